@@ -1,0 +1,32 @@
+package dev.sievesync.udf.problem;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Collects problems, so that the user sees all of them at once. */
+public final class Problems {
+  private final Set<String> found = new LinkedHashSet<>();
+
+  public void add(String problem) {
+    found.add(problem);
+  }
+
+  /** Runs a step and keeps what it refuses, so that later steps still run. */
+  public <T> Optional<T> attempt(Supplier<T> step) {
+    try {
+      return Optional.of(step.get());
+    } catch (BadInputException e) {
+      found.addAll(e.problems());
+      return Optional.empty();
+    }
+  }
+
+  public void throwIfAny() {
+    if (!found.isEmpty()) {
+      throw new BadInputException(List.copyOf(found));
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package dev.sievesync.udf.row;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * A column's type as its server's catalog gives it.
+ *
+ * @param name the engine's name for the base type: {@code varchar}, {@code int4}, {@code bpchar}
+ * @param declaration the type as that engine's {@code CREATE TABLE} takes it, without collation
+ * @param size bits of an integer or bit string, digits of a decimal, characters of text, bytes of a
+ *     binary string; {@link #UNBOUNDED} where the type states none
+ * @param scale digits after the point of a decimal or of a time's seconds
+ * @param charset the character set of MySQL text, else empty
+ * @param collation the collation of text, else empty; quoted and qualified for PostgreSQL
+ * @param labels the members of an enum or set, in order
+ */
+public record ColumnType(
+    Kind kind,
+    String name,
+    String declaration,
+    long size,
+    int scale,
+    boolean unsigned,
+    String charset,
+    String collation,
+    List<String> labels)
+    implements Serializable {
+  public static final long UNBOUNDED = Long.MAX_VALUE;
+}
