@@ -251,7 +251,7 @@
           <argLine>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=America/Sao_Paulo</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
-            <sievesync.home>${project.parent.basedir}</sievesync.home>
+            <sievesync.home>${project.basedir}/..</sievesync.home>
           </systemPropertyVariables>
         </configuration>
         <executions>

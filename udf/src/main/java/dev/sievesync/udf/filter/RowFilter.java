@@ -11,6 +11,9 @@ public interface RowFilter extends Serializable {
   /** The condition in the source's SQL, rendered from the parsed tree. It has no parameters. */
   String sql();
 
+  /** Statements that a session runs before {@link #sql}, such as choosing the server's zone. */
+  List<String> sessionSettings();
+
   /** The columns that the condition reads. */
   List<Column> columns();
 

@@ -1,0 +1,56 @@
+package dev.sievesync.job.config;
+
+import dev.sievesync.udf.problem.BadInputException;
+import java.io.Serializable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A server as the job file names it. {@code ${NAME}} stays in the fields until a process connects,
+ * so that the value travels in no job graph.
+ *
+ * @param role {@code source} or {@code destination}
+ */
+public record Endpoint(String role, String url, String user, String password)
+    implements Serializable {
+  private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
+  private static final Pattern SECRET_IN_URL =
+      Pattern.compile("(?i)(password\\d?=)[^&;)]*|(//[^/@:]*:)[^/]*(?=@)");
+
+  public String resolvedUrl() {
+    return resolve("url", url);
+  }
+
+  public String resolvedUser() {
+    return resolve("user", user);
+  }
+
+  public String resolvedPassword() {
+    return resolve("password", password);
+  }
+
+  /** Masks the passwords of every URL in {@code text}. */
+  public static String withoutSecrets(String text) {
+    return SECRET_IN_URL.matcher(text).replaceAll("$1$2***");
+  }
+
+  private String resolve(String field, String template) {
+    return VARIABLE
+        .matcher(template)
+        .replaceAll(
+            reference -> {
+              String value = System.getenv(reference.group(1));
+              if (value == null) {
+                throw new BadInputException(
+                    "%s.%s: the environment variable %s is not set. Export it before starting."
+                        .formatted(role, field, reference.group(1)));
+              }
+              return Matcher.quoteReplacement(value);
+            });
+  }
+
+  @Override
+  public String toString() {
+    return role + " " + withoutSecrets(url);
+  }
+}

@@ -1,0 +1,5 @@
+/** The job file and the objects file. */
+@NullMarked
+package dev.sievesync.job.config;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,42 @@
+package dev.sievesync.job.engine;
+
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** What a server says about its tables, over one open connection. */
+public interface Catalog {
+  /** Equal for two connections exactly when they reach the same running server. */
+  String serverIdentity() throws SQLException;
+
+  /** The server's product and version, for people. */
+  String serverVersion() throws SQLException;
+
+  /** The catalogs that can be connected to. */
+  List<String> catalogs() throws SQLException;
+
+  /** The users' tables in this catalog: no views, partitions or system tables. */
+  List<TableName> tables() throws SQLException;
+
+  Optional<TableSchema> describe(TableName table) throws SQLException;
+
+  /** Every unique index, the primary key first. */
+  List<UniqueIndex> uniqueIndexes(TableName table) throws SQLException;
+
+  /**
+   * A constraint on what rows may share.
+   *
+   * @param columns the plain columns in the index
+   * @param strict whether it holds for every row, after every change, over those columns alone
+   */
+  record UniqueIndex(String name, List<String> columns, boolean primary, boolean strict) {
+    /** A unique index lets any number of rows hold NULL. */
+    public boolean identifiesRowsOf(List<Column> all) {
+      return strict
+          && all.stream().noneMatch(column -> column.nullable() && columns.contains(column.name()));
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.sievesync.job.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.connector.jdbc.JdbcConnectionOptions.JdbcConnectionOptionsBuilder;
+import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
+import org.apache.flink.util.IOUtils;
+
+/** Short forms of JDBC calls. */
+public final class Sql {
+  private Sql() {}
+
+  /** Turns the current row of a result into a value. */
+  public interface RowMapper<T> {
+    T map(ResultSet row) throws SQLException;
+  }
+
+  /** Connects and runs the statements that set the session up. */
+  public static Connection connect(
+      Class<?> driver, String url, Map<String, String> options, String... setUp)
+      throws SQLException {
+    JdbcConnectionOptionsBuilder builder =
+        new JdbcConnectionOptionsBuilder().withDriverName(driver.getName()).withUrl(url);
+    options.forEach(builder::withProperty);
+    Connection connection;
+    try {
+      connection = new SimpleJdbcConnectionProvider(builder.build()).getOrEstablishConnection();
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException("The jar lacks " + driver.getName(), e);
+    }
+    try {
+      execute(connection, setUp);
+      return connection;
+    } catch (SQLException e) {
+      IOUtils.closeQuietly(connection);
+      throw e;
+    }
+  }
+
+  public static void execute(Connection connection, String... statements) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+    }
+  }
+
+  public static int update(Connection connection, String sql, Object... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      bind(statement, parameters);
+      return statement.executeUpdate();
+    }
+  }
+
+  public static <T> List<T> list(
+      Connection connection, String sql, RowMapper<T> mapper, Object... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      bind(statement, parameters);
+      try (ResultSet rows = statement.executeQuery()) {
+        List<T> values = new ArrayList<>();
+        while (rows.next()) {
+          values.add(mapper.map(rows));
+        }
+        return values;
+      }
+    }
+  }
+
+  public static <T> Optional<T> first(
+      Connection connection, String sql, RowMapper<T> mapper, Object... parameters)
+      throws SQLException {
+    return list(connection, sql, mapper, parameters).stream().findFirst();
+  }
+
+  /** The first column of each row, with NULL as the empty string. */
+  public static List<String> strings(Connection connection, String sql, Object... parameters)
+      throws SQLException {
+    return list(connection, sql, row -> requireNonNullElse(row.getString(1), ""), parameters);
+  }
+
+  /** The value of a query that always answers with one row. */
+  public static String string(Connection connection, String sql, Object... parameters)
+      throws SQLException {
+    return strings(connection, sql, parameters).get(0);
+  }
+
+  public static boolean exists(Connection connection, String sql, Object... parameters)
+      throws SQLException {
+    return !list(connection, sql, row -> true, parameters).isEmpty();
+  }
+
+  private static void bind(PreparedStatement statement, Object[] parameters) throws SQLException {
+    for (int i = 0; i < parameters.length; i++) {
+      statement.setObject(i + 1, parameters[i]);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.sievesync.job.engine.mysql;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.mysql.cj.jdbc.Driver;
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.engine.Database;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.row.Kind;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Connections to one MySQL or MariaDB server, and how names and values are written for it. */
+class MySqlDatabase implements Database {
+  private static final long serialVersionUID = 1L;
+
+  private final Endpoint endpoint;
+
+  MySqlDatabase(Endpoint endpoint) {
+    this.endpoint = endpoint;
+  }
+
+  @Override
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  /** The session keeps the server's zone and SQL mode, which a filter's meaning depends on. */
+  @Override
+  public Connection connect() throws SQLException {
+    return connect(Map.of(), "SET sql_mode = REPLACE(@@sql_mode, 'PAD_CHAR_TO_FULL_LENGTH', '')");
+  }
+
+  /** Connects with driver options that win over the URL's. */
+  Connection connect(Map<String, String> overrides, String... setUp) throws SQLException {
+    MySqlUrl url = MySqlUrl.of(endpoint);
+    Map<String, String> options = new HashMap<>(url.options());
+    options.putIfAbsent("connectTimeout", "30000");
+    // Rows are taken as the server's own text, in UTF-8.
+    options.put("characterEncoding", "UTF-8");
+    options.put("characterSetResults", "UTF-8");
+    options.put("useServerPrepStmts", "false");
+    options.put("useCursorFetch", "false");
+    options.put("autoReconnect", "false");
+    options.put("forceConnectionTimeZoneToSession", "false");
+    options.put("jdbcCompliantTruncation", "false");
+    options.putAll(overrides);
+    return Sql.connect(Driver.class, url.bare(), options, setUp);
+  }
+
+  static boolean isMariaDb(Connection connection) throws SQLException {
+    return connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
+  }
+
+  @Override
+  public MySqlCatalog catalog(Connection connection) {
+    return new MySqlCatalog(connection);
+  }
+
+  @Override
+  public String quote(String identifier) {
+    return quoted(identifier);
+  }
+
+  static String quoted(String identifier) {
+    return '`' + identifier.replace("`", "``") + '`';
+  }
+
+  @Override
+  public void bind(PreparedStatement statement, int parameter, Kind kind, byte @Nullable [] value)
+      throws SQLException {
+    if (value == null) {
+      statement.setNull(parameter, Types.NULL);
+      return;
+    }
+    switch (kind) {
+      case BINARY -> statement.setBytes(parameter, value);
+      // Beside a quoted number, a column would be compared as a double.
+      case INTEGER, DECIMAL -> statement.setBigDecimal(parameter, number(value));
+      case BITS ->
+          statement.setBigDecimal(
+              parameter, new BigDecimal(new BigInteger(new String(value, US_ASCII), 2)));
+      case INSTANT ->
+          statement.setString(parameter, new String(value, US_ASCII).replace("+00", ""));
+      default -> statement.setString(parameter, new String(value, UTF_8));
+    }
+  }
+
+  private static BigDecimal number(byte[] value) throws SQLException {
+    String text = new String(value, US_ASCII);
+    try {
+      return new BigDecimal(text);
+    } catch (NumberFormatException e) {
+      throw new SQLException("MySQL has no number " + text, "22003", e);
+    }
+  }
+}

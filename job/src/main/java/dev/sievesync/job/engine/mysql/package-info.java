@@ -1,0 +1,5 @@
+/** MySQL and MariaDB as a source and as a destination. */
+@NullMarked
+package dev.sievesync.job.engine.mysql;
+
+import org.jspecify.annotations.NullMarked;

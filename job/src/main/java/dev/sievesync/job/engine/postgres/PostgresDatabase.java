@@ -1,0 +1,127 @@
+package dev.sievesync.job.engine.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.engine.Database;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.row.Kind;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
+
+/** Connections to one PostgreSQL database, and how names and values are written for it. */
+class PostgresDatabase implements Database {
+  private static final long serialVersionUID = 1L;
+
+  /** Fixes the text of every value, whatever the server's and the role's defaults are. */
+  static final String SESSION =
+      "SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres';"
+          + " SET extra_float_digits = 3; SET bytea_output = 'hex'; SET lc_monetary = 'C';"
+          + " SET standard_conforming_strings = on; SET statement_timeout = 0;"
+          + " SET idle_in_transaction_session_timeout = 0; SET row_security = off";
+
+  private final Endpoint endpoint;
+  private final String name;
+
+  PostgresDatabase(Endpoint endpoint, String name) {
+    this.endpoint = endpoint;
+    this.name = name;
+  }
+
+  /** The URL's parts and driver options, with the job file's user and password over them. */
+  static Map<String, String> options(Endpoint endpoint) {
+    Properties parsed = Driver.parseURL(endpoint.resolvedUrl(), null);
+    if (parsed == null) {
+      throw new BadInputException(
+          endpoint + ": the URL is malformed. Write jdbc:postgresql://HOST:PORT/DATABASE.");
+    }
+    Map<String, String> options = new HashMap<>();
+    options.put("ApplicationName", "sievesync");
+    options.put("tcpKeepAlive", "true");
+    options.put("loginTimeout", "30");
+    parsed.stringPropertyNames().forEach(key -> options.put(key, parsed.getProperty(key)));
+    if (!endpoint.user().isEmpty()) {
+      options.put("user", endpoint.resolvedUser());
+    }
+    if (!endpoint.password().isEmpty()) {
+      options.put("password", endpoint.resolvedPassword());
+    }
+    return options;
+  }
+
+  /** The URL's hosts as {@code host:port,host:port}. */
+  static String addresses(Map<String, String> options) {
+    String[] hosts = requireNonNull(options.get(PGProperty.PG_HOST.getName())).split(",", -1);
+    String[] ports = requireNonNull(options.get(PGProperty.PG_PORT.getName())).split(",", -1);
+    return IntStream.range(0, hosts.length)
+        .mapToObj(i -> hosts[i] + ":" + ports[i])
+        .collect(joining(","));
+  }
+
+  String name() {
+    return name;
+  }
+
+  @Override
+  public Endpoint endpoint() {
+    return endpoint;
+  }
+
+  @Override
+  public Connection connect() throws SQLException {
+    return connect(Map.of());
+  }
+
+  /** Connects with driver options that win over the URL's. */
+  Connection connect(Map<String, String> overrides) throws SQLException {
+    Map<String, String> options = options(endpoint);
+    options.put(PGProperty.PG_DBNAME.getName(), name);
+    // Rows are taken as the server's own text.
+    options.put("binaryTransfer", "false");
+    options.put("reWriteBatchedInserts", "true");
+    options.put("logServerErrorDetail", "true");
+    options.putAll(overrides);
+    String url = "jdbc:postgresql://" + addresses(options) + "/" + URLEncoder.encode(name, UTF_8);
+    return Sql.connect(Driver.class, url, options, SESSION);
+  }
+
+  @Override
+  public PostgresCatalog catalog(Connection connection) {
+    return new PostgresCatalog(connection, this);
+  }
+
+  @Override
+  public String quote(String identifier) {
+    return quoted(identifier);
+  }
+
+  static String quoted(String identifier) {
+    return '"' + identifier.replace("\"", "\"\"") + '"';
+  }
+
+  @Override
+  public void bind(PreparedStatement statement, int parameter, Kind kind, byte @Nullable [] value)
+      throws SQLException {
+    if (value == null) {
+      statement.setNull(parameter, Types.OTHER);
+    } else if (kind == Kind.BINARY) {
+      statement.setBytes(parameter, value);
+    } else {
+      // Left untyped, the text is read as the type of the column that it meets.
+      statement.setObject(parameter, new String(value, UTF_8), Types.OTHER);
+    }
+  }
+}

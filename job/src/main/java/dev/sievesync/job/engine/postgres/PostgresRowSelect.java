@@ -1,0 +1,47 @@
+package dev.sievesync.job.engine.postgres;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.sievesync.job.engine.RowSelect;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Kind;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Selects PostgreSQL values as the server's own text, which is what pgoutput sends too. */
+final class PostgresRowSelect implements RowSelect {
+  private static final int FETCH_ROWS = 2_000;
+
+  @Override
+  public String expression(Column column) {
+    String name = PostgresDatabase.quoted(column.name());
+    // A filter may move the session to the server's zone; the text must not move with it.
+    return column.type().kind() == Kind.INSTANT ? name + " AT TIME ZONE 'UTC'" : name;
+  }
+
+  @Override
+  public byte @Nullable [] read(ResultSet row, int index, ColumnType type) throws SQLException {
+    // The driver hands over the text as it came, except that it decodes bytea.
+    byte[] value = row.getBytes(index);
+    return value != null && type.kind() == Kind.INSTANT ? withUtcOffset(value) : value;
+  }
+
+  private static byte[] withUtcOffset(byte[] dateTime) {
+    String text = new String(dateTime, US_ASCII);
+    if (text.endsWith("infinity")) {
+      return dateTime;
+    }
+    return (text.endsWith(" BC") ? text.replace(" BC", "+00 BC") : text + "+00").getBytes(US_ASCII);
+  }
+
+  @Override
+  public PreparedStatement prepareStreaming(Connection connection, String sql) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    statement.setFetchSize(FETCH_ROWS);
+    return statement;
+  }
+}
