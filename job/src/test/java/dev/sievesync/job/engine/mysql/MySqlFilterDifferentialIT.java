@@ -1,0 +1,67 @@
+package dev.sievesync.job.engine.mysql;
+
+import dev.sievesync.job.demo.ThrowawayMariaDb;
+import dev.sievesync.job.demo.ThrowawayServer;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.testing.filter.AwkwardMariaDb;
+import dev.sievesync.job.testing.filter.Differential;
+import dev.sievesync.job.testing.filter.FilterBench;
+import java.sql.Connection;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** It changes global settings, so it has a server of its own. */
+class MySqlFilterDifferentialIT {
+  private static ThrowawayServer server;
+
+  @BeforeAll
+  static void createTable() throws Exception {
+    server = ThrowawayMariaDb.start("--default-time-zone=+00:00");
+    MySqlFilterBenches.createAwkward(server, "awkward");
+    try (Connection admin = MySqlFilterBenches.admin(server)) {
+      Sql.execute(
+          admin,
+          // Central Europe in 2022, and rows on both sides of the night its clocks went back.
+          "INSERT INTO mysql.time_zone VALUES (1, 'N')",
+          "INSERT INTO mysql.time_zone_name VALUES ('Seasons', 1)",
+          "INSERT INTO mysql.time_zone_transition_type VALUES (1, 0, 3600, 0, 'CET'), (1, 1, 7200,"
+              + " 1, 'CEST')",
+          "INSERT INTO mysql.time_zone_transition VALUES (1, 1648342800, 1), (1, 1667091600, 0)",
+          "SET sql_mode = ''",
+          "UPDATE awkward.t SET e = 'no such label' WHERE id = 63");
+    }
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          50 | +05:30  | DEFAULT
+          30 | Seasons | DEFAULT
+          15 | -08:00  | 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,NO_UNSIGNED_SUBTRACTION,NO_ZERO_DATE'
+          5  | +00:00  | HIGH_NOT_PRECEDENCE
+          """)
+  void agreesWithTheServer(int percent, String zone, String mode) throws Exception {
+    try (Connection admin = MySqlFilterBenches.admin(server)) {
+      Sql.execute(
+          admin,
+          "SET GLOBAL time_zone = '" + zone + "'",
+          "SET GLOBAL sql_mode = " + (mode.equals("DEFAULT") ? mode : "'" + mode + "'"));
+    }
+    try (FilterBench bench = MySqlFilterBenches.open(server, "awkward")) {
+      Differential.assertAgreement(
+          "MariaDB " + zone + " " + mode,
+          bench,
+          AwkwardMariaDb.TABLE,
+          Differential.CONDITIONS * percent / 100);
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package dev.sievesync.job.testing.filter;
+
+import dev.sievesync.job.engine.Database;
+import dev.sievesync.job.engine.RowSelect;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.util.InstantiationUtil;
+
+/** One table, whose first column is {@code id}, and three ways to learn which of its rows pass. */
+public final class FilterBench implements AutoCloseable {
+  /** An engine's entry point. */
+  public interface Compiler {
+    RowFilter compile(Connection connection, TableSchema table, String condition)
+        throws SQLException;
+  }
+
+  private final Compiler compiler;
+  private final Connection planner;
+  private final Connection copier;
+  private final Connection user;
+  private final TableSchema table;
+  private final String from;
+  private final List<Row> rows;
+  private final List<String> resetCopier;
+
+  /**
+   * Reads the table's rows.
+   *
+   * @param user a session like the one in which a user would try the condition; it is taken over
+   * @param resetCopier undoes a filter's session settings
+   */
+  public FilterBench(
+      Database database,
+      RowSelect select,
+      Compiler compiler,
+      TableName name,
+      Connection user,
+      String... resetCopier)
+      throws SQLException {
+    this.compiler = compiler;
+    this.user = user;
+    this.resetCopier = List.of(resetCopier);
+    planner = database.connect();
+    copier = database.connect();
+    table = database.catalog(planner).describe(name).orElseThrow();
+    from = " FROM " + database.qualify(name);
+    rows =
+        Sql.list(
+            planner,
+            "SELECT " + select.selectList(table.columns()) + from + " ORDER BY id",
+            row -> select.readRow(row, table.columns()));
+  }
+
+  /** The filter as a task receives it. */
+  public RowFilter compile(String condition) throws SQLException {
+    try {
+      return InstantiationUtil.clone(compileInPlace(condition));
+    } catch (IOException | ClassNotFoundException e) {
+      throw new AssertionError("The filter cannot travel in a job graph", e);
+    }
+  }
+
+  public RowFilter compileInPlace(String condition) throws SQLException {
+    return compiler.compile(planner, table, condition);
+  }
+
+  /** What the source answers to the user's own text. */
+  public List<Integer> selected(String condition) throws SQLException {
+    try (Statement statement = user.createStatement()) {
+      statement.setEscapeProcessing(false);
+      List<Integer> ids = new ArrayList<>();
+      try (ResultSet result =
+          statement.executeQuery("SELECT id" + from + " WHERE " + condition + "\nORDER BY id")) {
+        while (result.next()) {
+          ids.add(result.getInt(1));
+        }
+      }
+      return ids;
+    }
+  }
+
+  /** What the copy reads. */
+  public List<Integer> copied(RowFilter filter) throws SQLException {
+    Sql.execute(copier, filter.sessionSettings().toArray(String[]::new));
+    try {
+      return Sql.list(
+          copier,
+          "SELECT id" + from + " WHERE (" + filter.sql() + ") AND id >= ? ORDER BY id",
+          row -> row.getInt(1),
+          0);
+    } finally {
+      if (!filter.sessionSettings().isEmpty()) {
+        Sql.execute(copier, resetCopier.toArray(String[]::new));
+      }
+    }
+  }
+
+  /** What the log's path keeps. */
+  public List<Integer> evaluated(RowFilter filter) throws SQLException {
+    try (RowFilter.Evaluator evaluator = open(filter)) {
+      return evaluated(evaluator);
+    }
+  }
+
+  public List<Integer> evaluated(RowFilter.Evaluator evaluator) throws SQLException {
+    boolean[] keep = evaluator.test(rows);
+    return IntStream.range(0, keep.length)
+        .filter(i -> keep[i])
+        .mapToObj(i -> Integer.valueOf(rows.get(i).text(0)))
+        .toList();
+  }
+
+  public RowFilter.Evaluator open(RowFilter filter) {
+    return filter.open(table.columns());
+  }
+
+  @Override
+  public void close() throws SQLException {
+    planner.close();
+    copier.close();
+    user.close();
+  }
+}

@@ -1,0 +1,68 @@
+package dev.sievesync.udf.filter;
+
+import dev.sievesync.udf.filter.LocalJudge.Verdict;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Row;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A filter that judges rows in Java where it can, and asks the source about the rest.
+ *
+ * @param local null if Java cannot be exact about the condition
+ */
+public record CompiledFilter(
+    String sql,
+    List<String> sessionSettings,
+    List<Column> columns,
+    @Nullable LocalJudge local,
+    SourceJudge source)
+    implements RowFilter {
+
+  @Override
+  public boolean asksSource() {
+    return local == null;
+  }
+
+  @Override
+  public Evaluator open(List<Column> layout) {
+    List<String> names = layout.stream().map(Column::name).toList();
+    int[] places = columns.stream().mapToInt(column -> names.indexOf(column.name())).toArray();
+    SourceVerdicts verdicts = new SourceVerdicts(source);
+    return new Evaluator() {
+      @Override
+      public boolean[] test(List<Row> rows) throws SQLException {
+        return judge(rows, places, verdicts);
+      }
+
+      @Override
+      public void close() throws SQLException {
+        verdicts.close();
+      }
+    };
+  }
+
+  private boolean[] judge(List<Row> rows, int[] places, SourceVerdicts verdicts)
+      throws SQLException {
+    boolean[] keep = new boolean[rows.size()];
+    List<Row> asked = new ArrayList<>();
+    List<Integer> askedAt = new ArrayList<>();
+    for (int i = 0; i < keep.length; i++) {
+      Row values = rows.get(i).project(places);
+      Verdict verdict = local == null ? Verdict.ASK_SOURCE : local.judge(values);
+      keep[i] = verdict == Verdict.KEEP;
+      if (verdict == Verdict.ASK_SOURCE) {
+        asked.add(values);
+        askedAt.add(i);
+      }
+    }
+    Set<Row> passing = verdicts.passing(asked);
+    for (int i = 0; i < asked.size(); i++) {
+      keep[askedAt.get(i)] = passing.contains(asked.get(i));
+    }
+    return keep;
+  }
+}
