@@ -248,7 +248,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=America/Sao_Paulo</argLine>
+          <argLine>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=America/Sao_Paulo
+            -Djava.util.logging.manager=org.apache.logging.log4j.jul.LogManager</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
             <sievesync.home>${project.basedir}/..</sievesync.home>

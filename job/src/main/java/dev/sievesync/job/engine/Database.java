@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.TableName;
@@ -7,6 +9,7 @@ import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A way to one catalog of one server. It holds no connection, so it can travel in a job graph. */
@@ -22,6 +25,15 @@ public interface Database extends Serializable {
 
   default String qualify(TableName table) {
     return quote(table.namespace()) + "." + quote(table.name());
+  }
+
+  default String quoteAll(List<String> identifiers) {
+    return identifiers.stream().map(this::quote).collect(joining(", "));
+  }
+
+  /** A condition that compares each column with a parameter. */
+  default String allEqual(List<String> columns) {
+    return columns.stream().map(column -> quote(column) + " = ?").collect(joining(" AND "));
   }
 
   /** Binds a value that is spelt as in a {@link Row}, so that it compares exactly. */

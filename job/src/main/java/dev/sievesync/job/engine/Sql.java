@@ -14,6 +14,7 @@ import java.util.Optional;
 import org.apache.flink.connector.jdbc.JdbcConnectionOptions.JdbcConnectionOptionsBuilder;
 import org.apache.flink.connector.jdbc.datasource.connections.SimpleJdbcConnectionProvider;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Short forms of JDBC calls. */
 public final class Sql {
@@ -99,6 +100,13 @@ public final class Sql {
   public static boolean exists(Connection connection, String sql, Object... parameters)
       throws SQLException {
     return !list(connection, sql, row -> true, parameters).isEmpty();
+  }
+
+  /** Drops a connection at once, from any thread, without reading the rest of a result. */
+  public static void abort(@Nullable Connection connection) {
+    if (connection != null) {
+      IOUtils.closeQuietly(() -> connection.abort(Runnable::run));
+    }
   }
 
   private static void bind(PreparedStatement statement, Object[] parameters) throws SQLException {

@@ -24,6 +24,18 @@ public final class Problems {
     }
   }
 
+  public void check(Runnable step) {
+    try {
+      step.run();
+    } catch (BadInputException e) {
+      found.addAll(e.problems());
+    }
+  }
+
+  public boolean isEmpty() {
+    return found.isEmpty();
+  }
+
   public void throwIfAny() {
     if (!found.isEmpty()) {
       throw new BadInputException(List.copyOf(found));

@@ -27,4 +27,19 @@ public record ColumnType(
     List<String> labels)
     implements Serializable {
   public static final long UNBOUNDED = Long.MAX_VALUE;
+
+  /** A type with no stated size, sign or collation. */
+  public static ColumnType of(Kind kind, String name, String declaration) {
+    return new ColumnType(kind, name, declaration, UNBOUNDED, 0, false, "", "", List.of());
+  }
+
+  public ColumnType sized(long newSize, int newScale) {
+    return new ColumnType(
+        kind, name, declaration, newSize, newScale, unsigned, charset, collation, labels);
+  }
+
+  public ColumnType withCollation(String newCharset, String newCollation) {
+    return new ColumnType(
+        kind, name, declaration, size, scale, unsigned, newCharset, newCollation, labels);
+  }
 }

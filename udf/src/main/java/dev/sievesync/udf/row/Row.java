@@ -50,17 +50,22 @@ public final class Row {
     return cell == null ? null : new String(cell, UTF_8);
   }
 
+  /** The given columns, in that order; a negative one gives NULL. */
   public Row project(int[] columns) {
     byte[][] chosen = new byte[columns.length][];
     for (int i = 0; i < columns.length; i++) {
-      chosen[i] = cells[columns[i]];
+      if (columns[i] >= 0) {
+        chosen[i] = cells[columns[i]];
+      }
     }
     return new Row(chosen);
   }
 
-  /** The first {@code width} columns. */
-  public Row head(int width) {
-    return width == cells.length ? this : new Row(Arrays.copyOf(cells, width));
+  /** This row with one more cell. */
+  public Row with(byte[] cell) {
+    byte[][] wider = Arrays.copyOf(cells, cells.length + 1);
+    wider[cells.length] = cell;
+    return new Row(wider);
   }
 
   /** About how much heap this row takes. */

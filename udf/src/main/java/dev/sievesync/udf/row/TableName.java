@@ -1,6 +1,9 @@
 package dev.sievesync.udf.row;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.Serializable;
+import java.util.stream.Stream;
 
 /**
  * A table's place on its server.
@@ -9,8 +12,16 @@ import java.io.Serializable;
  * @param namespace PostgreSQL's schema or MySQL's database
  */
 public record TableName(String catalog, String namespace, String name) implements Serializable {
+  /** Unambiguous, whatever the parts hold. Saved state uses it. */
+  public String id() {
+    return Stream.of(catalog, namespace, name)
+        .filter(part -> !part.isEmpty())
+        .map(part -> part.matches("[^\". ]+") ? part : '"' + part.replace("\"", "\"\"") + '"')
+        .collect(joining("."));
+  }
+
   @Override
   public String toString() {
-    return (catalog.isEmpty() ? "" : catalog + ".") + namespace + "." + name;
+    return id();
   }
 }

@@ -1,5 +1,7 @@
 package dev.sievesync.udf.row;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -20,5 +22,19 @@ public record TableSchema(TableName name, List<Column> columns, List<String> key
 
   public List<String> columnNames() {
     return columns.stream().map(Column::name).toList();
+  }
+
+  /** Differs for two versions of a table whose rows are read or told apart differently. */
+  public String shape() {
+    return columns.stream()
+        .map(
+            column ->
+                String.join(
+                    " ",
+                    column.name(),
+                    column.type().declaration(),
+                    column.type().collation(),
+                    column.type().labels().toString()))
+        .collect(joining(", ", "", " key " + key + " " + identity));
   }
 }

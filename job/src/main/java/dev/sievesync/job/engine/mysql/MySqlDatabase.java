@@ -1,7 +1,6 @@
 package dev.sievesync.job.engine.mysql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mysql.cj.jdbc.Driver;
 import dev.sievesync.job.config.Endpoint;
@@ -15,12 +14,18 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Connections to one MySQL or MariaDB server, and how names and values are written for it. */
 class MySqlDatabase implements Database {
   private static final long serialVersionUID = 1L;
+
+  /** To a database, a table and a column. */
+  private static final Set<Integer> ACCESS_DENIED = Set.of(1044, 1142, 1143);
 
   private final Endpoint endpoint;
 
@@ -88,9 +93,7 @@ class MySqlDatabase implements Database {
       case BITS ->
           statement.setBigDecimal(
               parameter, new BigDecimal(new BigInteger(new String(value, US_ASCII), 2)));
-      case INSTANT ->
-          statement.setString(parameter, new String(value, US_ASCII).replace("+00", ""));
-      default -> statement.setString(parameter, new String(value, UTF_8));
+      default -> statement.setString(parameter, MySqlText.forWriting(kind, value));
     }
   }
 
@@ -101,5 +104,23 @@ class MySqlDatabase implements Database {
     } catch (NumberFormatException e) {
       throw new SQLException("MySQL has no number " + text, "22003", e);
     }
+  }
+
+  /** The session's account, as a GRANT names it. */
+  static String currentUser(Connection connection) throws SQLException {
+    String account = Sql.string(connection, "SELECT CURRENT_USER()");
+    int at = account.lastIndexOf('@');
+    return quoted(account.substring(0, at)) + "@" + quoted(account.substring(at + 1));
+  }
+
+  static boolean isDenied(SQLException failure) {
+    return ACCESS_DENIED.contains(failure.getErrorCode());
+  }
+
+  /** Maps the database and table names that this server takes for the same to one. */
+  static UnaryOperator<String> tableNameFolding(Connection connection) throws SQLException {
+    return Sql.string(connection, "SELECT @@lower_case_table_names").equals("0")
+        ? UnaryOperator.identity()
+        : name -> name.toLowerCase(Locale.ROOT);
   }
 }

@@ -1,7 +1,9 @@
 package dev.sievesync.job.engine.mysql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sievesync.udf.row.Kind;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 
@@ -13,6 +15,18 @@ final class MySqlText {
 
   static byte[] ofDouble(double value) {
     return Double.toString(value).getBytes(US_ASCII);
+  }
+
+  /** A row's value as the text that MySQL reads back exactly. */
+  static String forWriting(Kind kind, byte[] value) {
+    String text = new String(value, UTF_8);
+    return switch (kind) {
+      case BOOLEAN -> text.equals("t") ? "1" : "0";
+      // The server reads a double first, and the shortest text of the largest float exceeds it.
+      case FLOAT -> Double.toString(Float.parseFloat(text));
+      case INSTANT -> text.replace("+00", "");
+      default -> text;
+    };
   }
 
   static byte[] ofDate(int year, int month, int day) {

@@ -86,6 +86,14 @@ record MySqlUrl(String host, int port, Map<String, String> options) {
     }
   }
 
+  String user() {
+    return options.getOrDefault("user", "");
+  }
+
+  String password() {
+    return options.getOrDefault("password", "");
+  }
+
   /** Names no database: every statement qualifies its tables, and they may not exist yet. */
   String bare() {
     return "jdbc:mysql://" + host + ":" + port + "/";

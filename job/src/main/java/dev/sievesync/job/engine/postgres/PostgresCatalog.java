@@ -43,15 +43,22 @@ final class PostgresCatalog implements Catalog {
               JOIN pg_attribute ON attrelid = indrelid AND attnum = number
               WHERE place <= indnkeyatts ORDER BY place) AS columns
       FROM pg_index JOIN pg_class ON oid = indexrelid
-      WHERE indrelid = to_regclass(?) AND indisunique
+      WHERE indisunique AND indrelid = (
+        SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE nspname::text = ? AND c.relname::text = ?)
       """;
 
-  /** The log does not show a partition being attached, detached or truncated on its own. */
+  /**
+   * The table's oid, its columns' types as pgoutput sends them, and a digest of its partitions,
+   * since the log does not show one being attached, detached or truncated on its own.
+   */
   private static final String IDENTITY =
       """
-      SELECT c.oid, c.oid || CASE WHEN relkind = 'p' THEN '/' || md5(coalesce(
-        (SELECT string_agg(p.oid || ':' || p.relfilenode, ',' ORDER BY p.oid)
-         FROM pg_partition_tree(c.oid) JOIN pg_class p ON p.oid = relid), '')) ELSE '' END
+      SELECT c.oid, concat_ws('/', c.oid,
+        (SELECT string_agg(atttypid || ':' || atttypmod, ',' ORDER BY attnum) FROM pg_attribute
+         WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
+        (SELECT md5(string_agg(p.oid || ':' || p.relfilenode, ',' ORDER BY p.oid))
+         FROM pg_partition_tree(c.oid) JOIN pg_class p ON p.oid = relid WHERE c.relkind = 'p'))
       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
       WHERE nspname::text = ? AND relname::text = ? AND relkind IN ('r', 'p')
       """;
@@ -131,9 +138,10 @@ final class PostgresCatalog implements Catalog {
         INDEXES + "ORDER BY " + order + ", indexrelid",
         row ->
             new UniqueIndex(
-                row.getString("relname"), strings(row, "columns"),
+                row.getString("relname"), strings(row, row.findColumn("columns")),
                 row.getBoolean("indisprimary"), row.getBoolean("strict")),
-        database.qualify(table));
+        table.namespace(),
+        table.name());
   }
 
   private static Column column(ResultSet row) throws SQLException {
@@ -147,11 +155,20 @@ final class PostgresCatalog implements Catalog {
                 name,
                 declaration,
                 collation,
-                row.getBoolean("is_enum") ? strings(row, "labels") : null);
+                row.getBoolean("is_enum") ? strings(row, row.findColumn("labels")) : null);
     return new Column(row.getString("attname"), type, !row.getBoolean("attnotnull"));
   }
 
-  private static List<String> strings(ResultSet row, String column) throws SQLException {
+  static long oid(TableSchema table) {
+    return Long.parseLong(table.identity().split("/", -1)[0]);
+  }
+
+  /** Each column's type oid and modifier, with a colon between them. */
+  static List<String> wireTypes(TableSchema table) {
+    return List.of(table.identity().split("/", -1)[1].split(",", -1));
+  }
+
+  static List<String> strings(ResultSet row, int column) throws SQLException {
     return List.of((String[]) row.getArray(column).getArray());
   }
 }

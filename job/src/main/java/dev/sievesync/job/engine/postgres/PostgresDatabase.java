@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGProperty;
@@ -85,8 +86,8 @@ class PostgresDatabase implements Database {
     return connect(Map.of());
   }
 
-  /** Connects with driver options that win over the URL's. */
-  Connection connect(Map<String, String> overrides) throws SQLException {
+  /** Connects with driver options that win over the URL's, and runs {@code setUp} last. */
+  Connection connect(Map<String, String> overrides, String... setUp) throws SQLException {
     Map<String, String> options = options(endpoint);
     options.put(PGProperty.PG_DBNAME.getName(), name);
     // Rows are taken as the server's own text.
@@ -95,7 +96,11 @@ class PostgresDatabase implements Database {
     options.put("logServerErrorDetail", "true");
     options.putAll(overrides);
     String url = "jdbc:postgresql://" + addresses(options) + "/" + URLEncoder.encode(name, UTF_8);
-    return Sql.connect(Driver.class, url, options, SESSION);
+    return Sql.connect(
+        Driver.class,
+        url,
+        options,
+        Stream.concat(Stream.of(SESSION), Stream.of(setUp)).toArray(String[]::new));
   }
 
   @Override
@@ -123,5 +128,10 @@ class PostgresDatabase implements Database {
       // Left untyped, the text is read as the type of the column that it meets.
       statement.setObject(parameter, new String(value, UTF_8), Types.OTHER);
     }
+  }
+
+  /** The session's user, as a GRANT names it. */
+  static String currentUser(Connection connection) throws SQLException {
+    return Sql.string(connection, "SELECT quote_ident(current_user)");
   }
 }

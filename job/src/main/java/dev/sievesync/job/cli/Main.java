@@ -1,0 +1,72 @@
+package dev.sievesync.job.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.udf.problem.BadInputException;
+import java.io.PrintWriter;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code sievesync} command. */
+@Command(
+    name = "sievesync",
+    description = "Copies a chosen slice of a database to another and keeps it current.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    subcommands = {ValidateCommand.class, RunCommand.class, DropCommand.class, DemoCommand.class},
+    exitCodeListHeading = "Exit codes:%n",
+    exitCodeList = {"0:Done", "1:Failed while running", "2:Bad input or a failed check"})
+public final class Main {
+  static final int FAILED = 1;
+  static final int BAD_INPUT = 2;
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    System.exit(
+        execute(
+            new PrintWriter(System.out, true, UTF_8),
+            new PrintWriter(System.err, true, UTF_8),
+            arguments));
+  }
+
+  /** Runs a command and returns its exit code. */
+  public static int execute(PrintWriter out, PrintWriter err, String... arguments) {
+    return new CommandLine(new Main())
+        .setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
+        .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, err))
+        .execute(arguments);
+  }
+
+  private static int report(Exception failure, PrintWriter err) {
+    if (failure instanceof BadInputException bad) {
+      List<String> problems = bad.problems();
+      if (problems.size() > 1) {
+        err.println(problems.size() + " problems:");
+      }
+      problems.forEach(
+          problem ->
+              err.println((problems.size() > 1 ? "\n- " : "") + Endpoint.withoutSecrets(problem)));
+      return BAD_INPUT;
+    }
+    LoggerFactory.getLogger(Main.class).error("The command failed", failure);
+    err.println("Failed: " + Endpoint.withoutSecrets(Failures.explain(failure)));
+    LogFile.current().ifPresent(log -> err.println("The log is " + log));
+    return FAILED;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"sievesync " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

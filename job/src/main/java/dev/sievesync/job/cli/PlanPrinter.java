@@ -1,0 +1,104 @@
+package dev.sievesync.job.cli;
+
+import dev.sievesync.job.config.Existing;
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.ledger.Phase;
+import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.plan.Plan;
+import dev.sievesync.job.plan.Target;
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.TableName;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Prints a plan for people. */
+record PlanPrinter(PrintWriter out) {
+
+  static String headline(Plan plan) {
+    int tables = plan.flows().stream().mapToInt(flow -> flow.routes().size()).sum();
+    return "Job %s: %d %s from %s to %s, %s."
+        .formatted(
+            plan.job().name(),
+            tables,
+            tables == 1 ? "table" : "tables",
+            plan.sourceVersion(),
+            plan.destinationVersion(),
+            plan.job().mode());
+  }
+
+  void print(Plan plan) {
+    out.println(headline(plan));
+    Set<TableName> shown = new HashSet<>();
+    for (Flow flow : plan.flows()) {
+      LedgerEntry entry = plan.ledger().get(flow.name());
+      boolean started = entry != null && entry.phase() != Phase.PREPARING;
+      for (Route route : flow.routes()) {
+        out.println();
+        print(route, flow.target(route));
+        if (shown.add(route.target())) {
+          printTable(
+              flow.target(route), started ? "written by this job" : "exists; " + fate(plan.job()));
+        }
+      }
+    }
+    out.println();
+    plan.notes().forEach(note -> out.println("Note: " + note));
+    out.println("The job is valid.");
+  }
+
+  private void print(Route route, Target target) {
+    out.println(route.id());
+    RowFilter filter = route.filter();
+    line("filter", filter == null ? "none" : route.settings().filterCondition());
+    if (filter != null && filter.asksSource()) {
+      line("", "the source evaluates this for changed rows, which is slower");
+    }
+    List<String> leftOut = new ArrayList<>(route.source().columnNames());
+    List<String> renamed = new ArrayList<>();
+    for (int i = 0; i < route.targetNames().size(); i++) {
+      String name = route.layout().get(i).name();
+      leftOut.remove(name);
+      if (!name.equals(route.targetNames().get(i))) {
+        renamed.add(name + " -> " + route.targetNames().get(i));
+      }
+    }
+    if (!renamed.isEmpty()) {
+      line("renamed", String.join(", ", renamed));
+    }
+    if (!leftOut.isEmpty()) {
+      line("left out", String.join(", ", leftOut));
+    }
+    line(
+        "key",
+        String.join(", ", target.key())
+            + (target.owners() == null
+                ? ""
+                : "; each row's source is recorded, and a collision stops the job"));
+    if (!route.settings().partKey().isEmpty()) {
+      line("PartKey", "has no effect on this destination");
+    }
+  }
+
+  private void printTable(Target target, String ifExists) {
+    if (target.exists()) {
+      line("table", ifExists);
+    } else {
+      out.print((target.createStatement() + ";").indent(2));
+    }
+  }
+
+  private static String fate(JobSpec job) {
+    return job.existing() == Existing.REPLACE
+        ? "its rows will be deleted first"
+        : "it is used as it is";
+  }
+
+  private void line(String label, String text) {
+    out.printf("  %-10s%s%n", label.isEmpty() ? "" : label + ":", text);
+  }
+}

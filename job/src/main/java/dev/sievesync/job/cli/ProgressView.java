@@ -1,0 +1,150 @@
+package dev.sievesync.job.cli;
+
+import dev.sievesync.job.plan.Plan;
+import dev.sievesync.job.run.Runner;
+import dev.sievesync.job.run.Status;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarBuilder;
+import me.tongfei.progressbar.ProgressBarStyle;
+
+/** Shows a run: on a terminal a bar for each table being copied, then rate and lag; else lines. */
+final class ProgressView implements Runner.Observer, AutoCloseable {
+  private static final int LONGEST_LABEL = 36;
+  private static final String ERASE_LINE = "\r\033[K";
+
+  private final PrintWriter out;
+  private final boolean terminal = System.console() != null;
+  private final Duration interval = Duration.ofSeconds(terminal ? 1 : 30);
+  private final Map<String, ProgressBar> bars = new LinkedHashMap<>();
+  private final Set<String> begun = new HashSet<>();
+  private int flows;
+
+  private boolean following;
+  private boolean lineOpen;
+  private Status last = new Status(Map.of(), 0, 0, 0, Duration.ZERO, 0);
+  private Instant lastReport = Instant.now();
+  private long changesAtLastReport;
+
+  ProgressView(PrintWriter out) {
+    this.out = out;
+  }
+
+  @Override
+  public void notice(String message) {
+    closeBars();
+    out.println((lineOpen ? ERASE_LINE : "") + message);
+    lineOpen = false;
+  }
+
+  @Override
+  public void starting(Plan plan) {
+    flows = plan.flows().size();
+    notice(PlanPrinter.headline(plan));
+    plan.notes().forEach(note -> notice("Note: " + note));
+    LogFile.current().ifPresent(log -> notice("The log is " + log));
+  }
+
+  @Override
+  public void progress(Status status) {
+    if (status.restarts() > last.restarts()) {
+      notice(
+          "A server or connection failed; resuming from the last checkpoint. The log has the"
+              + " cause.");
+      begun.clear();
+    }
+    last = status;
+    if (status.flowsFollowing() == flows && !following) {
+      following = true;
+      summarize();
+      notice("Following the log.");
+    }
+    if (following) {
+      showRate(status);
+    } else {
+      status.tables().forEach(this::showCopy);
+    }
+  }
+
+  private void showCopy(String route, Status.Table table) {
+    if (table.ranges() == 0) {
+      return;
+    }
+
+    if (begun.add(route)) {
+      if (terminal) {
+        bars.put(route, bar(route, table.ranges()));
+      } else {
+        out.println("Copying " + route);
+      }
+    }
+    ProgressBar bar = bars.get(route);
+    if (bar != null) {
+      bar.stepTo(table.rangesDone()).setExtraMessage("%,d rows".formatted(table.rowsCopied()));
+      if (table.rangesDone() >= table.ranges()) {
+        bar.setExtraMessage("").close();
+        bars.remove(route);
+      }
+    }
+  }
+
+  private static ProgressBar bar(String route, long ranges) {
+    String source = route.replaceFirst(" -> .*", "");
+    return new ProgressBarBuilder()
+        .setTaskName(
+            ("%-" + LONGEST_LABEL + "s")
+                .formatted(source.substring(Math.max(0, source.length() - LONGEST_LABEL))))
+        .setInitialMax(ranges)
+        .setStyle(ProgressBarStyle.ASCII)
+        .setUpdateIntervalMillis(200)
+        .build();
+  }
+
+  /** Says how many rows each table got, if this run copied any. */
+  void summarize() {
+    if (last.tables().values().stream().anyMatch(table -> table.ranges() > 0)) {
+      last.tables()
+          .forEach(
+              (route, table) -> notice("Copied %s: %,d rows".formatted(route, table.rowsCopied())));
+    }
+  }
+
+  private void showRate(Status status) {
+    Duration elapsed = Duration.between(lastReport, Instant.now());
+    if (elapsed.compareTo(interval) < 0) {
+      return;
+    }
+    long changes = Math.max(0, status.changesRead() - changesAtLastReport);
+    String line =
+        "%,d changes/s, lag %.1f s"
+            .formatted(changes * 1000 / elapsed.toMillis(), status.lag().toMillis() / 1000.0);
+    if (terminal) {
+      out.print(ERASE_LINE + line);
+      out.flush();
+      lineOpen = true;
+    } else if (changes > 0) {
+      out.println(line);
+    }
+    lastReport = Instant.now();
+    changesAtLastReport = status.changesRead();
+  }
+
+  private void closeBars() {
+    bars.values().forEach(ProgressBar::close);
+    bars.clear();
+  }
+
+  @Override
+  public void close() {
+    closeBars();
+    if (lineOpen) {
+      out.println();
+    }
+  }
+}

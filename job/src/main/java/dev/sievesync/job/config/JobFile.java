@@ -1,0 +1,146 @@
+package dev.sievesync.job.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.objects.DatabaseRule;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.Problems;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Reads a job file. */
+public final class JobFile {
+  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]*");
+  private static final int LONGEST_NAME_BYTES = 48;
+  private static final int MOST_DEFAULT_PARALLELISM = 4;
+  private static final Pattern URI_SCHEME = Pattern.compile("[A-Za-z][\\w+.-]+:/.*");
+
+  private JobFile() {}
+
+  /** Throws every problem that the file has. */
+  public static JobSpec read(Path file) {
+    Problems problems = new Problems();
+    Path folder = file.toAbsolutePath().normalize().resolveSibling("");
+    Section job =
+        new Section(
+            Documents.read(file),
+            String.valueOf(file.getFileName()),
+            problems,
+            "name",
+            "source",
+            "destination",
+            "objects",
+            "mode",
+            "existing",
+            "parallelism",
+            "stateDir",
+            "flink",
+            "keys",
+            "startFrom",
+            "copyRowsPerSecond");
+    for (String key : List.of("keys", "startFrom", "copyRowsPerSecond")) {
+      job.node(key)
+          .ifPresent(value -> job.report(key + " is not supported by this release. Remove it."));
+    }
+    String name = name(job);
+    Optional<Endpoint> source = problems.attempt(() -> endpoint(job, "source", problems));
+    Optional<Endpoint> destination = problems.attempt(() -> endpoint(job, "destination", problems));
+    Optional<List<DatabaseRule>> objects =
+        problems.attempt(
+            () ->
+                ObjectsReader.read(required(job, "objects", "[{DBName: shop}]"), folder, problems));
+    Mode mode = job.choice("mode", List.of(Mode.values()), Mode.FULL_AND_INCREMENTAL);
+    Existing existing = job.choice("existing", List.of(Existing.values()), Existing.REFUSE);
+    int parallelism = parallelism(job);
+    String stateDir = job.text("stateDir").strip();
+    Map<String, String> flink = new TreeMap<>();
+    job.node("flink").ifPresent(options -> flatten(job, "", options, flink));
+    problems.throwIfAny();
+
+    boolean isUri = URI_SCHEME.matcher(stateDir).matches();
+    Path localDir =
+        folder.resolve(stateDir.isEmpty() || isUri ? ".sievesync/" + name : stateDir).normalize();
+    return new JobSpec(
+        name,
+        source.orElseThrow(),
+        destination.orElseThrow(),
+        objects.orElseThrow(),
+        mode,
+        existing,
+        parallelism,
+        isUri ? stateDir : "file://" + localDir,
+        localDir,
+        flink);
+  }
+
+  private static String name(Section job) {
+    String name = job.requiredText("name").strip();
+    boolean valid =
+        NAME.matcher(name).matches() && name.getBytes(UTF_8).length <= LONGEST_NAME_BYTES;
+    if (!valid && job.node("name").isPresent()) {
+      job.report(
+          "name goes into folder and schema names. Use letters, digits, _, - and ., up to "
+              + LONGEST_NAME_BYTES
+              + " bytes.");
+    }
+    return name;
+  }
+
+  private static JsonNode required(Section job, String key, String example) {
+    return job.node(key)
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "%s: %s is missing. Add it, such as %s: %s"
+                        .formatted(job.place(), key, key, example)));
+  }
+
+  private static Endpoint endpoint(Section job, String role, Problems problems) {
+    JsonNode node =
+        required(job, role, "{url: \"jdbc:mysql://db:3306\", user: me, password: \"${PASSWORD}\"}");
+    Section section =
+        new Section(node, job.place() + ": " + role, problems, "url", "user", "password");
+    return new Endpoint(
+        role, section.requiredText("url").strip(), section.text("user"), section.text("password"));
+  }
+
+  private static int parallelism(Section job) {
+    String typed = job.text("parallelism").strip();
+    int asked = typed.matches("\\d{1,3}") ? Integer.parseInt(typed) : 0;
+    if (asked >= 1 && asked <= ChangeBatch.LANES) {
+      return asked;
+    }
+    if (!typed.isEmpty()) {
+      job.report(
+          "parallelism cannot be \"%s\". Write a whole number from 1 to %d."
+              .formatted(typed, ChangeBatch.LANES));
+    }
+    return Math.min(Runtime.getRuntime().availableProcessors(), MOST_DEFAULT_PARALLELISM);
+  }
+
+  /** Flink's own config file allows both dotted and nested keys. */
+  private static void flatten(
+      Section job, String key, JsonNode value, Map<String, String> options) {
+    if (value.isObject()) {
+      value
+          .properties()
+          .forEach(
+              entry ->
+                  flatten(
+                      job,
+                      key.isEmpty() ? entry.getKey() : key + "." + entry.getKey(),
+                      entry.getValue(),
+                      options));
+    } else if (key.isEmpty()) {
+      job.report("flink must be a mapping of Flink options to values.");
+    } else if (options.put(key, value.isArray() ? value.toString() : value.asText()) != null) {
+      job.report("the Flink option " + key + " stands twice. Keep one.");
+    }
+  }
+}

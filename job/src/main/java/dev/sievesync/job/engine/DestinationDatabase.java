@@ -1,0 +1,71 @@
+package dev.sievesync.job.engine;
+
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import org.apache.flink.connector.jdbc.core.database.dialect.JdbcDialect;
+
+/** A database that is written to. Its sessions refuse a value rather than bend it. */
+public interface DestinationDatabase extends Database {
+  boolean catalogExists() throws SQLException;
+
+  /** A session on the same server that does not need this catalog to exist. */
+  Connection connectToServer() throws SQLException;
+
+  void createCatalog() throws SQLException;
+
+  /** The connection comes from {@link #connectToServer} while the catalog does not exist. */
+  TableDesigner designer(Connection connection) throws SQLException;
+
+  /** Takes a named lock that lasts as long as the session, unless another session has it. */
+  boolean tryLock(Connection connection, String name) throws SQLException;
+
+  /** Flink's statements for this engine, with {@code ?} parameters, all aimed at {@code table}. */
+  JdbcDialect statementsFor(TableName table);
+
+  /** What to append to an INSERT so that it leaves alone a row with the same key. */
+  String onConflictKeep(String keyColumn);
+
+  /** What to append to a SELECT so that nobody changes its rows until the transaction ends. */
+  String shareLock();
+
+  /**
+   * Inserts rows by the engine's fastest way, inside the open transaction.
+   *
+   * @param columns named as in the table and typed as in the source
+   * @return false if any row was refused or altered, in which case the caller must roll back
+   */
+  boolean bulkLoad(Connection connection, TableName table, List<Column> columns, List<Row> rows)
+      throws SQLException;
+
+  default String createTable(
+      TableDesigner designer, TableName table, List<Column> columns, List<String> key) {
+    StringBuilder statement =
+        new StringBuilder("CREATE TABLE IF NOT EXISTS " + qualify(table) + " (\n");
+    for (Column column : columns) {
+      statement.append(
+          "  %s %s%s,\n"
+              .formatted(
+                  quote(column.name()),
+                  designer.declare(column.type()),
+                  column.nullable() ? "" : " NOT NULL"));
+    }
+    return statement + "  PRIMARY KEY (" + quoteAll(key) + ")\n)" + designer.tableOptions();
+  }
+
+  /**
+   * The head of an INSERT and its parameters, which Flink's dialects write unquoted and by name.
+   */
+  default String insertInto(TableName table, String[] columns, String beforeValues) {
+    return "INSERT INTO %s (%s) %sVALUES (%s)"
+        .formatted(
+            qualify(table),
+            quoteAll(List.of(columns)),
+            beforeValues,
+            String.join(", ", Collections.nCopies(columns.length, "?")));
+  }
+}

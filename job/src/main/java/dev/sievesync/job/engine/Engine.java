@@ -1,0 +1,22 @@
+package dev.sievesync.job.engine;
+
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.udf.objects.Hierarchy;
+import java.util.List;
+
+/** A kind of database server. Register it in {@link Engines}. */
+public interface Engine {
+  List<String> urlPrefixes();
+
+  Hierarchy hierarchy();
+
+  /** The catalog that the URL names; empty under {@link Hierarchy#DATABASE_TABLE}. */
+  String defaultCatalog(Endpoint endpoint);
+
+  /** Refuses a FilterCondition as far as that needs no server. */
+  void checkFilterSyntax(String table, String condition);
+
+  SourceDatabase source(Endpoint endpoint, String catalog);
+
+  DestinationDatabase destination(Endpoint endpoint, String catalog);
+}

@@ -1,0 +1,25 @@
+package dev.sievesync.job.engine;
+
+import java.io.Serializable;
+import java.util.Comparator;
+
+/**
+ * A place in a source's log, between two transactions.
+ *
+ * @param server tells whose log it is, where the position alone does not
+ * @param file empty if the log is one sequence
+ */
+public record LogPosition(String server, String file, long offset)
+    implements Serializable, Comparable<LogPosition> {
+
+  /** A file's number gains a digit after 999999, so the longer name is the later one. */
+  private static final Comparator<LogPosition> ORDER =
+      Comparator.<LogPosition>comparingInt(position -> position.file.length())
+          .thenComparing(LogPosition::file)
+          .thenComparingLong(LogPosition::offset);
+
+  @Override
+  public int compareTo(LogPosition other) {
+    return ORDER.compare(this, other);
+  }
+}

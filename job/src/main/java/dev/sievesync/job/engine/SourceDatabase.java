@@ -1,0 +1,47 @@
+package dev.sievesync.job.engine;
+
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** A database that is copied and followed. */
+public interface SourceDatabase extends Database {
+  RowSelect rowSelect();
+
+  RowFilter compileFilter(Connection connection, TableSchema table, String condition)
+      throws SQLException;
+
+  /** The statement that lets the session's user read a table. */
+  String grantSelect(Connection connection, TableName table) throws SQLException;
+
+  /**
+   * The log of some tables.
+   *
+   * @param name what this reader's bookkeeping on the source is called; lower case, digits and _
+   */
+  ChangeLog changeLog(String name, List<LoggedTable> tables);
+
+  /** A query for a route's rows that pass its filter, for which it sets the session up. */
+  default String select(
+      Connection connection, Route route, List<Column> columns, List<String> conditions)
+      throws SQLException {
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    RowFilter filter = route.filter();
+    if (filter != null) {
+      Sql.execute(connection, filter.sessionSettings().toArray(String[]::new));
+      where.add("(" + filter.sql() + ")");
+    }
+    conditions.forEach(where::add);
+    return "SELECT "
+        + rowSelect().selectList(columns)
+        + " FROM "
+        + qualify(route.source().name())
+        + where;
+  }
+}

@@ -1,0 +1,57 @@
+package dev.sievesync.job.engine;
+
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.TableName;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses types, writes DDL and judges existing tables for one destination. */
+public interface TableDesigner {
+  /**
+   * Columns of this engine that lose nothing of {@code columns}.
+   *
+   * @param origin the database whose types {@code columns} have; null if only their kinds count
+   * @param key the names of the key's columns
+   */
+  List<Column> columnsFor(@Nullable Database origin, List<Column> columns, List<String> key)
+      throws SQLException;
+
+  /** A column's type with its collation, as DDL takes it. */
+  String declare(ColumnType type);
+
+  /** Whether two values are the same key only if their bytes are, trailing spaces aside. */
+  boolean comparesBytes(ColumnType type) throws SQLException;
+
+  /** Why this cannot be a name here, if it cannot. */
+  Optional<String> nameProblem(String name);
+
+  /** Equal for two namespace or table names that would be the same here. */
+  String foldTableName(String name);
+
+  /** Equal for two column names that would be the same here. */
+  String foldColumnName(String name);
+
+  boolean namespaceExists(String namespace) throws SQLException;
+
+  String createNamespace(String namespace);
+
+  /** Leaves a namespace that holds anything, or that is not the user's to drop. */
+  void dropNamespaceIfEmpty(String namespace) throws SQLException;
+
+  /** What follows the column list in {@code CREATE TABLE}. */
+  String tableOptions();
+
+  /** The statement that gives an existing column the type and nullability of {@code column}. */
+  String alterColumn(TableName table, Column column);
+
+  String dropUniqueIndex(TableName table, String index) throws SQLException;
+
+  /** What the user lacks to write to the table, and to create it if need be, with the remedy. */
+  List<String> privilegeProblems(TableName table) throws SQLException;
+
+  /** What else about an existing table would make a write fail or go wrong, with the remedy. */
+  List<String> obstacles(TableName table, List<String> written) throws SQLException;
+}

@@ -1,0 +1,155 @@
+package dev.sievesync.job.engine.mysql;
+
+import dev.sievesync.job.engine.ChangeLog;
+import dev.sievesync.job.engine.LogPosition;
+import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.LoggedTable;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A server's binary log. Reading it leaves no bookkeeping on the server. */
+final class Binlog implements ChangeLog {
+  private static final long serialVersionUID = 1L;
+  private static final int SYNTAX_ERROR = 1064;
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
+  private static final long LOCK_PAUSE_MILLIS = 1_000;
+
+  private final MySqlSource source;
+  private final List<LoggedTable> tables;
+
+  Binlog(MySqlSource source, List<LoggedTable> tables) {
+    this.source = source;
+    this.tables = tables;
+  }
+
+  @Override
+  public void check(Connection connection, Stage stage, Problems problems) throws SQLException {
+    new BinlogChecks(source, connection, problems).run(tables);
+  }
+
+  @Override
+  public LogPosition create(Consumer<String> notices) throws SQLException, InterruptedException {
+    try (Connection connection = source.connect()) {
+      return MySqlDatabase.isMariaDb(connection)
+          ? snapshotPosition(connection)
+          : settledEnd(connection, notices);
+    }
+  }
+
+  /** MariaDB tells the position that matches a snapshot, with no lock. */
+  private static LogPosition snapshotPosition(Connection connection) throws SQLException {
+    Sql.execute(
+        connection,
+        "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+        "START TRANSACTION WITH CONSISTENT SNAPSHOT");
+    List<String> status =
+        Sql.list(connection, "SHOW STATUS LIKE 'binlog_snapshot_%'", row -> row.getString(2));
+    return new LogPosition(serverId(connection), status.get(0), Long.parseLong(status.get(1)));
+  }
+
+  /**
+   * The log's end can include a transaction that is not yet visible. Once a table has been locked
+   * for a moment, every transaction that had written to it has ended.
+   */
+  LogPosition settledEnd(Connection connection, Consumer<String> notices)
+      throws SQLException, InterruptedException {
+    LogPosition end = end(connection);
+    // Other writers queue behind a waiting lock, so it gives up soon and lets them through.
+    Sql.execute(connection, "SET lock_wait_timeout = 1");
+    for (LoggedTable table : tables) {
+      while (!lockBriefly(connection, table.schema().name())) {
+        notices.accept(
+            "Waiting for the open transactions on " + table.schema().name() + " to end.");
+        Thread.sleep(LOCK_PAUSE_MILLIS);
+      }
+    }
+    return end;
+  }
+
+  private boolean lockBriefly(Connection connection, TableName table) throws SQLException {
+    try {
+      Sql.execute(connection, "LOCK TABLES " + source.qualify(table) + " READ", "UNLOCK TABLES");
+      return true;
+    } catch (SQLException e) {
+      if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public LogPosition end() throws SQLException {
+    try (Connection connection = source.connect()) {
+      return end(connection);
+    }
+  }
+
+  private static LogPosition end(Connection connection) throws SQLException {
+    String server = serverId(connection);
+    return status(
+        connection, row -> new LogPosition(server, row.getString("File"), row.getLong("Position")));
+  }
+
+  static <T> T status(Connection connection, Sql.RowMapper<T> mapper) throws SQLException {
+    try {
+      return Sql.list(connection, "SHOW MASTER STATUS", mapper).get(0);
+    } catch (SQLException e) {
+      if (e.getErrorCode() != SYNTAX_ERROR) {
+        throw e;
+      }
+      // Its name from MySQL 8.4 on.
+      return Sql.list(connection, "SHOW BINARY LOG STATUS", mapper).get(0);
+    }
+  }
+
+  private static String serverId(Connection connection) throws SQLException {
+    return Sql.string(connection, "SELECT @@server_id");
+  }
+
+  /** The binlog holds DDL, so the reader meets every alteration. */
+  @Override
+  public void verifyTables() {}
+
+  /** Throws unless the server still has everything from {@code position} on. */
+  static void requireHolds(Connection connection, LogPosition position) throws SQLException {
+    String server = serverId(connection);
+    if (!server.equals(position.server())) {
+      throw lost(
+          position,
+          "it belongs to server_id " + position.server() + ", and the URL now leads to " + server);
+    }
+    List<Boolean> holding =
+        Sql.list(
+            connection,
+            "SHOW BINARY LOGS",
+            row -> row.getString(1).equals(position.file()) && row.getLong(2) >= position.offset());
+    if (!holding.contains(true)) {
+      throw lost(
+          position,
+          "the server has purged it. Keep binlogs for longer than the job may be stopped");
+    }
+  }
+
+  static CannotContinueException lost(LogPosition position, String cause) {
+    return new CannotContinueException(
+        "source: the binlog cannot be read from %s:%d: %s. To copy again, run `sievesync drop`, then run the job with `existing: replace`."
+            .formatted(position.file(), position.offset(), cause));
+  }
+
+  @Override
+  public LogReader reader(LogPosition from) {
+    return new BinlogReader(source, tables, from);
+  }
+
+  @Override
+  public List<String> drop() {
+    return List.of();
+  }
+}

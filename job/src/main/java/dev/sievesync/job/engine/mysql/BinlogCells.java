@@ -1,0 +1,98 @@
+package dev.sievesync.job.engine.mysql;
+
+import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.BitSet;
+import java.util.Map;
+
+/**
+ * The client's row decoder, with strings left as bytes and times spelt straight from their bits.
+ * Its own times go through java.util.Date, which has no zero date and no negative time.
+ */
+final class BinlogCells extends AbstractRowsEventDataDeserializer<EventData> {
+  private final long table;
+
+  BinlogCells(TableMapEventData layout) {
+    super(Map.of(layout.getTableId(), layout));
+    table = layout.getTableId();
+  }
+
+  Serializable[] read(BitSet columns, ByteArrayInputStream in) throws IOException {
+    return deserializeRow(table, columns, in);
+  }
+
+  @Override
+  public EventData deserialize(ByteArrayInputStream in) {
+    throw new UnsupportedOperationException("Rows are read one by one");
+  }
+
+  @Override
+  protected Serializable deserializeString(int mostBytes, ByteArrayInputStream in)
+      throws IOException {
+    return deserializeVarString(mostBytes, in);
+  }
+
+  @Override
+  protected Serializable deserializeVarString(int mostBytes, ByteArrayInputStream in)
+      throws IOException {
+    return in.read(in.readInteger(mostBytes < 256 ? 1 : 2));
+  }
+
+  @Override
+  protected Serializable deserializeYear(ByteArrayInputStream in) throws IOException {
+    int stored = in.readInteger(1);
+    return stored == 0 ? 0 : 1900 + stored;
+  }
+
+  @Override
+  protected Serializable deserializeDate(ByteArrayInputStream in) throws IOException {
+    int bits = in.readInteger(3);
+    return MySqlText.ofDate(bits >> 9, (bits >> 5) & 15, bits & 31);
+  }
+
+  @Override
+  protected Serializable deserializeDatetimeV2(int scale, ByteArrayInputStream in)
+      throws IOException {
+    long bits = bigEndian(in, 5);
+    int months = (int) (bits >> 22) & 0x1FFFF;
+    return MySqlText.ofDateTime(
+        months / 13,
+        months % 13,
+        (int) (bits >> 17) & 31,
+        seconds((int) bits & 0x1FFFF),
+        deserializeFractionalSeconds(scale, in),
+        scale);
+  }
+
+  @Override
+  protected Serializable deserializeTimestampV2(int scale, ByteArrayInputStream in)
+      throws IOException {
+    return MySqlText.ofInstant(bigEndian(in, 4), deserializeFractionalSeconds(scale, in), scale);
+  }
+
+  /** The clock and the fraction are one signed number, stored with an offset. */
+  @Override
+  protected Serializable deserializeTimeV2(int scale, ByteArrayInputStream in) throws IOException {
+    int fractionBytes = (scale + 1) / 2;
+    int fractionBits = 8 * fractionBytes;
+    long signed = bigEndian(in, 3 + fractionBytes) - (0x800000L << fractionBits);
+    long magnitude = Math.abs(signed);
+    int fraction = (int) (magnitude & ((1L << fractionBits) - 1));
+    int microsPerUnit = fractionBytes == 1 ? 10_000 : fractionBytes == 2 ? 100 : 1;
+    return MySqlText.ofDuration(
+        signed < 0, seconds((int) (magnitude >> fractionBits)), fraction * microsPerUnit, scale);
+  }
+
+  /** Minutes and seconds take six bits each, and the hours what is above them. */
+  private static int seconds(int clock) {
+    return (clock >> 12) * 3600 + ((clock >> 6) & 63) * 60 + (clock & 63);
+  }
+
+  private static long bigEndian(ByteArrayInputStream in, int bytes) throws IOException {
+    return Long.reverseBytes(in.readLong(bytes)) >>> (Long.SIZE - 8 * bytes);
+  }
+}

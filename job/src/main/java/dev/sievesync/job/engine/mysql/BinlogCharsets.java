@@ -1,0 +1,87 @@
+package dev.sievesync.job.engine.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.engine.Sql;
+import java.nio.charset.Charset;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns logged text into the UTF-8 that a SELECT returns. Java's tables for the legacy character
+ * sets differ from the server's, so the server converts what is not plain.
+ */
+final class BinlogCharsets implements AutoCloseable {
+  private static final Set<String> UTF8 = Set.of("utf8", "utf8mb3", "utf8mb4");
+  private static final Set<String> NOT_ASCII_BASED =
+      Set.of("ucs2", "utf16", "utf16le", "utf32", "swe7");
+  private static final String LATIN1 = latin1();
+
+  private final MySqlSource source;
+  private @Nullable Connection connection;
+
+  BinlogCharsets(MySqlSource source) {
+    this.source = source;
+  }
+
+  /** MySQL's latin1 is Windows-1252, with the five unassigned bytes standing for themselves. */
+  private static String latin1() {
+    Charset windows = Charset.forName("windows-1252");
+    StringBuilder table = new StringBuilder();
+    for (int b = 0; b < 256; b++) {
+      char decoded = new String(new byte[] {(byte) b}, windows).charAt(0);
+      table.append(decoded == '\uFFFD' ? (char) b : decoded);
+    }
+    return table.toString();
+  }
+
+  byte[] toUtf8(String charset, byte[] text) throws SQLException {
+    if (UTF8.contains(charset) || (isAscii(text) && !NOT_ASCII_BASED.contains(charset))) {
+      return text;
+    }
+    if (!charset.equals("latin1")) {
+      return ask("SELECT CONVERT(UNHEX(?) USING " + MySqlDatabase.quoted(charset) + ")", text);
+    }
+    char[] characters = new char[text.length];
+    for (int i = 0; i < text.length; i++) {
+      characters[i] = LATIN1.charAt(Byte.toUnsignedInt(text[i]));
+    }
+    return new String(characters).getBytes(UTF_8);
+  }
+
+  /** The server's own spelling of an INET4 or INET6 value. */
+  byte[] address(String type, byte[] stored) throws SQLException {
+    boolean four = type.equals("inet4");
+    return ask(
+        "SELECT CAST(UNHEX(?) AS " + (four ? "INET4)" : "INET6)"),
+        Arrays.copyOf(stored, four ? 4 : 16));
+  }
+
+  private byte[] ask(String query, byte[] value) throws SQLException {
+    if (connection == null) {
+      connection = source.connect();
+    }
+    return Sql.list(connection, query, row -> row.getBytes(1), HexFormat.of().formatHex(value))
+        .get(0);
+  }
+
+  private static boolean isAscii(byte[] text) {
+    for (byte b : text) {
+      if (b < 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public void close() throws SQLException {
+    if (connection != null) {
+      connection.close();
+    }
+  }
+}

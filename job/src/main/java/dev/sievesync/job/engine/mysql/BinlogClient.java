@@ -1,0 +1,101 @@
+package dev.sievesync.job.engine.mysql;
+
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.deserialization.ByteArrayEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.FormatDescriptionEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
+import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.Socket;
+import java.util.HashMap;
+import java.util.function.Consumer;
+
+/**
+ * The connector's client, handing over events undecoded. Its decoders fail on types and events of
+ * tables that the job never reads, and drop the events that they do not know.
+ */
+final class BinlogClient extends BinaryLogClient {
+  /** The server sends heartbeats well within this, so a longer silence is a dead connection. */
+  static final int SILENCE_MILLIS = 60_000;
+
+  /** A header that keeps the type's number, which the client forgets if it does not know it. */
+  static final class Header extends EventHeaderV4 {
+    private static final long serialVersionUID = 1L;
+
+    int code;
+  }
+
+  BinlogClient(MySqlUrl url) {
+    super(url.host(), url.port(), url.user(), url.password());
+  }
+
+  /** Call after the connector has set the client up, as this replaces some of what it set. */
+  void prepare(Consumer<Throwable> onFailure) {
+    EventDeserializer deserializer =
+        new EventDeserializer(
+            BinlogClient::header,
+            new ByteArrayEventDataDeserializer(),
+            new HashMap<>(),
+            new HashMap<>());
+    deserializer.setEventDataDeserializer(
+        EventType.FORMAT_DESCRIPTION, new FormatDescriptionEventDataDeserializer());
+    deserializer.setEventDataDeserializer(EventType.ROTATE, new RotateEventDataDeserializer());
+    setEventDeserializer(deserializer);
+    setSocketFactory(
+        () -> {
+          Socket socket = new Socket();
+          socket.setSoTimeout(SILENCE_MILLIS);
+          return socket;
+        });
+
+    // The client takes a connection that the server closed for a normal end.
+    registerLifecycleListener(
+        new AbstractLifecycleListener() {
+          @Override
+          public void onDisconnect(BinaryLogClient client) {
+            onFailure.accept(new EOFException("The source closed the binlog connection"));
+          }
+        });
+  }
+
+  private static Header header(ByteArrayInputStream in) throws IOException {
+    Header header = new Header();
+    header.setTimestamp(in.readLong(4) * 1000);
+    header.code = in.readInteger(1);
+    EventType type = EventType.byEventNumber(header.code);
+    header.setEventType(
+        type == EventType.FORMAT_DESCRIPTION || type == EventType.ROTATE
+            ? type
+            : EventType.UNKNOWN);
+    header.setServerId(in.readLong(4));
+    header.setEventLength(in.readLong(4));
+    header.setNextPosition(in.readLong(4));
+    header.setFlags(in.readInteger(2));
+    return header;
+  }
+
+  /** A slow destination holds the reader back for longer than the server waits by default. */
+  @Override
+  protected void setupConnection() throws IOException {
+    super.setupConnection();
+    execute("SET net_write_timeout = 3600");
+  }
+
+  /** At the client's own level of 1, any XA transaction on the server ends the stream. */
+  @Override
+  protected void requestBinaryLogStreamMaria(long serverId) throws IOException {
+    execute("SET @mariadb_slave_capability = 4");
+    channel.write(new DumpBinaryLogCommand(serverId, getBinlogFilename(), getBinlogPosition()));
+  }
+
+  private void execute(String statement) throws IOException {
+    channel.write(new QueryCommand(statement));
+    checkError(channel.read());
+  }
+}

@@ -1,0 +1,164 @@
+package dev.sievesync.job.engine.mysql;
+
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import dev.sievesync.job.engine.LogPosition;
+import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.LoggedTable;
+import io.debezium.connector.mysql.MySqlOffsetContext;
+import io.debezium.connector.mysql.MySqlPartition;
+import io.debezium.connector.mysql.MySqlStreamingChangeEventSourceMetrics;
+import io.debezium.pipeline.ErrorHandler;
+import io.debezium.relational.Table;
+import io.debezium.relational.TableId;
+import io.debezium.relational.history.TableChanges.TableChange;
+import io.debezium.relational.history.TableChanges.TableChangeType;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
+import org.apache.flink.cdc.connectors.mysql.debezium.task.MySqlBinlogSplitReadTask;
+import org.apache.flink.cdc.connectors.mysql.debezium.task.context.StatefulTaskContext;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfigFactory;
+import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.apache.flink.util.ExceptionUtils;
+
+/**
+ * Follows the binlog with Flink CDC's read task, taking each event before Debezium builds records
+ * from it. That layer alters values, skips DDL that it cannot parse and swallows unknown tables.
+ */
+final class BinlogReader implements LogReader {
+  private static final int CANNOT_READ_BINLOG = 1236;
+
+  private final MySqlSource source;
+  private final List<LoggedTable> tables;
+  private final LogPosition from;
+  private volatile boolean running = true;
+
+  BinlogReader(MySqlSource source, List<LoggedTable> tables, LogPosition from) {
+    this.source = source;
+    this.tables = tables;
+    this.from = from;
+  }
+
+  @Override
+  public void run(Listener listener) throws Exception {
+    MySqlUrl url = MySqlUrl.of(source.endpoint());
+    MySqlSourceConfig config = connectorConfig(url);
+    MySqlBinlogSplit split =
+        new MySqlBinlogSplit(
+            "binlog",
+            BinlogOffset.ofBinlogFilePosition(from.file(), from.offset()),
+            BinlogOffset.ofNonStopping(),
+            new ArrayList<>(),
+            placeholderSchema(),
+            0);
+    BinlogClient client = new BinlogClient(url);
+    try (Connection connection = source.connect();
+        BinlogCharsets charsets = new BinlogCharsets(source);
+        StatefulTaskContext context =
+            new StatefulTaskContext(config, client, DebeziumUtils.createMySqlConnection(config))) {
+      Binlog.requireHolds(connection, from);
+      BinlogEvents events =
+          new BinlogEvents(from, new BinlogTables(connection, tables, charsets), listener);
+      context.configure(split);
+      ErrorHandler errors = context.getErrorHandler();
+      Task task = new Task(context, split, events);
+      client.prepare(errors::setProducerThrowable);
+      task.execute(
+          () -> running && errors.getProducerThrowable() == null,
+          context.getMySqlPartition(),
+          context.getOffsetContext());
+      if (running) {
+        rethrow(errors.getProducerThrowable());
+      }
+    }
+  }
+
+  /** The connector refuses to start with no table in its schema, though it decodes none here. */
+  private static Map<TableId, TableChange> placeholderSchema() {
+    TableId id = new TableId("sievesync", null, "placeholder");
+    return Map.of(id, new TableChange(TableChangeType.CREATE, Table.editor().tableId(id).create()));
+  }
+
+  private void rethrow(Throwable failure) throws Exception {
+    Optional<ServerException> refusal =
+        ExceptionUtils.findThrowable(failure, ServerException.class);
+    if (refusal.isPresent() && refusal.get().getErrorCode() == CANNOT_READ_BINLOG) {
+      throw Binlog.lost(from, String.valueOf(refusal.get().getMessage()));
+    }
+    ExceptionUtils.rethrowException(failure);
+  }
+
+  private MySqlSourceConfig connectorConfig(MySqlUrl url) {
+    Properties debezium = new Properties();
+    url.options().forEach((key, value) -> debezium.setProperty("database." + key, value));
+    debezium.putAll(BinlogTls.connectorOptions(url));
+    debezium.setProperty("snapshot.mode", "never");
+    // The client's own reconnect resumes inside a transaction; a restart resumes from a checkpoint.
+    debezium.setProperty("connect.keep.alive", "false");
+    debezium.setProperty(
+        "connect.keep.alive.interval.ms", Integer.toString(BinlogClient.SILENCE_MILLIS / 4));
+
+    return new MySqlSourceConfigFactory()
+        .hostname(url.host())
+        .port(url.port())
+        .username(url.user())
+        .password(url.password())
+        .databaseList("")
+        .tableList("")
+        .serverTimeZone("UTC")
+        // The server drops a replica when another connects with its number.
+        .serverId(Integer.toString(ThreadLocalRandom.current().nextInt(1 << 24, Integer.MAX_VALUE)))
+        .debeziumProperties(debezium)
+        .createConfig(0);
+  }
+
+  /** The server keeps binlogs by age alone. */
+  @Override
+  public void acknowledge(LogPosition position) {}
+
+  @Override
+  public void stop() {
+    running = false;
+  }
+
+  private static final class Task extends MySqlBinlogSplitReadTask {
+    private final BinlogEvents events;
+    private final ErrorHandler errors;
+
+    Task(StatefulTaskContext context, MySqlBinlogSplit split, BinlogEvents events) {
+      super(
+          context.getConnectorConfig(),
+          context.getConnection(),
+          context.getDispatcher(),
+          context.getSignalEventDispatcher(),
+          context.getErrorHandler(),
+          StatefulTaskContext.getClock(),
+          context.getTaskContext(),
+          (MySqlStreamingChangeEventSourceMetrics) context.getStreamingChangeEventSourceMetrics(),
+          split,
+          event -> true);
+      this.events = events;
+      this.errors = context.getErrorHandler();
+    }
+
+    /** The client logs a listener's exception and reads on, so nothing may pass after one. */
+    @Override
+    protected void handleEvent(MySqlPartition partition, MySqlOffsetContext offsets, Event event) {
+      try {
+        if (errors.getProducerThrowable() == null) {
+          events.accept(event);
+        }
+      } catch (Exception | Error e) {
+        errors.setProducerThrowable(e);
+      }
+    }
+  }
+}

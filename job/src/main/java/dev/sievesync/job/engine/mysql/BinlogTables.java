@@ -1,0 +1,173 @@
+package dev.sievesync.job.engine.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.TableMapEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import dev.sievesync.job.engine.LogEvent.RowChange;
+import dev.sievesync.job.engine.LoggedTable;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** Picks the logged tables' events out of the binlog and decodes their rows. */
+final class BinlogTables {
+  private static final int TABLE_ID_BYTES = 6;
+  private static final int DATABASE_LENGTH_AT = 8;
+
+  /** In the order of their event numbers. */
+  enum Operation {
+    INSERT,
+    UPDATE,
+    DELETE
+  }
+
+  interface Changes {
+    void add(RowChange change) throws InterruptedException;
+  }
+
+  /** A table as its last Table_map event laid it out. */
+  private static final class Mapped {
+    final int place;
+    final BinlogValues values;
+    final int hiddenColumns;
+    byte[] event = {};
+    long number = -1;
+
+    Mapped(int place, BinlogValues values, int hiddenColumns) {
+      this.place = place;
+      this.values = values;
+      this.hiddenColumns = hiddenColumns;
+    }
+  }
+
+  private final List<LoggedTable> tables;
+  private final UnaryOperator<String> fold;
+  private final Map<TableName, Mapped> byName = new HashMap<>();
+  private final Map<Long, Mapped> byNumber = new HashMap<>();
+
+  BinlogTables(Connection connection, List<LoggedTable> tables, BinlogCharsets charsets)
+      throws SQLException {
+    this.tables = tables;
+    this.fold = MySqlDatabase.tableNameFolding(connection);
+    for (LoggedTable table : tables) {
+      TableName name = table.schema().name();
+      // MariaDB backs a unique index over long values with a hidden column, which it logs last.
+      String hidden =
+          Sql.string(
+              connection,
+              "SELECT COUNT(DISTINCT INDEX_NAME) FROM information_schema.STATISTICS WHERE"
+                  + " TABLE_SCHEMA = ? AND TABLE_NAME = ? AND NON_UNIQUE = 0 AND INDEX_TYPE ="
+                  + " 'HASH'",
+              name.namespace(),
+              name.name());
+      byName.put(
+          folded(name),
+          new Mapped(byName.size(), new BinlogValues(table, charsets), Integer.parseInt(hidden)));
+    }
+  }
+
+  LoggedTable get(int place) {
+    return tables.get(place);
+  }
+
+  void requireUnaffected(String database, String sql) {
+    BinlogStatement statement = new BinlogStatement(fold.apply(database), fold.apply(sql));
+    for (LoggedTable table : tables) {
+      Optional<String> effect = statement.effectOn(folded(table.schema().name()));
+      if (effect.isPresent()) {
+        throw table.changed(effect.get());
+      }
+    }
+  }
+
+  /** Takes in a Table_map event, which gives a table its number for the rows that follow. */
+  void map(byte[] event) throws IOException {
+    long number = new ByteArrayInputStream(event).readLong(TABLE_ID_BYTES);
+    Mapped known = byNumber.get(number);
+    if (known != null && Arrays.equals(known.event, event)) {
+      return;
+    }
+    byNumber.remove(number);
+    int databaseLength = Byte.toUnsignedInt(event[DATABASE_LENGTH_AT]);
+    int tableLengthAt = DATABASE_LENGTH_AT + databaseLength + 2;
+    Mapped mapped =
+        byName.get(
+            folded(
+                new TableName(
+                    "",
+                    new String(event, DATABASE_LENGTH_AT + 1, databaseLength, UTF_8),
+                    new String(
+                        event,
+                        tableLengthAt + 1,
+                        Byte.toUnsignedInt(event[tableLengthAt]),
+                        UTF_8))));
+    if (mapped == null) {
+      return;
+    }
+    TableMapEventData layout =
+        layout(event, tableLengthAt + Byte.toUnsignedInt(event[tableLengthAt]) + 2);
+    int extra = layout.getColumnTypes().length - get(mapped.place).schema().columns().size();
+    if (extra < 0 || extra > mapped.hiddenColumns) {
+      throw get(mapped.place)
+          .changed("its logged rows have other columns than the job planned for");
+    }
+    mapped.values.use(layout);
+    mapped.event = event;
+    byNumber.remove(mapped.number, mapped);
+    mapped.number = number;
+    byNumber.put(number, mapped);
+  }
+
+  /** Leaves off the optional metadata, which is not needed and differs between the servers. */
+  private static TableMapEventData layout(byte[] event, int columnsAt) throws IOException {
+    ByteArrayInputStream in =
+        new ByteArrayInputStream(Arrays.copyOfRange(event, columnsAt, event.length));
+    int columns = in.readPackedInteger();
+    in.read(columns);
+    in.read(in.readPackedInteger() + (columns + 7) / 8);
+    return new TableMapEventDataDeserializer()
+        .deserialize(new ByteArrayInputStream(Arrays.copyOf(event, event.length - in.available())));
+  }
+
+  /** Decodes a rows event of format {@code version}, if it is one of a logged table. */
+  void rows(Operation operation, int version, byte[] event, Changes changes)
+      throws IOException, SQLException, InterruptedException {
+    ByteArrayInputStream in = new ByteArrayInputStream(event);
+    Mapped mapped = byNumber.get(in.readLong(TABLE_ID_BYTES));
+    if (mapped == null) {
+      return;
+    }
+    in.readInteger(2);
+    if (version == 2) {
+      in.read(in.readInteger(2) - 2);
+    }
+    int width = in.readPackedInteger();
+    BitSet first = in.readBitSet(width, true);
+    BitSet second = operation == Operation.UPDATE ? in.readBitSet(width, true) : first;
+    if (first.cardinality() < width || second.cardinality() < width) {
+      throw get(mapped.place)
+          .changed("a change was logged by a session whose binlog_row_image is not FULL");
+    }
+    while (in.available() > 0) {
+      Row before = operation == Operation.INSERT ? null : mapped.values.read(first, in);
+      Row after = operation == Operation.DELETE ? null : mapped.values.read(second, in);
+      changes.add(new RowChange(mapped.place, before, true, after));
+    }
+  }
+
+  private TableName folded(TableName table) {
+    return new TableName("", fold.apply(table.namespace()), fold.apply(table.name()));
+  }
+}

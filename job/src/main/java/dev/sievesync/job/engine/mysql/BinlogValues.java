@@ -1,0 +1,156 @@
+package dev.sievesync.job.engine.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import dev.sievesync.job.engine.LoggedTable;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.Row;
+import java.io.IOException;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Spells one table's logged values as {@link MySqlRowSelect} spells the selected ones. */
+final class BinlogValues {
+  /** The binlog's numbers for TIMESTAMP, TIME and DATETIME as MySQL 5.5 stored them. */
+  private static final Set<Byte> OLD_TEMPORALS = Set.of((byte) 7, (byte) 11, (byte) 12);
+
+  private interface Speller {
+    byte[] spell(Serializable cell) throws IOException, SQLException;
+  }
+
+  private final LoggedTable table;
+  private final int[] needed;
+  private final Speller[] spellers;
+  private @Nullable BinlogCells cells;
+
+  BinlogValues(LoggedTable table, BinlogCharsets charsets) {
+    this.table = table;
+    List<Column> columns = table.schema().columns();
+    needed =
+        IntStream.range(0, columns.size())
+            .filter(i -> table.needed().contains(columns.get(i).name()))
+            .toArray();
+    spellers =
+        IntStream.of(needed)
+            .mapToObj(i -> speller(columns.get(i).type(), charsets))
+            .toArray(Speller[]::new);
+  }
+
+  /** Why a column of this type keeps its table's rows from being read, with the remedy. */
+  static Optional<String> obstacle(ColumnType type, boolean isNeeded) {
+    if (type.declaration().contains("COMPRESSED*/")) {
+      return Optional.of(
+          "is COMPRESSED, which the binlog reader cannot decode. Remove that attribute, or exclude"
+              + " the table.");
+    }
+    if (type.declaration().matches(".*/\\* (mariadb-5.3|5.5 binary format) \\*/.*")) {
+      return Optional.of(
+          "is stored in an old format. Rebuild the table with ALTER TABLE ... FORCE.");
+    }
+    if (isNeeded
+        && type.charset().equals("utf8mb4")
+        && type.labels().stream().anyMatch(label -> label.contains("?"))) {
+      return Optional.of(
+          "has a label with ?, which is also how the catalog shows an emoji. Exclude the column, or"
+              + " make it VARCHAR.");
+    }
+    if (isNeeded && type.kind() == Kind.OTHER && !type.name().startsWith("inet")) {
+      return Optional.of(
+          "has the type "
+              + type.name()
+              + ", which the binlog reader cannot decode. List it under ColumnExcludes.");
+    }
+    return Optional.empty();
+  }
+
+  void use(TableMapEventData layout) {
+    for (byte type : layout.getColumnTypes()) {
+      if (OLD_TEMPORALS.contains(type)) {
+        throw table.changed(
+            "it stores times in an old format (ALTER TABLE ... FORCE converts them)");
+      }
+    }
+    cells = new BinlogCells(layout);
+  }
+
+  Row read(BitSet columns, ByteArrayInputStream in) throws IOException, SQLException {
+    Serializable[] decoded = requireNonNull(cells).read(columns, in);
+    byte[][] row = new byte[table.schema().columns().size()][];
+    for (int i = 0; i < needed.length; i++) {
+      Serializable cell = decoded[needed[i]];
+      if (cell != null) {
+        row[needed[i]] = spellers[i].spell(cell);
+      }
+    }
+    return new Row(row);
+  }
+
+  private static Speller speller(ColumnType type, BinlogCharsets charsets) {
+    int size = (int) type.size();
+    List<String> labels = type.labels();
+    return switch (type.kind()) {
+      case INTEGER -> {
+        long mask = -1L >>> (Long.SIZE - size);
+        yield type.unsigned()
+            ? cell -> utf8(Long.toUnsignedString(((Number) cell).longValue() & mask))
+            : cell -> utf8(cell.toString());
+      }
+      case DECIMAL -> cell -> utf8(((BigDecimal) cell).setScale(type.scale()).toPlainString());
+      case FLOAT, DOUBLE -> cell -> MySqlText.ofDouble(((Number) cell).doubleValue());
+      case TEXT -> cell -> charsets.toUtf8(type.charset(), (byte[]) cell);
+      // Number 0 is what a lenient session stores for a label that the column lacks.
+      case ENUM -> cell -> utf8((int) cell == 0 ? "" : labels.get((int) cell - 1));
+      case SET ->
+          cell ->
+              utf8(
+                  BitSet.valueOf(new long[] {(long) cell}).stream()
+                      .mapToObj(labels::get)
+                      .collect(joining(",")));
+      // The log drops the zeros that end a fixed-length value.
+      case BINARY ->
+          type.name().equals("binary")
+              ? cell -> Arrays.copyOf((byte[]) cell, size)
+              : cell -> (byte[]) cell;
+      case BITS -> cell -> bits((BitSet) cell, size);
+      case UUID -> cell -> uuid(Arrays.copyOf((byte[]) cell, 16));
+      case JSON ->
+          cell ->
+              utf8(((byte[]) cell).length == 0 ? "null" : JsonBinary.parseAsString((byte[]) cell));
+      case OTHER -> cell -> charsets.address(type.name(), (byte[]) cell);
+      case BOOLEAN, DATE, TIME, DURATION, DATETIME, INSTANT -> cell -> (byte[]) cell;
+    };
+  }
+
+  private static byte[] bits(BitSet set, int size) {
+    byte[] text = new byte[size];
+    for (int i = 0; i < size; i++) {
+      text[i] = (byte) (set.get(size - 1 - i) ? '1' : '0');
+    }
+    return text;
+  }
+
+  private static byte[] uuid(byte[] bytes) {
+    ByteBuffer halves = ByteBuffer.wrap(bytes);
+    return utf8(new java.util.UUID(halves.getLong(), halves.getLong()).toString());
+  }
+
+  private static byte[] utf8(String text) {
+    return text.getBytes(UTF_8);
+  }
+}

@@ -1,0 +1,171 @@
+package dev.sievesync.job.engine.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.mysql.cj.jdbc.JdbcStatement;
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.engine.DestinationDatabase;
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.TabSeparated;
+import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.io.InputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.apache.flink.connector.jdbc.core.database.dialect.JdbcDialect;
+import org.apache.flink.connector.jdbc.mysql.database.dialect.MySqlDialect;
+
+/** A MySQL or MariaDB server as a destination. */
+final class MySqlDestination extends MySqlDatabase implements DestinationDatabase {
+  private static final long serialVersionUID = 1L;
+
+  /** MySQL 5.7, MySQL 8 and MariaDB refusing LOAD DATA LOCAL. */
+  private static final Set<Integer> LOCAL_LOAD_IS_OFF = Set.of(1148, 3948, 4166);
+
+  MySqlDestination(Endpoint endpoint) {
+    super(endpoint);
+  }
+
+  @Override
+  public Connection connect() throws SQLException {
+    Connection connection =
+        connect(
+            Map.of(
+                "rewriteBatchedStatements",
+                "true",
+                "allowLoadLocalInfile",
+                "true",
+                "allowUrlInLocalInfile",
+                "false"),
+            "SET time_zone = '+00:00', foreign_key_checks = 0, sql_notes = 1,"
+                + " explicit_defaults_for_timestamp = 1, sql_mode ="
+                + " 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES,NO_ENGINE_SUBSTITUTION'",
+            // With no gap locks, writers of different keys do not wait for each other.
+            "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    try (Statement statement = connection.createStatement()) {
+      offer(statement, InputStream.nullInputStream());
+    }
+    return connection;
+  }
+
+  /** While the session has a stream to send, the driver opens no file that a server asks for. */
+  private static void offer(Statement statement, InputStream data) throws SQLException {
+    statement.unwrap(JdbcStatement.class).setLocalInfileInputStream(data);
+  }
+
+  @Override
+  public boolean catalogExists() {
+    return true;
+  }
+
+  @Override
+  public Connection connectToServer() throws SQLException {
+    return connect();
+  }
+
+  @Override
+  public void createCatalog() {
+    throw new IllegalStateException("A MySQL server is its only catalog");
+  }
+
+  @Override
+  public TableDesigner designer(Connection connection) throws SQLException {
+    return new MySqlDesigner(connection, this);
+  }
+
+  @Override
+  public boolean tryLock(Connection connection, String name) throws SQLException {
+    return Sql.string(connection, "SELECT GET_LOCK(?, 0)", name).equals("1");
+  }
+
+  @Override
+  public JdbcDialect statementsFor(TableName table) {
+    return new MySqlDialect() {
+      @Override
+      public String quoteIdentifier(String identifier) {
+        return quoted(identifier);
+      }
+
+      @Override
+      public String getInsertIntoStatement(String unused, String[] columns) {
+        return insertInto(table, columns, "");
+      }
+    };
+  }
+
+  @Override
+  public String onConflictKeep(String keyColumn) {
+    return " ON DUPLICATE KEY UPDATE " + quote(keyColumn) + " = " + quote(keyColumn);
+  }
+
+  @Override
+  public String shareLock() {
+    return " LOCK IN SHARE MODE";
+  }
+
+  @Override
+  public boolean bulkLoad(
+      Connection connection, TableName table, List<Column> columns, List<Row> rows)
+      throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      try {
+        offer(
+            statement,
+            TabSeparated.of(rows, columns.stream().map(MySqlDestination::spelling).toList()));
+        // LOCAL turns every error into a warning.
+        return statement.executeUpdate(loadData(table, columns)) == rows.size()
+            && statement.getWarnings() == null;
+      } catch (SQLException e) {
+        if (LOCAL_LOAD_IS_OFF.contains(e.getErrorCode()) || Failures.isAboutData(e)) {
+          return false;
+        }
+        throw e;
+      } finally {
+        if (!connection.isClosed()) {
+          offer(statement, InputStream.nullInputStream());
+        }
+      }
+    }
+  }
+
+  private String loadData(TableName table, List<Column> columns) {
+    StringJoiner fields = new StringJoiner(", ");
+    StringJoiner conversions = new StringJoiner(", ", " SET ", "").setEmptyValue("");
+    for (int i = 0; i < columns.size(); i++) {
+      String name = quote(columns.get(i).name());
+      Kind kind = columns.get(i).type().kind();
+      if (kind == Kind.BINARY || kind == Kind.BITS) {
+        fields.add("@v" + i);
+        conversions.add(
+            name
+                + (kind == Kind.BINARY
+                    ? " = UNHEX(@v" + i + ")"
+                    : " = CAST(CONV(@v" + i + ", 2, 10) AS UNSIGNED)"));
+      } else {
+        fields.add(name);
+      }
+    }
+    return "LOAD DATA LOCAL INFILE 'rows' INTO TABLE %s CHARACTER SET utf8mb4 (%s)%s"
+        .formatted(qualify(table), fields, conversions);
+  }
+
+  private static TabSeparated.Spelling spelling(Column column) {
+    Kind kind = column.type().kind();
+    return switch (kind) {
+      case BINARY -> (value, out) -> out.hex(value);
+      case BOOLEAN, FLOAT, INSTANT ->
+          (value, out) -> out.verbatim(MySqlText.forWriting(kind, value).getBytes(UTF_8));
+      default -> (value, out) -> out.escaped(value);
+    };
+  }
+}

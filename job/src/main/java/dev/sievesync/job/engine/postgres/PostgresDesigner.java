@@ -1,0 +1,277 @@
+package dev.sievesync.job.engine.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.engine.Database;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Types, DDL and checks for tables in a PostgreSQL destination. */
+final class PostgresDesigner implements TableDesigner {
+  private static final int LONGEST_NAME_BYTES = 63;
+  private static final int LONGEST_VARCHAR = 16_383;
+  private static final String OID =
+      "(SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE"
+          + " nspname::text = ? AND relname::text = ?)";
+
+  private final Connection connection;
+  private final PostgresDestination database;
+  private final boolean databaseExists;
+
+  PostgresDesigner(Connection connection, PostgresDestination database) throws SQLException {
+    this.connection = connection;
+    this.database = database;
+    this.databaseExists =
+        Sql.string(connection, "SELECT current_database()").equals(database.name());
+  }
+
+  @Override
+  public List<Column> columnsFor(
+      @Nullable Database origin, List<Column> columns, List<String> key) {
+    return columns.stream()
+        .map(
+            column ->
+                new Column(
+                    column.name(),
+                    origin instanceof PostgresDatabase && PostgresTypes.isBuiltIn(column.type())
+                        ? column.type().withCollation("", "")
+                        : typeFor(column.type()),
+                    column.nullable() && !key.contains(column.name())))
+        .toList();
+  }
+
+  private static ColumnType typeFor(ColumnType type) {
+    long size = type.size();
+    int scale = type.scale();
+    return switch (type.kind()) {
+      case BOOLEAN -> ColumnType.of(Kind.BOOLEAN, "bool", "boolean");
+      case INTEGER -> integer(size + (type.unsigned() ? 1 : 0));
+      case DECIMAL -> numeric(size, scale);
+      case FLOAT -> ColumnType.of(Kind.FLOAT, "float4", "real");
+      case DOUBLE -> ColumnType.of(Kind.DOUBLE, "float8", "double precision");
+      // char(n) would pad what the source returns unpadded.
+      case TEXT ->
+          size > 0 && size <= LONGEST_VARCHAR && type.name().endsWith("char")
+              ? ColumnType.of(Kind.TEXT, "varchar", "varchar(" + size + ")").sized(size, 0)
+              : ColumnType.of(Kind.TEXT, "text", "text");
+      case ENUM, SET, OTHER -> ColumnType.of(Kind.TEXT, "text", "text");
+      case BINARY -> ColumnType.of(Kind.BINARY, "bytea", "bytea");
+      case BITS -> ColumnType.of(Kind.BITS, "bit", "bit(" + size + ")").sized(size, 0);
+      case DATE -> ColumnType.of(Kind.DATE, "date", "date");
+      case TIME -> temporal(Kind.TIME, "time", scale);
+      // MySQL's TIME runs from -838 to 838 hours.
+      case DURATION -> ColumnType.of(Kind.OTHER, "interval", "interval");
+      case DATETIME -> temporal(Kind.DATETIME, "timestamp", scale);
+      case INSTANT -> temporal(Kind.INSTANT, "timestamptz", scale);
+      case UUID -> ColumnType.of(Kind.UUID, "uuid", "uuid");
+      case JSON -> ColumnType.of(Kind.JSON, "jsonb", "jsonb");
+    };
+  }
+
+  private static ColumnType integer(long signedBits) {
+    if (signedBits > 64) {
+      return numeric(20, 0);
+    }
+    int bits = signedBits <= 16 ? 16 : signedBits <= 32 ? 32 : 64;
+    return ColumnType.of(
+            Kind.INTEGER,
+            "int" + bits / 8,
+            bits == 16 ? "smallint" : bits == 32 ? "integer" : "bigint")
+        .sized(bits, 0);
+  }
+
+  private static ColumnType numeric(long digits, int scale) {
+    return ColumnType.of(Kind.DECIMAL, "numeric", "numeric(" + digits + "," + scale + ")")
+        .sized(digits, scale);
+  }
+
+  private static ColumnType temporal(Kind kind, String name, int scale) {
+    return ColumnType.of(kind, name, name + "(" + scale + ")").sized(ColumnType.UNBOUNDED, scale);
+  }
+
+  @Override
+  public String declare(ColumnType type) {
+    return type.declaration() + (type.collation().isEmpty() ? "" : " COLLATE " + type.collation());
+  }
+
+  @Override
+  public boolean comparesBytes(ColumnType type) throws SQLException {
+    return PostgresTypes.isBuiltIn(type)
+        && (type.collation().isEmpty()
+            || Sql.exists(
+                connection,
+                """
+                SELECT 1 FROM pg_collation c JOIN pg_namespace n ON n.oid = collnamespace
+                WHERE format('%I.%I', nspname, collname) = ? AND collisdeterministic
+                """,
+                type.collation()));
+  }
+
+  @Override
+  public Optional<String> nameProblem(String name) {
+    if (name.getBytes(UTF_8).length > LONGEST_NAME_BYTES) {
+      return Optional.of(
+          "it is longer than PostgreSQL's limit of " + LONGEST_NAME_BYTES + " bytes");
+    }
+    return name.contains("\0") ? Optional.of("it holds a NUL character") : Optional.empty();
+  }
+
+  @Override
+  public String foldTableName(String name) {
+    return name;
+  }
+
+  @Override
+  public String foldColumnName(String name) {
+    return name;
+  }
+
+  @Override
+  public boolean namespaceExists(String namespace) throws SQLException {
+    return databaseExists
+        && Sql.exists(connection, "SELECT 1 FROM pg_namespace WHERE nspname::text = ?", namespace);
+  }
+
+  @Override
+  public String createNamespace(String namespace) {
+    return "CREATE SCHEMA IF NOT EXISTS " + database.quote(namespace);
+  }
+
+  @Override
+  public void dropNamespaceIfEmpty(String namespace) throws SQLException {
+    if (Sql.exists(
+        connection,
+        "SELECT 1 FROM pg_namespace n WHERE nspname::text = ? AND pg_has_role(nspowner, 'USAGE')"
+            + " AND NOT EXISTS (SELECT 1 FROM pg_depend WHERE refobjid = n.oid)",
+        namespace)) {
+      Sql.execute(connection, "DROP SCHEMA " + database.quote(namespace));
+    }
+  }
+
+  @Override
+  public String tableOptions() {
+    return "";
+  }
+
+  @Override
+  public String alterColumn(TableName table, Column column) {
+    String name = database.quote(column.name());
+    String type = declare(column.type());
+    return "ALTER TABLE %s ALTER %s TYPE %s USING %s::text::%s%s"
+        .formatted(
+            database.qualify(table),
+            name,
+            type,
+            name,
+            column.type().declaration(),
+            column.nullable() ? ", ALTER " + name + " DROP NOT NULL" : "");
+  }
+
+  @Override
+  public String dropUniqueIndex(TableName table, String index) throws SQLException {
+    return Sql.exists(
+            connection,
+            "SELECT 1 FROM pg_constraint WHERE conname::text = ? AND conrelid = " + OID,
+            index,
+            table.namespace(),
+            table.name())
+        ? "ALTER TABLE " + database.qualify(table) + " DROP CONSTRAINT " + database.quote(index)
+        : "DROP INDEX " + database.qualify(new TableName("", table.namespace(), index));
+  }
+
+  @Override
+  public List<String> privilegeProblems(TableName table) throws SQLException {
+    String user = PostgresDatabase.currentUser(connection);
+    String schema = database.quote(table.namespace());
+    if (!databaseExists) {
+      return unless(
+          "SELECT 1 FROM pg_roles WHERE rolname = current_user AND (rolcreatedb OR rolsuper)",
+          "the database %s does not exist, and the user may not create it. Run: CREATE DATABASE %s OWNER %s;"
+              .formatted(database.name(), database.quote(database.name()), user));
+    }
+    if (!namespaceExists(table.namespace())) {
+      return unless(
+          "SELECT 1 WHERE has_database_privilege(current_database(), 'CREATE')",
+          "the user may not create the schema %s. Run: CREATE SCHEMA %s AUTHORIZATION %s;"
+              .formatted(schema, schema, user));
+    }
+    if (!Sql.exists(connection, OID, table.namespace(), table.name())) {
+      return unless(
+          "SELECT 1 WHERE has_schema_privilege(?, 'CREATE') AND has_schema_privilege(?, 'USAGE')",
+          "the user may not create tables in %s. Run: GRANT USAGE, CREATE ON SCHEMA %s TO %s;"
+              .formatted(schema, schema, user),
+          table.namespace(),
+          table.namespace());
+    }
+    return unless(
+        "SELECT 1 FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) p HAVING"
+            + " has_schema_privilege(?, 'USAGE') AND bool_and(has_table_privilege("
+            + OID
+            + ", p))",
+        "the user may not write to %s. Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %s;"
+            .formatted(table, schema, user, database.qualify(table), user),
+        table.namespace(),
+        table.namespace(),
+        table.name());
+  }
+
+  private List<String> unless(String query, String problem, Object... parameters)
+      throws SQLException {
+    return Sql.exists(connection, query, parameters)
+        ? List.of()
+        : List.of("destination: " + problem);
+  }
+
+  @Override
+  public List<String> obstacles(TableName table, List<String> written) throws SQLException {
+    String alter = "ALTER TABLE " + database.qualify(table);
+    List<String> found = new ArrayList<>();
+    for (String column : columnsWhere(table, "attgenerated <> ''")) {
+      if (written.contains(column)) {
+        found.add(
+            "\"%s\" is generated, so it cannot take the source's values. Run: %s ALTER %s DROP EXPRESSION;"
+                .formatted(column, alter, database.quote(column)));
+      }
+    }
+    for (String column : columnsWhere(table, "attnotnull AND NOT atthasdef AND attidentity = ''")) {
+      if (!written.contains(column)) {
+        found.add(
+            "\"%s\" needs a value, and the job writes none. Run: %s ALTER %s DROP NOT NULL;"
+                .formatted(column, alter, database.quote(column)));
+      }
+    }
+    found.addAll(
+        Sql.strings(
+            connection,
+            "SELECT format('the foreign key %I would refuse or spread changes, since tables are"
+                + " written independently. Run: ALTER TABLE %s DROP CONSTRAINT %I;', conname,"
+                + " conrelid::regclass, conname) FROM pg_constraint WHERE contype = 'f' AND"
+                + " conparentid = 0 AND "
+                + OID
+                + " IN (conrelid, confrelid)",
+            table.namespace(),
+            table.name()));
+    return found;
+  }
+
+  private List<String> columnsWhere(TableName table, String condition) throws SQLException {
+    return Sql.strings(
+        connection,
+        "SELECT attname FROM pg_attribute WHERE attnum > 0 AND NOT attisdropped AND "
+            + condition
+            + " AND attrelid = "
+            + OID,
+        table.namespace(),
+        table.name());
+  }
+}

@@ -1,0 +1,140 @@
+package dev.sievesync.job.engine.postgres;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.engine.DestinationDatabase;
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.TabSeparated;
+import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.connector.jdbc.core.database.dialect.JdbcDialect;
+import org.apache.flink.connector.jdbc.postgres.database.dialect.PostgresDialect;
+import org.postgresql.PGConnection;
+
+/** A PostgreSQL database as a destination. */
+final class PostgresDestination extends PostgresDatabase implements DestinationDatabase {
+  private static final long serialVersionUID = 1L;
+  private static final String NO_SUCH_DATABASE = "3D000";
+  private static final byte[] HEX_PREFIX = "\\\\x".getBytes(US_ASCII);
+
+  PostgresDestination(Endpoint endpoint, String name) {
+    super(endpoint, name);
+  }
+
+  /** The source forgets a change once it is checkpointed, so a commit here must be durable. */
+  @Override
+  public Connection connect() throws SQLException {
+    return connect(
+        Map.of(),
+        "SET default_transaction_isolation = 'read committed'",
+        "SELECT set_config('synchronous_commit', 'local', false) WHERE"
+            + " current_setting('synchronous_commit') = 'off'");
+  }
+
+  @Override
+  public boolean catalogExists() throws SQLException {
+    try {
+      connect().close();
+      return true;
+    } catch (SQLException e) {
+      if (Failures.stateOf(e).equals(NO_SUCH_DATABASE)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public Connection connectToServer() throws SQLException {
+    return new PostgresDatabase(endpoint(), "postgres").connect();
+  }
+
+  @Override
+  public void createCatalog() throws SQLException {
+    try (Connection connection = connectToServer()) {
+      Sql.execute(
+          connection, "CREATE DATABASE " + quote(name()) + " TEMPLATE template0 ENCODING 'UTF8'");
+    }
+  }
+
+  @Override
+  public TableDesigner designer(Connection connection) throws SQLException {
+    return new PostgresDesigner(connection, this);
+  }
+
+  @Override
+  public boolean tryLock(Connection connection, String name) throws SQLException {
+    return Sql.exists(
+        connection,
+        "SELECT 1 WHERE pg_try_advisory_lock(('x' || left(md5(?), 16))::bit(64)::bigint)",
+        name);
+  }
+
+  @Override
+  public JdbcDialect statementsFor(TableName table) {
+    return new PostgresDialect() {
+      @Override
+      public String quoteIdentifier(String identifier) {
+        return quoted(identifier);
+      }
+
+      @Override
+      public String getInsertIntoStatement(String unused, String[] columns) {
+        return insertInto(table, columns, "OVERRIDING SYSTEM VALUE ");
+      }
+    };
+  }
+
+  @Override
+  public String onConflictKeep(String keyColumn) {
+    return " ON CONFLICT DO NOTHING";
+  }
+
+  @Override
+  public String shareLock() {
+    return " FOR SHARE";
+  }
+
+  @Override
+  public boolean bulkLoad(
+      Connection connection, TableName table, List<Column> columns, List<Row> rows)
+      throws SQLException {
+    String sql =
+        "COPY %s (%s) FROM STDIN"
+            .formatted(qualify(table), quoteAll(columns.stream().map(Column::name).toList()));
+    InputStream text =
+        TabSeparated.of(rows, columns.stream().map(PostgresDestination::spelling).toList());
+    try {
+      return connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql, text) == rows.size();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (SQLException e) {
+      if (Failures.isAboutData(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private static TabSeparated.Spelling spelling(Column column) {
+    if (column.type().kind() != Kind.BINARY) {
+      return (value, out) -> out.escaped(value);
+    }
+    return (value, out) -> {
+      out.verbatim(HEX_PREFIX);
+      out.hex(value);
+    };
+  }
+}

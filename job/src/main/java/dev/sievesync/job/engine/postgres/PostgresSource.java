@@ -1,0 +1,58 @@
+package dev.sievesync.job.engine.postgres;
+
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.engine.ChangeLog;
+import dev.sievesync.job.engine.LoggedTable;
+import dev.sievesync.job.engine.RowSelect;
+import dev.sievesync.job.engine.SourceDatabase;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/** A PostgreSQL database as a source. */
+final class PostgresSource extends PostgresDatabase implements SourceDatabase {
+  private static final long serialVersionUID = 1L;
+
+  PostgresSource(Endpoint endpoint, String name) {
+    super(endpoint, name);
+  }
+
+  @Override
+  public RowSelect rowSelect() {
+    return new PostgresRowSelect();
+  }
+
+  @Override
+  public RowFilter compileFilter(Connection connection, TableSchema table, String condition)
+      throws SQLException {
+    return PostgresFilters.compile(this, connection, table, condition);
+  }
+
+  @Override
+  public String grantSelect(Connection connection, TableName table) throws SQLException {
+    String user = currentUser(connection);
+    boolean rowSecurity =
+        Sql.exists(
+            connection,
+            "SELECT 1 FROM pg_tables WHERE schemaname::text = ? AND tablename::text = ? AND"
+                + " rowsecurity",
+            table.namespace(),
+            table.name());
+    return "GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON %s TO %s;%s"
+        .formatted(
+            quote(table.namespace()),
+            user,
+            qualify(table),
+            user,
+            rowSecurity ? " ALTER ROLE " + user + " BYPASSRLS;" : "");
+  }
+
+  @Override
+  public ChangeLog changeLog(String name, List<LoggedTable> tables) {
+    return new Slot(this, name, tables);
+  }
+}

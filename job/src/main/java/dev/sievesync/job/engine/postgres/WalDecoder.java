@@ -1,0 +1,142 @@
+package dev.sievesync.job.engine.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.engine.LogEvent;
+import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.postgres.WalRelations.Relation;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.Row;
+import io.debezium.connector.postgresql.PostgresConnectorConfig;
+import io.debezium.connector.postgresql.UnchangedToastedReplicationMessageColumn;
+import io.debezium.connector.postgresql.connection.MessageDecoder;
+import io.debezium.connector.postgresql.connection.MessageDecoderContext;
+import io.debezium.connector.postgresql.connection.PostgresConnection;
+import io.debezium.connector.postgresql.connection.ReplicationMessage;
+import io.debezium.connector.postgresql.connection.pgoutput.PgOutputMessageDecoder;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.BitSet;
+import java.util.HexFormat;
+import java.util.List;
+
+/** Turns the connector's decoded pgoutput messages into row changes. */
+final class WalDecoder {
+  // Offsets in a message: its type, then for a row its relation and the kind of its first tuple.
+  private static final int RELATION_AT = 1;
+  private static final int TUPLE_KIND_AT = 5;
+  private static final int TRUNCATED_RELATION_AT = 6;
+
+  private final MessageDecoder decoder;
+  private final WalRelations relations;
+  private final UnchangedValues unchanged;
+  private final LogReader.Listener listener;
+  private boolean inTransaction;
+  private long transaction;
+  private long commitMillis;
+
+  WalDecoder(
+      PostgresConnectorConfig config,
+      PostgresConnection metadata,
+      WalRelations relations,
+      UnchangedValues unchanged,
+      LogReader.Listener listener) {
+    this.decoder =
+        new PgOutputMessageDecoder(new MessageDecoderContext(config, relations), metadata);
+    this.relations = relations;
+    this.unchanged = unchanged;
+    this.listener = listener;
+  }
+
+  boolean inTransaction() {
+    return inTransaction;
+  }
+
+  long commitMillis() {
+    return commitMillis;
+  }
+
+  void decode(ByteBuffer buffer) throws SQLException, InterruptedException {
+    switch (buffer.get(0)) {
+      case 'R' -> relations.describe(buffer.position(RELATION_AT));
+      case 'T' ->
+          throw relations
+              .relation(buffer.getInt(TRUNCATED_RELATION_AT))
+              .table()
+              .changed("the table was truncated at the source");
+      default ->
+          decoder.processMessage(
+              buffer, message -> accept(message, buffer), relations.getTypeRegistry());
+    }
+  }
+
+  private void accept(ReplicationMessage message, ByteBuffer buffer)
+      throws SQLException, InterruptedException {
+    switch (message.getOperation()) {
+      case BEGIN -> {
+        inTransaction = true;
+        transaction = message.getTransactionId().orElseThrow();
+        commitMillis = message.getCommitTime().toEpochMilli();
+      }
+      case COMMIT -> inTransaction = false;
+      case INSERT, UPDATE, DELETE ->
+          listener.accept(
+              change(
+                  relations.relation(buffer.getInt(RELATION_AT)),
+                  message,
+                  buffer.get(TUPLE_KIND_AT) == 'O'));
+      default -> throw new IllegalStateException("Unexpected message " + message.getOperation());
+    }
+  }
+
+  private LogEvent.RowChange change(
+      Relation relation, ReplicationMessage message, boolean oldRowIsWhole)
+      throws SQLException, InterruptedException {
+    BitSet absent = new BitSet();
+    List<ReplicationMessage.Column> oldTuple = message.getOldTupleList();
+    Row before = oldTuple == null ? null : new Row(cells(relation, oldTuple, absent));
+    boolean beforeKnown = oldRowIsWhole && absent.isEmpty();
+    if (message.getOperation() == ReplicationMessage.Operation.DELETE) {
+      return new LogEvent.RowChange(relation.place(), before, beforeKnown, null);
+    }
+    absent.clear();
+    byte[][] cells = cells(relation, message.getNewTupleList(), absent);
+    // An update leaves out a large value that it did not touch, which is then never NULL.
+    for (int i = absent.nextSetBit(0); i >= 0 && before != null; i = absent.nextSetBit(i + 1)) {
+      byte[] old = before.bytes(i);
+      if (old != null) {
+        cells[i] = old;
+        absent.clear(i);
+      }
+    }
+    boolean stillThere =
+        absent.isEmpty() || unchanged.fill(relation.table(), cells, absent, transaction);
+    Row after = new Row(cells);
+    if (before == null && message.getOperation() == ReplicationMessage.Operation.UPDATE) {
+      // No old tuple means that the key did not change.
+      before = after;
+    }
+    // If the row has gone since, a later change says where to; until then it is left out.
+    return new LogEvent.RowChange(relation.place(), before, beforeKnown, stillThere ? after : null);
+  }
+
+  private static byte[][] cells(
+      Relation relation, List<ReplicationMessage.Column> tuple, BitSet absent) {
+    List<Column> columns = relation.table().schema().columns();
+    byte[][] cells = new byte[columns.size()][];
+    for (int i = 0; i < tuple.size(); i++) {
+      int place = relation.columns().get(i);
+      ReplicationMessage.Column value = tuple.get(i);
+      if (place >= 0 && value instanceof UnchangedToastedReplicationMessageColumn) {
+        absent.set(place);
+      } else if (place >= 0 && value.getValue(null, true) instanceof String text) {
+        cells[place] =
+            columns.get(place).type().kind() == Kind.BINARY
+                ? HexFormat.of().parseHex(text, "\\x".length(), text.length())
+                : text.getBytes(UTF_8);
+      }
+    }
+    return cells;
+  }
+}

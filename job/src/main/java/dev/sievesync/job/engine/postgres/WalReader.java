@@ -1,0 +1,153 @@
+package dev.sievesync.job.engine.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.engine.LogEvent;
+import dev.sievesync.job.engine.LogPosition;
+import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.Sql;
+import io.debezium.connector.postgresql.PostgresConnectorConfig;
+import io.debezium.connector.postgresql.connection.PostgresConnection;
+import io.debezium.connector.postgresql.connection.PostgresReplicationConnection;
+import io.debezium.connector.postgresql.connection.ReplicationConnection;
+import java.net.URLEncoder;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfigFactory;
+import org.postgresql.PGConnection;
+import org.postgresql.PGProperty;
+import org.postgresql.replication.LogSequenceNumber;
+import org.postgresql.replication.PGReplicationStream;
+
+/**
+ * Follows a slot over Flink CDC's replication connection, with its pgoutput decoder.
+ *
+ * <p>The stream is started here, not by the connector's fetch task. That task would make a missing
+ * slot again, resume inside a transaction by a change's LSN, which many rows can share, and leave
+ * on the driver's automatic flush, which confirms changes that no checkpoint holds yet.
+ */
+final class WalReader implements LogReader {
+  private static final long IDLE_MILLIS = 20;
+  private static final int STATUS_SECONDS = 5;
+
+  private final Slot slot;
+  private final LogPosition from;
+  private volatile long acknowledged;
+  private volatile boolean running = true;
+
+  WalReader(Slot slot, LogPosition from) {
+    this.slot = slot;
+    this.from = from;
+  }
+
+  @Override
+  public void run(Listener listener) throws Exception {
+    slot.requireHolds(from);
+    PostgresConnectorConfig config = connectorConfig();
+    try (PostgresConnection metadata = new PostgresConnection(config.getJdbcConfig(), "sievesync");
+        UnchangedValues unchanged = new UnchangedValues(slot.source())) {
+      WalRelations relations = WalRelations.create(config, metadata, slot.tables());
+      try (PostgresReplicationConnection replication =
+          (PostgresReplicationConnection)
+              ReplicationConnection.builder(config)
+                  .withSlot(slot.name())
+                  .withPublication(slot.name())
+                  .withPlugin(PostgresConnectorConfig.LogicalDecoder.PGOUTPUT)
+                  .dropSlotOnClose(false)
+                  .withSchema(relations)
+                  .jdbcMetadataConnection(metadata)
+                  .build()) {
+        follow(
+            start(replication.connection(false)),
+            new WalDecoder(config, metadata, relations, unchanged, listener),
+            listener);
+      }
+    }
+  }
+
+  private PGReplicationStream start(Connection connection) throws SQLException {
+    // pgoutput prints values as this session would.
+    Sql.execute(connection, PostgresDatabase.SESSION);
+    return connection
+        .unwrap(PGConnection.class)
+        .getReplicationAPI()
+        .replicationStream()
+        .logical()
+        .withSlotName('"' + slot.name() + '"')
+        .withStartPosition(LogSequenceNumber.valueOf(from.offset()))
+        .withSlotOption("proto_version", 1)
+        .withSlotOption("publication_names", slot.name())
+        .withStatusInterval(STATUS_SECONDS, TimeUnit.SECONDS)
+        .withAutomaticFlush(false)
+        .start();
+  }
+
+  private void follow(PGReplicationStream stream, WalDecoder decoder, Listener listener)
+      throws SQLException, InterruptedException {
+    long boundary = from.offset();
+    long confirmed = 0;
+    listener.accept(new LogEvent.Boundary(from, 0));
+    while (running) {
+      ByteBuffer message = stream.readPending();
+      if (message != null) {
+        decoder.decode(message);
+      }
+      // A commit brings its end; a keepalive brings how far the server has read past other tables.
+      long received = stream.getLastReceiveLSN().asLong();
+      if (!decoder.inTransaction() && received > boundary) {
+        boundary = received;
+        listener.accept(
+            new LogEvent.Boundary(Slot.at(boundary), message == null ? 0 : decoder.commitMillis()));
+      }
+      if (acknowledged > confirmed) {
+        confirmed = acknowledged;
+        stream.setFlushedLSN(LogSequenceNumber.valueOf(confirmed));
+        stream.setAppliedLSN(LogSequenceNumber.valueOf(confirmed));
+        stream.forceUpdateStatus();
+      }
+      if (message == null) {
+        if (stream.isClosed()) {
+          throw new SQLException("The source ended the replication stream", "08006");
+        }
+        Thread.sleep(IDLE_MILLIS);
+      }
+    }
+  }
+
+  private PostgresConnectorConfig connectorConfig() {
+    Map<String, String> options = PostgresDatabase.options(slot.source().endpoint());
+    // The connector writes host:port into a URL, so all hosts but the last port fit in the host.
+    String addresses = PostgresDatabase.addresses(options);
+    int lastColon = addresses.lastIndexOf(':');
+    PostgresSourceConfigFactory factory = new PostgresSourceConfigFactory();
+    factory.hostname(addresses.substring(0, lastColon));
+    factory.port(Integer.parseInt(addresses.substring(lastColon + 1)));
+    factory.database(URLEncoder.encode(slot.source().name(), UTF_8));
+    factory.username(options.getOrDefault("user", System.getProperty("user.name")));
+    factory.password(options.getOrDefault("password", ""));
+    factory.slotName(slot.name());
+    factory.decodingPluginName("pgoutput");
+    Stream.of(PGProperty.PG_HOST, PGProperty.PG_PORT, PGProperty.PG_DBNAME)
+        .forEach(part -> options.remove(part.getName()));
+    Properties properties = new Properties();
+    options.forEach((key, value) -> properties.setProperty("database." + key, value));
+    properties.setProperty("truncate.handling.mode", "include");
+    factory.debeziumProperties(properties);
+    return factory.create(0).getDbzConnectorConfig();
+  }
+
+  @Override
+  public void acknowledge(LogPosition position) {
+    acknowledged = position.offset();
+  }
+
+  @Override
+  public void stop() {
+    running = false;
+  }
+}

@@ -1,0 +1,136 @@
+package dev.sievesync.job.engine.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.engine.LoggedTable;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.row.TableName;
+import io.debezium.connector.postgresql.PostgresConnectorConfig;
+import io.debezium.connector.postgresql.PostgresTopicSelector;
+import io.debezium.connector.postgresql.PostgresValueConverter;
+import io.debezium.connector.postgresql.TypeRegistry;
+import io.debezium.connector.postgresql.connection.PostgresConnection;
+import io.debezium.connector.postgresql.connection.PostgresDefaultValueConverter;
+import io.debezium.relational.Table;
+import io.debezium.relational.TableEditor;
+import io.debezium.relational.TableId;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.cdc.connectors.postgres.source.schema.RelationAwarePostgresSchema;
+
+/**
+ * The tables as the decoder sees them: every column is text, so each value arrives as the server
+ * printed it. The connector's own conversions lose NaN, infinite dates, intervals and more, and its
+ * reading of Relation messages garbles names outside ASCII.
+ */
+final class WalRelations extends RelationAwarePostgresSchema {
+  private final Map<Long, Integer> placeByOid = new HashMap<>();
+  private final Map<Integer, Relation> relations = new HashMap<>();
+  private final List<LoggedTable> tables;
+
+  /**
+   * A logged table as the stream sends it.
+   *
+   * @param columns for each column in the stream, its place in the table, or -1 if not needed
+   */
+  record Relation(int place, LoggedTable table, List<Integer> columns, Table asText) {}
+
+  private WalRelations(
+      PostgresConnectorConfig config,
+      TypeRegistry types,
+      PostgresValueConverter values,
+      PostgresConnection connection,
+      List<LoggedTable> tables) {
+    super(
+        config,
+        types,
+        new PostgresDefaultValueConverter(values, connection.getTimestampUtils()),
+        PostgresTopicSelector.create(config),
+        values);
+    this.tables = tables;
+    for (int i = 0; i < tables.size(); i++) {
+      placeByOid.put(PostgresCatalog.oid(tables.get(i).schema()), i);
+    }
+  }
+
+  static WalRelations create(
+      PostgresConnectorConfig config, PostgresConnection connection, List<LoggedTable> tables)
+      throws SQLException {
+    TypeRegistry types = new TypeRegistry(connection);
+    return new WalRelations(
+        config, types, PostgresValueConverter.of(config, UTF_8, types), connection, tables);
+  }
+
+  /** Takes in a Relation message, whose type byte has been read. */
+  void describe(ByteBuffer message) {
+    int oid = message.getInt();
+    Integer place = placeByOid.get(Integer.toUnsignedLong(oid));
+    if (place == null) {
+      // A partition: its changes follow under its root's number.
+      return;
+    }
+    LoggedTable table = tables.get(place);
+    TableName planned = table.schema().name();
+    if (!planned.equals(new TableName(planned.catalog(), string(message), string(message)))) {
+      throw table.changed("the table was renamed at the source");
+    }
+    boolean fullIdentity = message.get() == 'f';
+    List<String> names = table.schema().columnNames();
+    List<String> types = PostgresCatalog.wireTypes(table.schema());
+    List<Integer> columns = new ArrayList<>();
+    Set<String> missing = new HashSet<>(table.needed());
+    TableEditor asText = Table.editor().tableId(new TableId(null, "wal", "t" + place));
+    for (int i = message.getShort(); i > 0; i--) {
+      boolean identifies = (message.get() & 1) != 0;
+      String name = string(message);
+      String type = Integer.toUnsignedString(message.getInt()) + ":" + message.getInt();
+      int column = names.indexOf(name);
+      if (column < 0 || !types.get(column).equals(type)) {
+        throw table.changed("the column \"" + name + "\" was added or altered at the source");
+      }
+      if (!fullIdentity && !identifies && table.identifying().contains(name)) {
+        throw table.changed("its key or replica identity was altered at the source");
+      }
+      asText.addColumn(
+          io.debezium.relational.Column.editor().name("c" + columns.size()).type("text").create());
+      columns.add(missing.remove(name) ? column : -1);
+    }
+    if (!missing.isEmpty()) {
+      throw table.changed("the columns " + missing + " were dropped at the source");
+    }
+    relations.put(oid, new Relation(place, table, columns, asText.create()));
+  }
+
+  /** Never null, as the decoder would skip the change. */
+  Relation relation(int oid) {
+    Relation relation = relations.get(oid);
+    if (relation == null) {
+      throw new CannotContinueException(
+          "source: the job's publication sends a table that the job does not know, with oid "
+              + Integer.toUnsignedString(oid)
+              + ". Run `sievesync drop`, then run the job with `existing: replace`.");
+    }
+    return relation;
+  }
+
+  @Override
+  public Table tableFor(int oid) {
+    return relation(oid).asText();
+  }
+
+  private static String string(ByteBuffer message) {
+    int start = message.position();
+    int end = start;
+    while (message.get(end) != 0) {
+      end++;
+    }
+    message.position(end + 1);
+    return UTF_8.decode(message.slice(start, end - start)).toString();
+  }
+}

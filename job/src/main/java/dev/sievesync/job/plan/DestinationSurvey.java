@@ -1,0 +1,172 @@
+package dev.sievesync.job.plan;
+
+import dev.sievesync.job.config.Existing;
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.Catalog;
+import dev.sievesync.job.engine.DestinationDatabase;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.ledger.Phase;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The part of planning that asks the destination. */
+final class DestinationSurvey implements AutoCloseable {
+  private final JobServers servers;
+  private final JobSpec job;
+  private final Problems problems;
+  private final Sessions sessions;
+  private final Set<String> missingCatalogs = new HashSet<>();
+  private final Map<String, TableDesigner> designers = new HashMap<>();
+  private final Map<TableName, TableName> byFoldedName = new HashMap<>();
+
+  DestinationSurvey(JobServers servers, Problems problems) {
+    this.servers = servers;
+    this.job = servers.job();
+    this.problems = problems;
+    this.sessions = new Sessions(job.destination(), this::open);
+  }
+
+  private Connection open(String catalog) throws SQLException {
+    DestinationDatabase database = servers.destination(catalog);
+    boolean exists = database.catalogExists();
+    if (!exists) {
+      missingCatalogs.add(catalog);
+    }
+    return exists ? database.connect() : database.connectToServer();
+  }
+
+  ServerFacts server() {
+    String catalog = servers.destinationCatalogs().get(0);
+    return sessions.ask(
+        catalog, connection -> ServerFacts.of(servers.destination(catalog).catalog(connection)));
+  }
+
+  /** Equal for two names that are one table at the destination. */
+  TableName fold(TableName table) {
+    TableDesigner designer = designer(servers.destinationCatalogs().get(0));
+    return new TableName(
+        table.catalog(),
+        designer.foldTableName(table.namespace()),
+        designer.foldTableName(table.name()));
+  }
+
+  Target target(List<Target.Feed> feeds, boolean keyIdentifiesRows) {
+    TableName name = feeds.get(0).route().target();
+    TableName other = byFoldedName.putIfAbsent(fold(name), name);
+    if (other != null) {
+      problems.add(
+          name
+              + " and "
+              + other
+              + " are one table at the destination, which ignores letter case. Rename one with"
+              + " NewTableName.");
+    }
+    DestinationDatabase database = servers.destination(name.catalog());
+    TableDesigner designer = designer(name.catalog());
+    boolean foreignRows = job.existing() == Existing.MERGE && job.mode().copies();
+    return sessions.ask(
+        name.catalog(),
+        connection -> {
+          designer.privilegeProblems(name).forEach(problems::add);
+          TargetDesign design = new TargetDesign(database, designer, feeds, problems);
+          Catalog catalog = database.catalog(connection);
+          Optional<TableSchema> existing =
+              missingCatalogs.contains(name.catalog()) ? Optional.empty() : catalog.describe(name);
+          List<Column> columns =
+              existing.isPresent()
+                  ? design.fitTo(existing.get(), catalog.uniqueIndexes(name))
+                  : design.columns();
+          boolean tracksOwners =
+              !keyIdentifiesRows || foreignRows || !design.keepsKeysApart(columns);
+          TableName owners =
+              tracksOwners
+                  ? Ledger.table(job.name(), "owners_" + Flow.digest(name.namespace(), name.name()))
+                  : null;
+          return new Target(
+              name,
+              columns,
+              design.key(),
+              existing.isPresent(),
+              database.createTable(designer, name, columns, design.key()),
+              design.laneColumns(columns),
+              owners,
+              feeds);
+        });
+  }
+
+  Map<String, LedgerEntry> ledger() {
+    Map<String, LedgerEntry> entries = new HashMap<>();
+    for (String catalog : servers.destinationCatalogs()) {
+      TableDesigner designer = designer(catalog);
+      sessions.run(
+          catalog,
+          connection -> {
+            List<String> denied = designer.privilegeProblems(Ledger.flowsTable(job.name()));
+            if (!denied.isEmpty()) {
+              throw new BadInputException(denied);
+            }
+            if (!missingCatalogs.contains(catalog)) {
+              entries.putAll(
+                  new Ledger(servers.destination(catalog), connection, job.name()).read());
+            }
+          });
+    }
+    return entries;
+  }
+
+  /** Before the first copy, a table must be free to take it; after it, it must still be there. */
+  void checkRows(Flow flow, Phase phase) {
+    for (Target target : flow.targets().values()) {
+      if (phase != Phase.PREPARING && !target.exists() && !target.columns().isEmpty()) {
+        problems.add(
+            target.name()
+                + ": the job has written to this table, and it is gone. Run `sievesync drop`, then"
+                + " run the job with `existing: replace`.");
+      }
+      if (phase == Phase.PREPARING
+          && target.exists()
+          && job.existing() == Existing.REFUSE
+          && job.mode().copies()) {
+        problems.check(
+            () ->
+                sessions.run(
+                    target.name().catalog(), connection -> requireEmpty(connection, flow, target)));
+      }
+    }
+  }
+
+  private static void requireEmpty(Connection connection, Flow flow, Target target)
+      throws SQLException {
+    if (Sql.exists(
+        connection, "SELECT 1 FROM " + flow.destination().qualify(target.name()) + " LIMIT 1")) {
+      throw new BadInputException(
+          target.name()
+              + ": the destination table already has rows. Set `existing: replace` to delete them"
+              + " first, or `existing: merge` to keep them.");
+    }
+  }
+
+  private TableDesigner designer(String catalog) {
+    return designers.computeIfAbsent(
+        catalog, unused -> sessions.ask(catalog, servers.destination(catalog)::designer));
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+  }
+}

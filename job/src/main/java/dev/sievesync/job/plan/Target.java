@@ -1,0 +1,49 @@
+package dev.sievesync.job.plan;
+
+import dev.sievesync.job.engine.SourceDatabase;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A destination table.
+ *
+ * @param columns the written columns, with the destination's types
+ * @param laneColumns the key's columns whose bytes may choose a lane, since equal values there have
+ *     equal bytes
+ * @param owners the table that records which source row each row came from; null where the key
+ *     itself says so
+ * @param feeds every route into this table, of any flow
+ */
+public record Target(
+    TableName name,
+    List<Column> columns,
+    List<String> key,
+    boolean exists,
+    String createStatement,
+    List<String> laneColumns,
+    @Nullable TableName owners,
+    List<Feed> feeds)
+    implements Serializable {
+
+  /** A route and the database that it reads. */
+  public record Feed(Route route, SourceDatabase source) implements Serializable {}
+
+  /** The feed from the source table with this {@link TableName#id}. */
+  public Feed feed(String source) {
+    return feeds.stream()
+        .filter(feed -> feed.route().source().name().id().equals(source))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  public Column column(String columnName) {
+    return columns.stream()
+        .filter(column -> column.name().equals(columnName))
+        .findFirst()
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,163 @@
+package dev.sievesync.job.run;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.plan.Plan;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.Problems;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.execution.RecoveryClaimMode;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.client.JobExecutionException;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.scheduler.stopwithsavepoint.StopWithSavepointStoppingException;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.IOUtils;
+import org.slf4j.LoggerFactory;
+
+/** One run of the job on a Flink inside this process, which listens on loopback only. */
+final class EmbeddedFlink implements AutoCloseable {
+  private static final String LOOPBACK = "127.0.0.1";
+  private static final String CHECKPOINT_DIR = "execution.checkpointing.dir";
+  private static final Map<String, String> FIXED =
+      Map.of(
+          "rest.bind-address",
+          LOOPBACK,
+          "rest.address",
+          LOOPBACK,
+          "jobmanager.bind-host",
+          LOOPBACK,
+          "taskmanager.bind-host",
+          LOOPBACK,
+          "execution.checkpointing.storage",
+          "filesystem",
+          "execution.checkpointing.create-subdir",
+          "false",
+          "execution.checkpointing.externalized-checkpoint-retention",
+          "RETAIN_ON_CANCELLATION",
+          CHECKPOINT_DIR,
+          "");
+
+  enum JobState {
+    RUNNING,
+    FINISHED,
+    /** The savepoint's commit failed. Flink drops the cause, and a restart meets it again. */
+    FAILED_WHILE_STOPPING
+  }
+
+  private final LocalMetrics metrics = new LocalMetrics();
+  private final MiniCluster cluster;
+  private final String stateFolder;
+  private final JobID job;
+  private final CompletableFuture<JobResult> result;
+
+  /** Starts the job, from its latest state if it has any. */
+  EmbeddedFlink(Plan plan, Map<String, LedgerEntry> ledger) throws Exception {
+    StateDirectory state = new StateDirectory(plan.job());
+    String incarnation = ledger.values().iterator().next().incarnation();
+    stateFolder = state.folderOf(incarnation);
+    Optional<String> latest = state.keepLatest(incarnation);
+
+    Map<String, String> fixed = new HashMap<>(FIXED);
+    fixed.put(CHECKPOINT_DIR, stateFolder);
+    fixed.putAll(metrics.attach());
+    Configuration options = FlinkOptions.of(plan.job(), fixed);
+    if (!options.containsKey("rest.port") && !options.containsKey("rest.bind-port")) {
+      options.setString("rest.bind-port", "0");
+    }
+    StreamExecutionEnvironment environment = new StreamExecutionEnvironment(options);
+    SyncGraph.define(environment, plan.flows(), ledger);
+    JobGraph graph = environment.getStreamGraph().getJobGraph();
+    latest.ifPresent(
+        path ->
+            graph.setSavepointRestoreSettings(
+                SavepointRestoreSettings.forPath(path, false, RecoveryClaimMode.CLAIM)));
+
+    cluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(options)
+                .setCommonBindAddress(LOOPBACK)
+                .setNumSlotsPerTaskManager(environment.getParallelism())
+                .build());
+    try {
+      cluster.start();
+      job = cluster.submitJob(graph).get().getJobID();
+    } catch (Exception e) {
+      IOUtils.closeQuietly(cluster);
+      throw e;
+    }
+    result = cluster.requestJobResult(job);
+  }
+
+  /** Refuses options and a state directory that this way of running cannot work with. */
+  static void check(JobSpec job) {
+    Problems problems = new Problems();
+    problems.check(() -> FlinkOptions.check(job, FIXED.keySet()));
+    problems.check(() -> new StateDirectory(job).check());
+    problems.check(
+        () -> {
+          try {
+            if (!new StreamExecutionEnvironment(FlinkOptions.of(job, Map.of()))
+                .getCheckpointConfig()
+                .isCheckpointingEnabled()) {
+              throw new BadInputException(
+                  "flink: changes are committed at checkpoints, so they cannot be turned off.");
+            }
+          } catch (IllegalArgumentException e) {
+            throw new BadInputException("flink: " + e.getMessage());
+          }
+        });
+    problems.throwIfAny();
+  }
+
+  Status status() {
+    return metrics.status();
+  }
+
+  /** Waits a while for the job to end, and throws if it failed. */
+  JobState await(Duration patience) throws Exception {
+    try {
+      result
+          .get(patience.toMillis(), TimeUnit.MILLISECONDS)
+          .toJobExecutionResult(getClass().getClassLoader());
+      return JobState.FINISHED;
+    } catch (TimeoutException e) {
+      return JobState.RUNNING;
+    } catch (JobExecutionException e) {
+      if (ExceptionUtils.findThrowable(e, StopWithSavepointStoppingException.class).isPresent()) {
+        return JobState.FAILED_WHILE_STOPPING;
+      }
+      throw e;
+    }
+  }
+
+  /** Commits all that has been read and stops. It fails if the job is starting or restarting. */
+  CompletableFuture<String> stopWithSavepoint() {
+    return cluster.stopWithSavepoint(job, stateFolder, false, SavepointFormatType.CANONICAL);
+  }
+
+  /** The last checkpoint stays. */
+  @Override
+  public void close() throws ExecutionException, InterruptedException {
+    try {
+      cluster.closeAsync().get(10, TimeUnit.SECONDS);
+    } catch (TimeoutException e) {
+      LoggerFactory.getLogger(EmbeddedFlink.class).warn("Flink did not shut down in time", e);
+    }
+  }
+}

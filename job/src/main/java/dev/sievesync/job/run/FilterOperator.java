@@ -1,0 +1,42 @@
+package dev.sievesync.job.run;
+
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.function.FilterFunction;
+import dev.sievesync.udf.problem.CannotContinueException;
+import java.sql.SQLException;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+import org.apache.flink.streaming.api.operators.StreamFlatMap;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Flink's FlatMap operator, with two things that a function cannot do for itself. */
+final class FilterOperator extends StreamFlatMap<ChangeBatch, ChangeBatch> {
+  private static final long serialVersionUID = 1L;
+
+  FilterOperator(FilterFunction filter) {
+    super(filter);
+  }
+
+  /** Only an operator can visit the state of every key. */
+  @Override
+  public void open() throws Exception {
+    super.open();
+    getKeyedStateBackend()
+        .applyToAllKeys(
+            VoidNamespace.INSTANCE,
+            VoidNamespaceSerializer.INSTANCE,
+            FilterFunction.progressState(),
+            (lane, progress) -> ((FilterFunction) userFunction).countRestored(progress));
+  }
+
+  /** A condition that fails on a row would fail on it again after a restart. */
+  @Override
+  public void processElement(StreamRecord<ChangeBatch> element) throws Exception {
+    try {
+      super.processElement(element);
+    } catch (SQLException | CannotContinueException e) {
+      throw Failures.forFlink(e);
+    }
+  }
+}

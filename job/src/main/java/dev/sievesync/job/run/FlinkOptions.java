@@ -1,0 +1,71 @@
+package dev.sievesync.job.run;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.udf.problem.Problems;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.configuration.Configuration;
+
+/** The Flink options of a job: defaults, then the user's, then those that the promise rests on. */
+public final class FlinkOptions {
+  private static final Map<String, String> DEFAULTS =
+      Map.ofEntries(
+          Map.entry("execution.checkpointing.interval", "500 ms"),
+          Map.entry("execution.checkpointing.min-pause", "50 ms"),
+          // A commit that waits on a stalled destination holds up the next checkpoint.
+          Map.entry("execution.checkpointing.timeout", "1 h"),
+          Map.entry("execution.buffer-timeout.interval", "50 ms"),
+          Map.entry("pipeline.max-parallelism", "128"),
+          Map.entry("pipeline.object-reuse", "true"),
+          Map.entry("pipeline.generic-types", "false"),
+          Map.entry("restart-strategy.type", "exponential-delay"),
+          Map.entry("restart-strategy.exponential-delay.initial-backoff", "1 s"),
+          Map.entry("restart-strategy.exponential-delay.max-backoff", "30 s"),
+          Map.entry("restart-strategy.exponential-delay.reset-backoff-threshold", "5 min"),
+          Map.entry("restart-strategy.exponential-delay.attempts-before-reset-backoff", "130"));
+
+  private static final Map<String, String> FIXED =
+      Map.of(
+          "execution.runtime-mode", "STREAMING",
+          "execution.checkpointing.mode", "EXACTLY_ONCE",
+          // A barrier that overtook copied rows would release the log before they are loaded.
+          "execution.checkpointing.unaligned.enabled", "false",
+          "execution.checkpointing.max-concurrent-checkpoints", "1",
+          "execution.checkpointing.checkpoints-after-tasks-finish", "true");
+
+  private FlinkOptions() {}
+
+  /**
+   * The options of a job.
+   *
+   * @param alsoFixed what the way of running it needs
+   */
+  public static Configuration of(JobSpec job, Map<String, String> alsoFixed) {
+    Map<String, String> fixed = new HashMap<>(FIXED);
+    fixed.putAll(alsoFixed);
+    Map<String, String> options = new HashMap<>(DEFAULTS);
+    options.put("parallelism.default", Integer.toString(job.parallelism()));
+    options.put("pipeline.name", "sievesync " + job.name());
+    options.putAll(job.flink());
+    options.putAll(fixed);
+    return Configuration.fromMap(options);
+  }
+
+  /** Refuses a user's option that would be overridden. */
+  static void check(JobSpec job, Set<String> alsoFixed) {
+    Problems problems = new Problems();
+    job.flink()
+        .forEach(
+            (key, value) -> {
+              if (alsoFixed.contains(key)
+                  || !FIXED.getOrDefault(key, value).equalsIgnoreCase(value)) {
+                problems.add(
+                    "flink."
+                        + key
+                        + ": exactly-once delivery and resuming depend on this option. Remove it.");
+              }
+            });
+    problems.throwIfAny();
+  }
+}

@@ -1,0 +1,130 @@
+package dev.sievesync.job.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.source.CopyGauges;
+import dev.sievesync.job.source.LogFollower;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.metrics.MetricConfig;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.reporter.MetricReporter;
+import org.apache.flink.metrics.reporter.MetricReporterFactory;
+
+/** Lets the process that embeds Flink read its job's metrics. */
+public final class LocalMetrics implements MetricReporter, AutoCloseable {
+  private static final String ID = "id";
+  private static final Set<String> WATCHED =
+      Set.of(
+          "copied",
+          "numRestarts",
+          CopyGauges.RANGES,
+          CopyGauges.RANGES_DONE,
+          LogFollower.CAUGHT_UP,
+          LogFollower.CHANGES,
+          LogFollower.LAG_MILLIS);
+
+  /** Flink makes reporters itself, so the factory finds this process's by an id in the options. */
+  private static final Map<String, LocalMetrics> OPEN = new ConcurrentHashMap<>();
+
+  private record Key(String name, String table, String operator, String subtask) {}
+
+  private final String id = UUID.randomUUID().toString();
+  private final Map<Key, Metric> metrics = new ConcurrentHashMap<>();
+
+  /** The Flink options that make an embedded Flink report here. */
+  Map<String, String> attach() {
+    OPEN.put(id, this);
+    return Map.of(
+        "metrics.reporter.sievesync.factory.class",
+        Factory.class.getName(),
+        "metrics.reporter.sievesync." + ID,
+        id);
+  }
+
+  Status status() {
+    Map<String, Status.Table> tables = new TreeMap<>();
+    Map<String, Long> sums = new HashMap<>();
+    long lag = 0;
+    int following = 0;
+    for (Map.Entry<Key, Metric> entry : metrics.entrySet()) {
+      Key key = entry.getKey();
+      long value = value(entry.getValue());
+      sums.merge(key.name(), value, Long::sum);
+      if (key.name().equals(LogFollower.LAG_MILLIS)) {
+        lag = Math.max(lag, value);
+        following++;
+      } else if (!key.table().isEmpty()) {
+        tables.merge(
+            key.table(),
+            new Status.Table(
+                key.name().equals("copied") ? value : 0,
+                key.name().equals(CopyGauges.RANGES_DONE) ? value : 0,
+                key.name().equals(CopyGauges.RANGES) ? value : 0),
+            Status.Table::plus);
+      }
+    }
+    return new Status(
+        tables,
+        following,
+        sums.getOrDefault(LogFollower.CAUGHT_UP, 0L),
+        sums.getOrDefault(LogFollower.CHANGES, 0L),
+        Duration.ofMillis(lag),
+        sums.getOrDefault("numRestarts", 0L));
+  }
+
+  private static long value(Metric metric) {
+    return metric instanceof Counter counter
+        ? counter.getCount()
+        : ((Number) ((Gauge<?>) metric).getValue()).longValue();
+  }
+
+  @Override
+  public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+    if (WATCHED.contains(name)) {
+      metrics.put(key(name, group), metric);
+    }
+  }
+
+  /** The counts stay, for the summary after the job has ended. */
+  @Override
+  public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
+    if (name.equals(LogFollower.CAUGHT_UP) || name.equals(LogFollower.LAG_MILLIS)) {
+      metrics.remove(key(name, group), metric);
+    }
+  }
+
+  private static Key key(String name, MetricGroup group) {
+    Map<String, String> variables = group.getAllVariables();
+    return new Key(
+        name,
+        variables.getOrDefault("<table>", ""),
+        variables.getOrDefault("<operator_id>", ""),
+        variables.getOrDefault("<subtask_index>", ""));
+  }
+
+  @Override
+  public void open(MetricConfig config) {}
+
+  @Override
+  public void close() {
+    OPEN.remove(id);
+  }
+
+  /** Listed as a service, which is how Flink finds it. */
+  public static final class Factory implements MetricReporterFactory {
+    @Override
+    public MetricReporter createMetricReporter(Properties properties) {
+      return requireNonNull(OPEN.get(properties.getProperty(ID)));
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package dev.sievesync.job.run;
+
+import java.time.Duration;
+import java.util.Map;
+
+/**
+ * What a running job is doing.
+ *
+ * @param tables by route id
+ * @param flowsFollowing how many flows have finished their copy and read the log
+ * @param flowsCaughtUp how many of those have read all that the source had when they began
+ * @param changesRead since the job was last started or restarted
+ */
+public record Status(
+    Map<String, Table> tables,
+    long flowsFollowing,
+    long flowsCaughtUp,
+    long changesRead,
+    Duration lag,
+    long restarts) {
+
+  /** A table's copy. It has no ranges until this run begins on it. */
+  public record Table(long rowsCopied, long rangesDone, long ranges) {
+    Table plus(Table other) {
+      return new Table(
+          rowsCopied + other.rowsCopied, rangesDone + other.rangesDone, ranges + other.ranges);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.sievesync.job.run;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.DestinationDatabase;
+import dev.sievesync.job.engine.SourceDatabase;
+import dev.sievesync.job.ledger.JobLock;
+import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.plan.JobServers;
+import dev.sievesync.udf.objects.DatabaseRule;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Removes a job's bookkeeping and state, and leaves the data. It needs none of the job's tables.
+ */
+public final class Teardown {
+  private Teardown() {}
+
+  /** Tells {@code removed} of each thing as it goes. */
+  public static void drop(JobSpec job, Consumer<String> removed)
+      throws IOException, InterruptedException {
+    JobServers servers = JobServers.of(job);
+    List<JobLock> locks = new ArrayList<>();
+    try {
+      List<DestinationDatabase> destinations = new ArrayList<>();
+      for (String catalog : servers.destinationCatalogs()) {
+        DestinationDatabase destination = servers.destination(catalog);
+        if (destination.catalogExists()) {
+          locks.add(new JobLock(destination, job.name()));
+          destinations.add(destination);
+        }
+      }
+      dropLogs(servers, removed);
+      for (DestinationDatabase destination : destinations) {
+        try (Connection connection = destination.connect()) {
+          if (new Ledger(destination, connection, job.name())
+              .drop(destination.designer(connection))) {
+            removed.accept("bookkeeping in " + Ledger.flowsTable(job.name()).namespace());
+          }
+        }
+      }
+      StateDirectory state = new StateDirectory(job);
+      if (state.delete()) {
+        removed.accept("state in " + state);
+      }
+    } catch (SQLException e) {
+      throw JobServers.failure(job.destination(), e);
+    } finally {
+      locks.forEach(JobLock::close);
+    }
+  }
+
+  private static void dropLogs(JobServers servers, Consumer<String> removed)
+      throws InterruptedException {
+    JobSpec job = servers.job();
+    SourceDatabase server = servers.source(servers.naming().sourceCatalog());
+    try (Connection connection = server.connect()) {
+      List<String> catalogs = server.catalog(connection).catalogs();
+      for (DatabaseRule rule : job.objects()) {
+        for (String catalog : servers.naming().sourceCatalogs(rule, catalogs)) {
+          String flow = Flow.nameOf(job.name(), catalog, servers.naming().targetCatalog(rule));
+          servers.source(catalog).changeLog(flow, List.of()).drop().forEach(removed);
+        }
+      }
+    } catch (SQLException e) {
+      throw JobServers.failure(job.source(), e);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.sievesync.job.sink;
+
+import dev.sievesync.udf.change.Wire;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.row.Row;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+
+/**
+ * Says which source row a destination row came from. The owners table stores its bytes.
+ *
+ * @param source the source table, as {@link TableName#id} gives it
+ * @param identity the destination key's values and then the source key's, as that row spells them
+ */
+record Claim(String source, Row identity) {
+  private static final int VERSION = 1;
+
+  static Claim of(Route route, Row row) {
+    return new Claim(route.source().name().id(), row.project(places(route)));
+  }
+
+  /** The claim's values in their places of the route's layout, with NULL in the others. */
+  Row asRow(Route route) {
+    List<Integer> places = IntStream.of(places(route)).boxed().toList();
+    return identity.project(
+        IntStream.range(0, route.layout().size()).map(places::indexOf).toArray());
+  }
+
+  private static int[] places(Route route) {
+    return Stream.concat(route.key().stream(), route.sourceKey().stream())
+        .mapToInt(Integer::intValue)
+        .toArray();
+  }
+
+  byte[] encode() {
+    DataOutputSerializer out = new DataOutputSerializer(64);
+    try {
+      out.writeByte(VERSION);
+      out.writeUTF(source);
+      Wire.writeRow(identity, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.getCopyOfBuffer();
+  }
+
+  static Claim decode(byte[] bytes) {
+    DataInputDeserializer in = new DataInputDeserializer(bytes);
+    try {
+      if (in.readByte() != VERSION) {
+        throw new CannotContinueException(
+            "The owners table was written by a later release. Run that release.");
+      }
+      return new Claim(in.readUTF(), Wire.readRow(in));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.sievesync.job.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.plan.Flow;
+import dev.sievesync.udf.objects.Route;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A connection to a flow's destination, opened on first use, and its writer for each route. */
+final class DestinationSession {
+  private static final int MOST_ATTEMPTS = 10;
+
+  /** A server may have closed a session that was idle for longer. */
+  private static final Duration TRUSTED_IDLE = Duration.ofSeconds(30);
+
+  interface Work {
+    void run(Connection connection) throws SQLException;
+  }
+
+  private final Flow flow;
+  private final Map<String, Route> routes;
+  private final Map<String, RouteWriter> writers = new HashMap<>();
+  private final SourceLookup lookup = new SourceLookup();
+  private @Nullable Connection connection;
+  private Instant lastUse = Instant.EPOCH;
+
+  DestinationSession(Flow flow) {
+    this.flow = flow;
+    this.routes = flow.routes().stream().collect(Collectors.toMap(Route::id, route -> route));
+  }
+
+  /** Runs {@code work} in one transaction, again if it loses a deadlock. */
+  void transact(Work work) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        Connection open = open();
+        work.run(open);
+        open.commit();
+        lastUse = Instant.now();
+        return;
+      } catch (SQLException | RuntimeException e) {
+        close();
+        if (!(e instanceof SQLException failure && Failures.isDeadlock(failure))
+            || attempt == MOST_ATTEMPTS) {
+          throw Failures.forFlink(e);
+        }
+      }
+    }
+  }
+
+  /** For use inside {@link #transact}. */
+  RouteWriter writer(String route) {
+    return writers.computeIfAbsent(
+        route,
+        unused ->
+            new RouteWriter(
+                flow, requireNonNull(routes.get(route)), requireNonNull(connection), lookup));
+  }
+
+  private Connection open() throws SQLException {
+    if (connection != null
+        && Instant.now().isAfter(lastUse.plus(TRUSTED_IDLE))
+        && !connection.isValid(10)) {
+      close();
+    }
+    if (connection == null) {
+      connection = flow.destination().connect();
+      connection.setAutoCommit(false);
+    }
+    return connection;
+  }
+
+  void close() {
+    IOUtils.closeAllQuietly(connection, lookup);
+    connection = null;
+    writers.clear();
+  }
+}

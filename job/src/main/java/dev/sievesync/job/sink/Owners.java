@@ -1,0 +1,188 @@
+package dev.sievesync.job.sink;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.job.engine.DestinationDatabase;
+import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.plan.Target;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.Row;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Records which source row owns each destination row, where the key does not say: merged tables, a
+ * PrimaryKey with no unique index behind it, or rows that were there before the job.
+ *
+ * <p>A replay can show two rows with one key that never had it at the same time, so only the source
+ * can tell a collision: it is one if both rows have the key now.
+ */
+public final class Owners {
+  private static final String CLAIM = "claim";
+
+  private final Route route;
+  private final Target target;
+  private final Target.Feed feed;
+  private final TableWriter table;
+  private final SourceLookup lookup;
+  private final boolean adoptsRows;
+
+  Owners(Flow flow, Route route, Connection connection, SourceLookup lookup) {
+    this.route = route;
+    this.target = flow.target(route);
+    this.feed = target.feed(route.source().name().id());
+    this.lookup = lookup;
+    this.adoptsRows = !flow.mode().copies();
+    List<Column> columns =
+        columns(
+            route.key().stream().map(route.written()::get).toList(),
+            ColumnType.of(Kind.BINARY, "blob", ""));
+    this.table =
+        new TableWriter(
+            flow.destination(),
+            connection,
+            requireNonNull(target.owners()),
+            columns,
+            IntStream.range(0, route.key().size()).boxed().toList());
+  }
+
+  /** The table has the target's key, under the same types, so that it compares keys alike. */
+  public static String createStatement(
+      DestinationDatabase database, TableDesigner designer, Target target) throws SQLException {
+    Column bytes = new Column(CLAIM, ColumnType.of(Kind.BINARY, "blob", ""), false);
+    List<Column> columns =
+        columns(
+            target.key().stream().map(target::column).toList(),
+            designer.columnsFor(null, List.of(bytes), List.of()).get(0).type());
+    return database.createTable(
+        designer,
+        requireNonNull(target.owners()),
+        columns,
+        columns.stream().limit(target.key().size()).map(Column::name).toList());
+  }
+
+  /** Deletes the target's rows that the job wrote, and no others. */
+  public static String deleteOwnedStatement(DestinationDatabase database, Target target) {
+    return "DELETE FROM %s WHERE (%s) IN (SELECT %s FROM %s)"
+        .formatted(
+            database.qualify(target.name()),
+            database.quoteAll(target.key()),
+            IntStream.range(0, target.key().size()).mapToObj(i -> "key" + i).collect(joining(", ")),
+            database.qualify(requireNonNull(target.owners())));
+  }
+
+  private static List<Column> columns(List<Column> key, ColumnType claim) {
+    List<Column> columns = new ArrayList<>();
+    key.forEach(column -> columns.add(new Column("key" + columns.size(), column.type(), false)));
+    columns.add(new Column(CLAIM, claim, false));
+    return columns;
+  }
+
+  boolean bulkLoad(List<Row> rows) throws SQLException {
+    return table.bulkLoad(records(rows));
+  }
+
+  /** Gives up the rows' claims, and returns the rows that had one and so may be deleted. */
+  List<Row> release(List<Row> rows) throws SQLException {
+    if (adoptsRows) {
+      // With no copy, the rows that were there stand for the source's.
+      table.insertIfAbsent(records(rows));
+    }
+    Set<Claim> recorded = lock(rows);
+    List<Row> owned = rows.stream().filter(row -> recorded.contains(Claim.of(route, row))).toList();
+    table.delete(records(owned));
+    return owned;
+  }
+
+  /** Claims the rows' keys, and writes to {@code data} the rows that get theirs. */
+  void write(List<Row> rows, TableWriter data) throws SQLException {
+    requireSingle(rows);
+    table.insertIfAbsent(records(rows));
+    Set<Claim> recorded = lock(rows);
+    Map<Boolean, List<Row>> owned =
+        rows.stream()
+            .collect(Collectors.partitioningBy(row -> recorded.contains(Claim.of(route, row))));
+    data.upsert(requireNonNull(owned.get(true)));
+    for (Row contested : requireNonNull(owned.get(false))) {
+      if (winsKey(contested)) {
+        table.upsert(records(List.of(contested)));
+        data.upsert(List.of(contested));
+      }
+    }
+  }
+
+  /** If the owner still has the key and this row has lost it, a later change deletes this row. */
+  private boolean winsKey(Row row) throws SQLException {
+    Claim ours = Claim.of(route, row);
+    Optional<Claim> owner = lock(List.of(row)).stream().findFirst();
+    if (owner.isEmpty() || !holds(owner.get())) {
+      return true;
+    }
+    // The owner is asked again, as the key may have changed hands between two questions.
+    if (holds(ours) && holds(owner.get())) {
+      throw collision(
+          route.describe(route.key(), row), describe(owner.get()) + " and " + describe(ours));
+    }
+    return !holds(owner.get());
+  }
+
+  private boolean holds(Claim claim) throws SQLException {
+    return lookup.holds(target.feed(claim.source()), claim);
+  }
+
+  private String describe(Claim claim) {
+    Route origin = target.feed(claim.source()).route();
+    return origin.sourceKey().isEmpty()
+        ? claim.source()
+        : claim.source() + " (" + origin.describe(origin.sourceKey(), claim.asRow(origin)) + ")";
+  }
+
+  private CannotContinueException collision(String key, String rows) {
+    return new CannotContinueException(
+        "%s: two source rows have the key %s: %s. Change or delete one at the source and run again, or choose a PrimaryKey that tells them apart."
+            .formatted(target.name(), key, rows));
+  }
+
+  /** Two rows of a source table with no key make the same claim, so they have to be counted. */
+  private void requireSingle(List<Row> rows) throws SQLException {
+    Optional<Row> key =
+        route.sourceKey().isEmpty() ? lookup.repeatedKey(feed, rows) : Optional.empty();
+    if (key.isPresent()) {
+      Row row =
+          key.get()
+              .project(
+                  IntStream.range(0, route.layout().size()).map(route.key()::indexOf).toArray());
+      throw collision(route.describe(route.key(), row), "both in " + route.source().name());
+    }
+  }
+
+  /** Where the source table has no key, the deleted row may have had a twin that is still there. */
+  List<Row> survivors(List<Row> deleted) throws SQLException {
+    return route.sourceKey().isEmpty() ? lookup.withKeys(feed, deleted) : List.of();
+  }
+
+  private Set<Claim> lock(List<Row> rows) throws SQLException {
+    Set<Claim> claims = new HashSet<>();
+    table.lock(records(rows), CLAIM, result -> claims.add(Claim.decode(result.getBytes(1))));
+    return claims;
+  }
+
+  private List<Row> records(List<Row> rows) {
+    int[] key = route.key().stream().mapToInt(Integer::intValue).toArray();
+    return rows.stream().map(row -> row.project(key).with(Claim.of(route, row).encode())).toList();
+  }
+}

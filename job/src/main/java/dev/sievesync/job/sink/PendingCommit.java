@@ -1,0 +1,47 @@
+package dev.sievesync.job.sink;
+
+import dev.sievesync.udf.change.Change;
+import dev.sievesync.udf.change.Codec;
+import dev.sievesync.udf.change.Wire;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+
+/** What one writer took in during one checkpoint: the last change to each row. */
+public record PendingCommit(List<Part> parts) {
+
+  /** The changes of one route in one lane, in no order. */
+  record Part(String route, int lane, Collection<Change> changes) {}
+
+  /** The saved form. */
+  static final class CommitCodec extends Codec<PendingCommit> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public int getVersion() {
+      return 1;
+    }
+
+    @Override
+    public void write(PendingCommit commit, DataOutputView out) throws IOException {
+      out.writeInt(commit.parts.size());
+      for (Part part : commit.parts) {
+        out.writeUTF(part.route);
+        out.writeInt(part.lane);
+        Wire.writeChanges(part.changes, out);
+      }
+    }
+
+    @Override
+    public PendingCommit read(DataInputView in) throws IOException {
+      List<Part> parts = new ArrayList<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        parts.add(new Part(in.readUTF(), in.readInt(), Wire.readChanges(in)));
+      }
+      return new PendingCommit(parts);
+    }
+  }
+}

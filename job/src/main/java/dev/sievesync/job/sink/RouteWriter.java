@@ -1,0 +1,154 @@
+package dev.sievesync.job.sink;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.plan.Target;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.Row;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one route's rows, and names the row when the destination cannot hold it. */
+final class RouteWriter {
+  private final Route route;
+  private final Target target;
+  private final Connection connection;
+  private final TableWriter table;
+  private final @Nullable Owners owners;
+
+  /** The places of decimals that can have more digits than their column, which would round them. */
+  private final int[] roundable;
+
+  RouteWriter(Flow flow, Route route, Connection connection, SourceLookup lookup) {
+    this.route = route;
+    this.target = flow.target(route);
+    this.connection = connection;
+    this.table =
+        new TableWriter(
+            flow.destination(), connection, route.target(), route.written(), route.key());
+    this.owners = target.owners() == null ? null : new Owners(flow, route, connection, lookup);
+    this.roundable =
+        IntStream.range(0, route.targetNames().size()).filter(this::mayRound).toArray();
+  }
+
+  /** Returns false if any row is there already or is refused; the caller must then roll back. */
+  boolean bulkLoad(List<Row> rows) throws SQLException {
+    requireExact(rows);
+    return (owners == null || owners.bulkLoad(rows)) && table.bulkLoad(rows);
+  }
+
+  void delete(List<Row> rows) throws SQLException {
+    // No row with a NULL key can have been written.
+    List<Row> keyed = rows.stream().filter(this::hasKey).toList();
+    try {
+      table.delete(owners == null ? keyed : owners.release(keyed));
+    } catch (SQLException e) {
+      throw Failures.about(route.target() + ": a delete failed", e);
+    }
+    List<Row> survivors = owners == null ? List.of() : owners.survivors(keyed);
+    if (!survivors.isEmpty()) {
+      upsert(survivors);
+    }
+  }
+
+  void upsert(List<Row> rows) throws SQLException {
+    requireExact(rows);
+    try {
+      write(rows);
+    } catch (SQLException e) {
+      throw Failures.isAboutData(e)
+          ? blame(rows, e)
+          : Failures.about(route.target() + ": a write failed", e);
+    }
+  }
+
+  private void write(List<Row> rows) throws SQLException {
+    if (owners == null) {
+      table.upsert(rows);
+    } else {
+      owners.write(rows, table);
+    }
+  }
+
+  /** Halves the rows until one is left that fails alone. Nothing of it is committed. */
+  private SQLException blame(List<Row> rows, SQLException batchFailure) throws SQLException {
+    List<Row> suspects = rows;
+    SQLException failure = batchFailure;
+    while (suspects.size() > 1) {
+      connection.rollback();
+      List<Row> half = suspects.subList(0, suspects.size() / 2);
+      try {
+        write(half);
+        suspects = suspects.subList(half.size(), suspects.size());
+      } catch (SQLException e) {
+        suspects = half;
+      }
+    }
+    connection.rollback();
+    try {
+      write(suspects);
+    } catch (SQLException e) {
+      if (Failures.isAboutData(e)) {
+        throw refused(suspects.get(0), Failures.serverMessage(e));
+      }
+      failure = e;
+    }
+    return Failures.about(route.target() + ": a write failed", failure);
+  }
+
+  private boolean mayRound(int place) {
+    ColumnType from = route.layout().get(place).type();
+    ColumnType to = target.column(route.targetNames().get(place)).type();
+    return from.kind() == Kind.DECIMAL
+        && to.size() != ColumnType.UNBOUNDED
+        && (from.size() == ColumnType.UNBOUNDED || from.scale() > to.scale());
+  }
+
+  private void requireExact(List<Row> rows) {
+    for (Row row : rows) {
+      if (!hasKey(row)) {
+        throw refused(row, "its PrimaryKey is NULL");
+      }
+      for (int place : roundable) {
+        Column column = target.column(route.targetNames().get(place));
+        String fraction =
+            requireNonNullElse(row.text(place), "")
+                .replaceFirst("^[^.]*\\.?", "")
+                .replaceFirst("0++$", "");
+        if (fraction.length() > column.type().scale()) {
+          throw refused(
+              row,
+              "the column \""
+                  + column.name()
+                  + "\" is "
+                  + column.type().declaration()
+                  + ", which would round its value");
+        }
+      }
+    }
+  }
+
+  private boolean hasKey(Row row) {
+    for (int place : route.key()) {
+      if (row.bytes(place) == null) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private CannotContinueException refused(Row row, String cause) {
+    return new CannotContinueException(
+        "%s: the destination cannot hold the row with %s: %s. Change the destination's column and run again; or leave the row or column out, run `sievesync drop`, and run the job with `existing: replace`."
+            .formatted(route.id(), route.describe(route.key(), row), cause));
+  }
+}

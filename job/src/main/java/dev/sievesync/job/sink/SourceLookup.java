@@ -1,0 +1,108 @@
+package dev.sievesync.job.sink;
+
+import dev.sievesync.job.engine.SourceDatabase;
+import dev.sievesync.job.plan.Target;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Row;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.util.IOUtils;
+
+/** Asks the source what it holds now, where the log alone cannot say who has a key. */
+final class SourceLookup implements AutoCloseable {
+  private static final int KEYS_PER_QUERY = 500;
+
+  private final Map<String, Connection> connections = new HashMap<>();
+
+  /** Whether the claim's source row exists, passes its filter and has that destination key. */
+  boolean holds(Target.Feed feed, Claim claim) throws SQLException {
+    Route route = feed.route();
+    List<Integer> by = route.sourceKey().isEmpty() ? route.key() : route.sourceKey();
+    return select(feed, route.layout(), by, List.of(claim.asRow(route)), "").stream()
+        .anyMatch(row -> Claim.of(route, row).equals(claim));
+  }
+
+  /** The source's rows that pass the filter and have the destination keys of {@code rows}. */
+  List<Row> withKeys(Target.Feed feed, List<Row> rows) throws SQLException {
+    List<Row> found = new ArrayList<>();
+    for (List<Row> keys : TableWriter.slices(rows, KEYS_PER_QUERY)) {
+      found.addAll(select(feed, feed.route().layout(), feed.route().key(), keys, ""));
+    }
+    return found;
+  }
+
+  /** A destination key that two of the source's rows have; for many keys, one scan is cheaper. */
+  Optional<Row> repeatedKey(Target.Feed feed, List<Row> rows) throws SQLException {
+    Route route = feed.route();
+    String grouping =
+        " GROUP BY " + feed.source().quoteAll(route.keyNames()) + " HAVING count(*) > 1 LIMIT 1";
+    return select(
+            feed,
+            route.key().stream().map(route.layout()::get).toList(),
+            route.key(),
+            rows.size() > KEYS_PER_QUERY ? List.of() : rows,
+            grouping)
+        .stream()
+        .findFirst();
+  }
+
+  /**
+   * Selects the rows that equal one of {@code like} in the places {@code by}, or all if none is
+   * given.
+   */
+  private List<Row> select(
+      Target.Feed feed, List<Column> columns, List<Integer> by, List<Row> like, String tail)
+      throws SQLException {
+    Route route = feed.route();
+    SourceDatabase source = feed.source();
+    Connection connection = connect(feed);
+    List<String> conditions = new ArrayList<>();
+    if (!like.isEmpty()) {
+      String equal =
+          source.allEqual(by.stream().map(place -> route.layout().get(place).name()).toList());
+      conditions.add("(" + String.join(" OR ", Collections.nCopies(like.size(), equal)) + ")");
+    }
+    try (PreparedStatement statement =
+        connection.prepareStatement(source.select(connection, route, columns, conditions) + tail)) {
+      int parameter = 1;
+      for (Row row : like) {
+        for (int place : by) {
+          source.bind(
+              statement, parameter++, route.layout().get(place).type().kind(), row.bytes(place));
+        }
+      }
+      List<Row> found = new ArrayList<>();
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          found.add(source.rowSelect().readRow(result, columns));
+        }
+      }
+      return found;
+    }
+  }
+
+  private Connection connect(Target.Feed feed) throws SQLException {
+    String catalog = feed.route().source().name().catalog();
+    Connection connection = connections.get(catalog);
+    if (connection == null) {
+      connection = feed.source().connect();
+      connections.put(catalog, connection);
+    }
+    return connection;
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeAllQuietly(connections.values());
+    connections.clear();
+  }
+}

@@ -1,0 +1,161 @@
+package dev.sievesync.job.source;
+
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.ledger.Phase;
+import dev.sievesync.job.plan.Flow;
+import dev.sievesync.udf.objects.Route;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands out the ranges, and withholds the log until the copy is committed. Otherwise a late load
+ * could bring back a row that the log had deleted.
+ *
+ * <p>A reader asks for work only when it has emitted all that it had, and the sink commits a load
+ * before it takes the next record. So when a checkpoint completes that began with every reader
+ * waiting and no range left, the copy is committed and no restart will repeat any of it.
+ */
+final class SplitAssigner implements SplitEnumerator<SyncSplit, CopyState> {
+  private static final long NOT_YET = Long.MAX_VALUE;
+
+  private final SplitEnumeratorContext<SyncSplit> context;
+  private final Flow flow;
+  private final LedgerEntry entry;
+  private final RangePlanner planner;
+  private final CopyGauges gauges;
+  private final Set<String> unplanned;
+  private final Deque<SyncSplit.Range> ranges;
+  private final Queue<Integer> waiting = new ArrayDeque<>();
+  private SyncSplit.@Nullable Log log;
+  private long copyEndsAtCheckpoint = NOT_YET;
+  private boolean handingOver;
+  private boolean logReleased;
+
+  SplitAssigner(
+      SplitEnumeratorContext<SyncSplit> context, Flow flow, LedgerEntry entry, CopyState state) {
+    this.context = context;
+    this.flow = flow;
+    this.entry = entry;
+    this.planner = new RangePlanner(flow.source());
+    this.gauges = new CopyGauges(context.metricGroup());
+    this.unplanned = new LinkedHashSet<>(state.unplanned());
+    this.ranges = new ArrayDeque<>(state.ranges());
+    this.log = state.log();
+    this.logReleased = entry.phase() == Phase.FOLLOWING;
+  }
+
+  @Override
+  public void start() {
+    for (Route route : flow.routes()) {
+      if (unplanned.contains(route.id())) {
+        context.callAsync(
+            () -> planner.plan(route), (planned, failure) -> onPlanned(route, planned, failure));
+      }
+    }
+    // Calls run one after another, so this one comes last.
+    context.callAsync(planner::disconnect, (unused, failure) -> {});
+  }
+
+  private void onPlanned(Route route, List<SyncSplit.Range> planned, @Nullable Throwable failure) {
+    if (failure != null) {
+      throw Failures.forFlink(failure);
+    }
+    unplanned.remove(route.id());
+    ranges.addAll(planned);
+    assign();
+  }
+
+  @Override
+  public void handleSplitRequest(int reader, @Nullable String host) {
+    gauges.finished(reader);
+    waiting.add(reader);
+    assign();
+  }
+
+  private void assign() {
+    while (!waiting.isEmpty() && !ranges.isEmpty()) {
+      int reader = waiting.remove();
+      SyncSplit.Range range = ranges.remove();
+      gauges.started(reader, range);
+      context.assignSplit(range, reader);
+    }
+    if (!ranges.isEmpty() || !unplanned.isEmpty()) {
+      return;
+    }
+    if (!flow.mode().follows()) {
+      waiting.forEach(context::signalNoMoreSplits);
+      waiting.clear();
+    } else if (log != null && logReleased && allWaiting()) {
+      context.assignSplit(log, waiting.remove());
+      log = null;
+    }
+  }
+
+  private boolean allWaiting() {
+    return waiting.size() == context.currentParallelism();
+  }
+
+  @Override
+  public CopyState snapshotState(long checkpoint) {
+    if (unplanned.isEmpty() && ranges.isEmpty() && allWaiting()) {
+      copyEndsAtCheckpoint = Math.min(copyEndsAtCheckpoint, checkpoint);
+    }
+    return new CopyState(entry.incarnation(), List.copyOf(unplanned), List.copyOf(ranges), log);
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) {
+    if (log != null && !logReleased && !handingOver && checkpoint >= copyEndsAtCheckpoint) {
+      handingOver = true;
+      context.callAsync(this::closeCopy, this::onCopyClosed);
+    }
+  }
+
+  private Phase closeCopy() throws SQLException {
+    try (Connection connection = flow.destination().connect()) {
+      flow.ledger(connection).advance(entry, Phase.FOLLOWING);
+      return Phase.FOLLOWING;
+    }
+  }
+
+  private void onCopyClosed(Phase phase, @Nullable Throwable failure) {
+    if (failure != null) {
+      throw Failures.forFlink(failure);
+    }
+    logReleased = true;
+    assign();
+  }
+
+  /** Flink calls this for every reader that fails, with what it got since the last checkpoint. */
+  @Override
+  public void addSplitsBack(List<SyncSplit> splits, int reader) {
+    waiting.remove(reader);
+    gauges.abandoned(reader);
+    copyEndsAtCheckpoint = NOT_YET;
+    for (int i = splits.size() - 1; i >= 0; i--) {
+      if (splits.get(i) instanceof SyncSplit.Range range) {
+        ranges.addFirst(range);
+      } else {
+        log = (SyncSplit.Log) splits.get(i);
+      }
+    }
+  }
+
+  @Override
+  public void addReader(int reader) {}
+
+  @Override
+  public void close() {
+    planner.disconnect();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.sievesync.job.contract;
+
+import dev.sievesync.job.config.JobFile;
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.plan.Plan;
+import dev.sievesync.job.run.FlinkOptions;
+import dev.sievesync.job.run.Runner;
+import dev.sievesync.job.run.Setup;
+import dev.sievesync.job.run.SyncGraph;
+import dev.sievesync.job.testing.Churn;
+import dev.sievesync.job.testing.Patience;
+import dev.sievesync.job.testing.Stories;
+import dev.sievesync.job.testing.TestEngine;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.testutils.CommonTestUtils;
+import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.test.util.MiniClusterWithClientResource;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The job's graph on Flink's test cluster, through a lost TaskManager and a rescale. */
+abstract class ClusterStories extends Stories {
+  private final MiniClusterWithClientResource flink =
+      new MiniClusterWithClientResource(
+          new MiniClusterResourceConfiguration.Builder()
+              .setNumberTaskManagers(2)
+              .setNumberSlotsPerTaskManager(2)
+              .build());
+
+  ClusterStories(TestEngine from, TestEngine to) {
+    super(from, to);
+  }
+
+  @BeforeEach
+  void startFlink() throws Exception {
+    flink.before();
+  }
+
+  @AfterEach
+  void stopFlink() {
+    flink.after();
+  }
+
+  @Test
+  void losingATaskManagerAndRescalingLoseNothing(@TempDir Path state) throws Exception {
+    int rows = 60_000;
+    Churn.createTable(source, rows);
+    scenario.job(Churn.OBJECTS);
+    MiniCluster cluster = flink.getMiniCluster();
+    JobID job;
+    try (Churn unused = new Churn(source, rows, 3)) {
+      job = submit(state, 3, SavepointRestoreSettings.none());
+      awaitCurrent();
+      cluster.terminateTaskManager(0).get();
+      cluster.startTaskManager();
+      awaitCurrent();
+      CommonTestUtils.waitForAllTaskRunning(cluster, job, false);
+      String savepoint =
+          cluster
+              .stopWithSavepoint(
+                  job, state.toUri().toString(), false, SavepointFormatType.CANONICAL)
+              .get();
+      job = submit(state, 2, SavepointRestoreSettings.forPath(savepoint));
+      awaitCurrent();
+    }
+
+    scenario.awaitSame(Churn.SLICE, "SELECT * FROM items");
+    cluster.cancelJob(job).get();
+  }
+
+  private JobID submit(Path state, int parallelism, SavepointRestoreSettings restore)
+      throws Exception {
+    JobSpec job = JobFile.read(scenario.file);
+    Plan plan = Runner.validate(job);
+    StreamExecutionEnvironment environment =
+        new StreamExecutionEnvironment(
+            FlinkOptions.of(job, Map.of("execution.checkpointing.dir", state.toUri().toString())));
+    environment.setParallelism(parallelism);
+    SyncGraph.define(environment, plan.flows(), Setup.prepare(plan, notice -> {}));
+    JobGraph graph = environment.getStreamGraph().getJobGraph();
+    graph.setSavepointRestoreSettings(restore);
+    return flink.getMiniCluster().submitJob(graph).get().getJobID();
+  }
+
+  /** Waits for a change that only the log can bring. */
+  private void awaitCurrent() {
+    String version = "SELECT coalesce(max(version), -1) FROM items WHERE id = 1";
+    Patience.await().until(() -> destination.enter().number(version) >= 0);
+    long now = source.number(version);
+    Patience.await().until(() -> destination.number(version) > now);
+  }
+}

@@ -1,0 +1,132 @@
+package dev.sievesync.job.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sievesync.job.testing.Stories;
+import dev.sievesync.job.testing.TestEngine;
+import org.junit.jupiter.api.Test;
+
+/** One source row never overwrites or deletes another's, whatever the destination's key is. */
+abstract class KeyStories extends Stories {
+  private static final String SHARDS = "SELECT * FROM shard1 UNION ALL SELECT * FROM shard2";
+
+  KeyStories(TestEngine from, TestEngine to) {
+    super(from, to);
+  }
+
+  @Test
+  void textKeysSpanRangesAndMayChangeOnlyInCase() throws Exception {
+    source.execute(
+        "CREATE TABLE t (code varchar(20), part int, n int, PRIMARY KEY (code, part))",
+        "INSERT INTO t SELECT concat(CASE WHEN n % 2 = 0 THEN 'k' ELSE 'K' END, n), n % 3, n FROM "
+            + source.engine.series(110_000));
+    scenario.wholeJob();
+    scenario.sync();
+    source.execute(
+        "UPDATE t SET code = upper(code) WHERE n <= 300",
+        "UPDATE t SET code = lower(code) WHERE n <= 100",
+        "UPDATE t SET part = part + 5 WHERE n BETWEEN 200 AND 400",
+        "DELETE FROM t WHERE n BETWEEN 350 AND 1500");
+    scenario.sync();
+
+    scenario.assertSame("SELECT * FROM t");
+  }
+
+  @Test
+  void shardsMergeAndAKeyMayMoveBetweenThem() throws Exception {
+    createShards();
+    scenario.job(
+        "TableIncludes: [{TableName: \"shard[0-9]\", NewTableName: merged, FilterCondition: \"n >"
+            + " 0\"}]");
+    scenario.sync();
+    source.execute(
+        // For a moment both shards have the key, which is no collision once it has passed.
+        "INSERT INTO shard2 VALUES (1, 7)",
+        "DELETE FROM shard1 WHERE id = 1",
+        // Rows outside the filter must not take another shard's row with them.
+        "INSERT INTO shard1 VALUES (11, -1), (12, -1)",
+        "UPDATE shard1 SET n = -2 WHERE id = 11",
+        "DELETE FROM shard1 WHERE id = 12",
+        "UPDATE shard1 SET n = -1 WHERE id = 2");
+    scenario.sync();
+
+    scenario.assertSame("SELECT * FROM (" + SHARDS + ") s WHERE n > 0", "SELECT * FROM merged");
+  }
+
+  @Test
+  void aCollisionInTheLogStopsTheJobUntilTheSourceIsMended() throws Exception {
+    createShards();
+    scenario.job("TableIncludes: [{TableName: \"shard[0-9]\", NewTableName: merged}]");
+    scenario.sync();
+    source.execute("INSERT INTO shard2 VALUES (3, 99)");
+
+    scenario.run().failed("two source rows have the key id = 3", "shard1", "shard2");
+    assertThat(destination.rows("SELECT * FROM merged WHERE id = 3")).containsExactly("3|3");
+
+    source.execute("UPDATE shard2 SET id = 33 WHERE id = 3");
+    scenario.sync();
+    scenario.assertSame(SHARDS, "SELECT * FROM merged");
+  }
+
+  @Test
+  void aCollisionInTheCopyStopsTheJob() throws Exception {
+    createShards();
+    source.execute("INSERT INTO shard2 VALUES (3, 99)");
+    scenario.job("TableIncludes: [{TableName: \"shard[0-9]\", NewTableName: merged}]");
+
+    scenario.run().failed("two source rows have the key id = 3");
+  }
+
+  @Test
+  void primaryKeyNamesAnotherKeyAndNeverLetsARowOverwriteAnother() throws Exception {
+    source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, code int, n int)",
+        "INSERT INTO t VALUES (1, 10, 0), (2, 20, 0), (3, 30, 0)");
+    source.execute(source.engine.logWholeRows("t"));
+    scenario.job(
+        "TableIncludes: [{TableName: t, PrimaryKey: code, PartKey: code, ColumnExcludes:"
+            + " [{ColumnName: id}]}]");
+    scenario.command("validate").succeeded("a collision stops the job", "PartKey");
+    scenario.sync();
+    source.execute(
+        "UPDATE t SET code = 30 - code, n = id WHERE id <= 2", "UPDATE t SET id = 4 WHERE id = 3");
+    scenario.sync();
+    scenario.assertSame("SELECT code, n FROM t", "SELECT * FROM t");
+
+    source.execute("INSERT INTO t VALUES (5, 30, 5)");
+    scenario.run().failed("two source rows have the key code = 30", "id = 4", "id = 5");
+    assertThat(destination.rows("SELECT n FROM t WHERE code = 30")).containsExactly("0");
+  }
+
+  @Test
+  void primaryKeyGivesAKeyToATableWithoutOne() throws Exception {
+    source.execute(
+        "CREATE TABLE t (code int, n int)",
+        "INSERT INTO t VALUES (10, 1), (20, 2), (30, 3), (40, 4)");
+    source.execute(source.engine.logWholeRows("t"));
+    scenario.wholeJob();
+    scenario.command("validate").refused("no primary key", "PrimaryKey");
+    scenario.job("TableIncludes: [{TableName: t, PrimaryKey: code}]");
+    scenario.sync();
+    source.execute(
+        "UPDATE t SET code = 30 - code WHERE code <= 20",
+        // One of two equal rows goes, and the other must stay.
+        "INSERT INTO t VALUES (30, 3)",
+        "DELETE FROM t WHERE code = 30",
+        "INSERT INTO t VALUES (30, 3), (40, 5)",
+        "DELETE FROM t WHERE n = 5");
+    scenario.sync();
+    scenario.assertSame("SELECT * FROM t");
+
+    source.execute("INSERT INTO t VALUES (30, 3)");
+    scenario.run().failed("two source rows have the key code = 30");
+  }
+
+  private void createShards() {
+    source.execute(
+        "CREATE TABLE shard1 (id int PRIMARY KEY, n int)",
+        "CREATE TABLE shard2 (id bigint PRIMARY KEY, n int)",
+        "INSERT INTO shard1 SELECT n, n FROM " + source.engine.series(5),
+        "INSERT INTO shard2 SELECT n + 10, n FROM " + source.engine.series(5));
+  }
+}

@@ -1,0 +1,50 @@
+package dev.sievesync.job.contract;
+
+import dev.sievesync.job.testing.TestEngine;
+import org.junit.jupiter.api.Nested;
+
+/** What every pair of engines must do. A pair inherits all of it by naming its two engines. */
+abstract class SyncContract {
+  private final TestEngine from;
+  private final TestEngine to;
+
+  SyncContract(TestEngine from, TestEngine to) {
+    this.from = from;
+    this.to = to;
+  }
+
+  @Nested
+  class Slices extends SliceStories {
+    Slices() {
+      super(from, to);
+    }
+  }
+
+  @Nested
+  class Keys extends KeyStories {
+    Keys() {
+      super(from, to);
+    }
+  }
+
+  @Nested
+  class Lifecycle extends LifecycleStories {
+    Lifecycle() {
+      super(from, to);
+    }
+  }
+
+  @Nested
+  class Crashes extends CrashStories {
+    Crashes() {
+      super(from, to);
+    }
+  }
+
+  @Nested
+  class OnCluster extends ClusterStories {
+    OnCluster() {
+      super(from, to);
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package dev.sievesync.job.testing;
+
+import dev.sievesync.job.demo.ThrowawayServer;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** MariaDB. */
+public final class MariaDbTestEngine implements TestEngine {
+  @Override
+  public ThrowawayServer server() throws Exception {
+    return Servers.mariaDb();
+  }
+
+  @Override
+  public String catalog(String role) {
+    return "";
+  }
+
+  @Override
+  public List<String> session() {
+    return List.of("SET sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES', time_zone = '+00:00'");
+  }
+
+  @Override
+  public String use(String namespace) {
+    return "USE " + namespace;
+  }
+
+  @Override
+  public String namespaceKey() {
+    return "DBName";
+  }
+
+  @Override
+  public String dateTime() {
+    return "datetime(6)";
+  }
+
+  @Override
+  public String binary() {
+    return "longblob";
+  }
+
+  @Override
+  public String series(int count) {
+    return "(SELECT CAST(seq AS SIGNED) AS n FROM seq_1_to_" + count + ") s";
+  }
+
+  @Override
+  public List<String> logWholeRows(String table) {
+    return List.of();
+  }
+
+  @Override
+  public List<String> recordVersions(String table) {
+    return Stream.concat(
+            Stream.of(
+                "CREATE TABLE seen (place bigint AUTO_INCREMENT PRIMARY KEY, id int, version int)"),
+            Stream.of("INSERT", "UPDATE")
+                .map(
+                    event ->
+                        "CREATE TRIGGER on_%s AFTER %s ON %s FOR EACH ROW INSERT INTO seen (id, version) VALUES (NEW.id, NEW.version)"
+                            .formatted(event, event, table)))
+        .toList();
+  }
+
+  @Override
+  public String blockedSessions() {
+    return "SELECT variable_value FROM information_schema.global_status WHERE variable_name ="
+        + " 'Innodb_row_lock_current_waits'";
+  }
+
+  @Override
+  public String sourceBookkeeping() {
+    return "SELECT '' FROM DUAL WHERE false";
+  }
+}

@@ -1,0 +1,120 @@
+package dev.sievesync.job.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.demo.ThrowawayServer;
+import dev.sievesync.job.engine.Sql;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One test's own namespace on a server, seen through the plain driver. */
+public final class Side implements AutoCloseable {
+  private static final AtomicInteger NUMBERS = new AtomicInteger();
+
+  public final TestEngine engine;
+  public final ThrowawayServer server;
+  public final String catalog;
+  public final String namespace;
+  private final Connection connection;
+
+  Side(TestEngine engine, String role) throws Exception {
+    this.engine = engine;
+    this.server = engine.server();
+    this.catalog = engine.catalog(role);
+    this.namespace = role + NUMBERS.incrementAndGet();
+    this.connection = server.connect(catalog);
+    Sql.execute(connection, engine.session().toArray(String[]::new));
+    if (role.equals("source")) {
+      create();
+    }
+  }
+
+  /** A destination's namespace is left for the job to create, unless the test calls this. */
+  public void create() {
+    execute("CREATE SCHEMA " + namespace, engine.use(namespace));
+  }
+
+  public String url() {
+    return server.url(catalog);
+  }
+
+  /** Another session in the namespace. */
+  public Connection connect() throws SQLException {
+    Connection other = server.connect(catalog);
+    Sql.execute(other, engine.session().toArray(String[]::new));
+    Sql.execute(other, engine.use(namespace));
+    return other;
+  }
+
+  public void execute(String... statements) {
+    execute(List.of(statements));
+  }
+
+  public void execute(List<String> statements) {
+    try {
+      Sql.execute(connection, statements.toArray(String[]::new));
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public void update(String statement, Object... parameters) throws SQLException {
+    Sql.update(connection, statement, parameters);
+  }
+
+  /** Switches to the namespace, which a job may have created since. */
+  public Side enter() {
+    execute(engine.use(namespace));
+    return this;
+  }
+
+  public long number(String query) {
+    return Long.parseLong(rows(query).get(0));
+  }
+
+  /** Each row as text in which equal values of the two engines look alike, in the query's order. */
+  public List<String> rows(String query) {
+    try (Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(query)) {
+      List<String> rows = new ArrayList<>();
+      while (result.next()) {
+        StringJoiner row = new StringJoiner("|");
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          row.add(text(result, i));
+        }
+        rows.add(row.toString());
+      }
+      return rows;
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static String text(ResultSet row, int column) throws SQLException {
+    if (row.getBytes(column) == null) {
+      return "<null>";
+    }
+    return switch (row.getMetaData().getColumnType(column)) {
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY ->
+          HexFormat.of().formatHex(row.getBytes(column));
+      case Types.DOUBLE -> Double.toString(row.getDouble(column));
+      case Types.TIMESTAMP ->
+          new String(row.getBytes(column), UTF_8).replaceFirst("\\.0+$|(\\.\\d*?)0+$", "$1");
+      case Types.DATE -> new String(row.getBytes(column), UTF_8);
+      default -> row.getString(column);
+    };
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+}

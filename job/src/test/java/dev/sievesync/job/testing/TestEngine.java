@@ -1,0 +1,40 @@
+package dev.sievesync.job.testing;
+
+import dev.sievesync.job.demo.ThrowawayServer;
+import java.util.List;
+
+/** What the contract suite needs to know of an engine. It shares no code with the product's. */
+public interface TestEngine {
+  ThrowawayServer server() throws Exception;
+
+  /** The database that URLs name for one role, where the engine ties a connection to one. */
+  String catalog(String role) throws Exception;
+
+  /** Statements after which {@code "x"} quotes a name and instants are shown in UTC. */
+  List<String> session();
+
+  String use(String namespace);
+
+  /** The key of an objects entry that names a namespace at the source. */
+  String namespaceKey();
+
+  /** The type of a date with a time of day and six decimals. */
+  String dateTime();
+
+  String binary();
+
+  /** A FROM item named {@code s} with a column {@code n} that counts from 1. */
+  String series(int count);
+
+  /** Lets an update or delete be logged with its whole old row. */
+  List<String> logWholeRows(String table);
+
+  /** Triggers that append the id and version of each row written to {@code seen}. */
+  List<String> recordVersions(String table);
+
+  /** Counts the sessions that are waiting for another's row lock. */
+  String blockedSessions();
+
+  /** The names of what a job has made on this server as its source. */
+  String sourceBookkeeping();
+}

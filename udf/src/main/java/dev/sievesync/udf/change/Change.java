@@ -1,0 +1,32 @@
+package dev.sievesync.udf.change;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.udf.row.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change to one row that leaves its key as it was. Past the filter, it is an upsert of {@code
+ * after}, or else a delete of {@code before}.
+ *
+ * @param sequence counts the log's changes from the job's start position, so a replay gives the
+ *     same numbers; 0 for a copied row
+ * @param before null for an insert; holds the key, and what the filter reads if {@code beforeKnown}
+ * @param after null for a delete
+ */
+public record Change(
+    long sequence, @Nullable Row before, boolean beforeKnown, @Nullable Row after) {
+
+  public static Change upsert(long sequence, Row row) {
+    return new Change(sequence, null, false, row);
+  }
+
+  public static Change delete(long sequence, Row row) {
+    return new Change(sequence, row, false, null);
+  }
+
+  /** A row that holds the key. */
+  public Row row() {
+    return after != null ? after : requireNonNull(before);
+  }
+}

@@ -1,0 +1,137 @@
+package dev.sievesync.udf.function;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sievesync.udf.change.Change;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.change.CodecSerializer;
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.objects.Route;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.StringSerializer;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.Preconditions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies each route's filter to its logged changes, on a stream keyed by lane. Copied rows were
+ * filtered by the source's own query and are only counted.
+ */
+public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, ChangeBatch> {
+  private static final long serialVersionUID = 1L;
+
+  private final List<Route> routes;
+
+  @SuppressWarnings("NullAway.Init") // Set in open.
+  private transient MapState<String, Progress> progress;
+
+  @SuppressWarnings("NullAway.Init") // Set in open.
+  private transient List<OpenRoute> open;
+
+  public FilterFunction(List<Route> routes) {
+    this.routes = routes;
+  }
+
+  /** A lane's progress by route id. */
+  public static MapStateDescriptor<String, Progress> progressState() {
+    return new MapStateDescriptor<>(
+        "progress", StringSerializer.INSTANCE, new CodecSerializer<>(new Progress.ProgressCodec()));
+  }
+
+  @Override
+  public void open(OpenContext context) {
+    progress = getRuntimeContext().getMapState(progressState());
+    open = new ArrayList<>();
+    routes.forEach(route -> open.add(new OpenRoute(route, getRuntimeContext().getMetricGroup())));
+  }
+
+  /** Adds a restored lane's progress to the metrics, so that they count from the job's start. */
+  public void countRestored(MapState<String, Progress> lane) throws Exception {
+    for (OpenRoute route : open) {
+      route.count(requireNonNullElse(lane.get(route.id), Progress.NONE));
+    }
+  }
+
+  @Override
+  public void flatMap(ChangeBatch batch, Collector<ChangeBatch> out) throws Exception {
+    OpenRoute route = open.get(batch.route());
+    List<Change> changes = batch.changes();
+    Progress soFar = requireNonNullElse(progress.get(route.id), Progress.NONE);
+    List<Change> kept;
+    Progress step;
+    if (batch.origin() == ChangeBatch.Origin.COPY) {
+      kept = changes;
+      step = new Progress(changes.size(), 0, 0, 0);
+    } else {
+      Preconditions.checkState(
+          changes.get(0).sequence() > soFar.sequence(),
+          "Changes of %s came out of order",
+          route.id);
+      kept = route.filter(changes);
+      step =
+          new Progress(
+              0,
+              kept.size(),
+              changes.size() - kept.size(),
+              changes.get(changes.size() - 1).sequence());
+    }
+    progress.put(route.id, soFar.plus(step));
+    route.count(step);
+    if (!kept.isEmpty()) {
+      out.collect(new ChangeBatch(batch.route(), batch.lane(), batch.origin(), kept));
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (open != null) {
+      IOUtils.closeAll(open.stream().flatMap(route -> Stream.ofNullable(route.evaluator)).toList());
+    }
+  }
+
+  private static final class OpenRoute {
+    final String id;
+    final RowFilter.@Nullable Evaluator evaluator;
+    private final Counter copied;
+    private final Counter passed;
+    private final Counter filtered;
+
+    OpenRoute(Route route, MetricGroup metrics) {
+      id = route.id();
+      RowFilter filter = route.filter();
+      evaluator = filter == null ? null : filter.open(route.layout());
+      MetricGroup table = metrics.addGroup("table", id);
+      copied = table.counter("copied");
+      passed = table.counter("passed");
+      filtered = table.counter("filtered");
+    }
+
+    List<Change> filter(List<Change> changes) throws SQLException {
+      try {
+        return ChangeFilter.apply(evaluator, changes);
+      } catch (SQLException e) {
+        throw new SQLException(
+            id + ": the FilterCondition fails on a changed row: " + e.getMessage(),
+            e.getSQLState(),
+            e.getErrorCode(),
+            e);
+      }
+    }
+
+    void count(Progress step) {
+      copied.inc(step.copied());
+      passed.inc(step.passed());
+      filtered.inc(step.filtered());
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.sievesync.udf.objects;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
+
+/** A case-sensitive pattern over a whole name, matched in linear time. It also matches itself. */
+final class NamePattern {
+  private static final java.util.regex.Pattern REPEAT_COUNT =
+      java.util.regex.Pattern.compile("\\{\\d");
+
+  private final String text;
+  private final @Nullable Pattern pattern;
+
+  NamePattern(String text) {
+    this.text = text;
+    this.pattern = compile(text);
+  }
+
+  private static @Nullable Pattern compile(String text) {
+    // Counts multiply when nested: ((a{999}){999}){999} would exhaust the heap while compiling.
+    if (text.contains("(") && REPEAT_COUNT.matcher(text).results().count() > 1) {
+      return null;
+    }
+    try {
+      return Pattern.compile(text, Pattern.DOTALL);
+    } catch (PatternSyntaxException e) {
+      return null;
+    }
+  }
+
+  /** If not, the text matches only the name that it spells. */
+  boolean isValid() {
+    return pattern != null;
+  }
+
+  boolean isExactly(String name) {
+    return text.equals(name);
+  }
+
+  boolean matches(String name) {
+    return isExactly(name) || (pattern != null && pattern.matches(name));
+  }
+}

@@ -1,0 +1,92 @@
+package dev.sievesync.udf.objects;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.io.Serializable;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way of one source table into one destination table.
+ *
+ * @param layout the source columns in a row of this route: first those that are written, then those
+ *     that only the filter or the source's key needs
+ * @param targetNames the destination's names for the written columns
+ * @param key the places in the layout of the destination's key
+ */
+public record Route(
+    TableSchema source,
+    TableName target,
+    TableSettings settings,
+    List<Column> layout,
+    List<String> targetNames,
+    List<Integer> key,
+    @Nullable RowFilter filter)
+    implements Serializable {
+
+  /** Names this route in saved state. */
+  public String id() {
+    return source.name().id() + " -> " + target.id();
+  }
+
+  /** Some of a row's values with their source columns, for messages. */
+  public String describe(List<Integer> places, Row row) {
+    return places.stream()
+        .map(
+            place -> {
+              Column column = layout.get(place);
+              byte[] value = row.bytes(place);
+              String text =
+                  value == null
+                      ? "NULL"
+                      : column.type().kind() == Kind.BINARY
+                          ? "0x" + HexFormat.of().formatHex(value)
+                          : new String(value, UTF_8);
+              return column.name() + " = " + text;
+            })
+        .collect(joining(", "));
+  }
+
+  /** The written columns under their destination names, with their source types. */
+  public List<Column> written() {
+    return IntStream.range(0, targetNames.size())
+        .mapToObj(
+            i -> new Column(targetNames.get(i), layout.get(i).type(), layout.get(i).nullable()))
+        .toList();
+  }
+
+  /** The places in the layout of the source's key. */
+  public List<Integer> sourceKey() {
+    return places(source.key());
+  }
+
+  /** The places in the layout of the columns that the filter reads. */
+  public List<Integer> filtered() {
+    return filter == null
+        ? List.of()
+        : places(filter.columns().stream().map(Column::name).toList());
+  }
+
+  /** The source's names for the destination's key. */
+  public List<String> keyNames() {
+    return key.stream().map(place -> layout.get(place).name()).toList();
+  }
+
+  public List<String> targetKeyNames() {
+    return key.stream().map(targetNames::get).toList();
+  }
+
+  private List<Integer> places(List<String> names) {
+    List<String> all = layout.stream().map(Column::name).toList();
+    return names.stream().map(all::indexOf).toList();
+  }
+}

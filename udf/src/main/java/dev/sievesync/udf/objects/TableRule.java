@@ -1,0 +1,4 @@
+package dev.sievesync.udf.objects;
+
+/** One entry of {@code TableIncludes}. An absent text is the empty string. */
+public record TableRule(String tableName, String newTableName, TableSettings settings) {}
