@@ -1,9 +1,11 @@
 package dev.sievesync.job.cli;
 
+import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.run.Teardown;
+import dev.sievesync.job.run.StateDirectory;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -12,7 +14,17 @@ import picocli.CommandLine.Command;
 final class DropCommand extends JobCommand {
   @Override
   void execute(JobSpec job, PrintWriter out) throws IOException, InterruptedException {
-    Teardown.drop(job, removed -> out.println("Removed the " + removed + "."));
+    Consumer<String> removed = what -> out.println("Removed the " + what + ".");
+    StateDirectory state = new StateDirectory(job);
+    JobKinds.of(job)
+        .drop(
+            job,
+            removed,
+            () -> {
+              if (state.delete()) {
+                removed.accept("state in " + state);
+              }
+            });
     LogFile.delete(job);
     out.println("The job " + job.name() + " is dropped. Its data is untouched.");
   }

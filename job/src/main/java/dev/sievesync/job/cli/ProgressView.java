@@ -1,6 +1,6 @@
 package dev.sievesync.job.cli;
 
-import dev.sievesync.job.plan.Plan;
+import dev.sievesync.job.run.Launch;
 import dev.sievesync.job.run.Runner;
 import dev.sievesync.job.run.Status;
 import java.io.PrintWriter;
@@ -20,11 +20,14 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   private static final String ERASE_LINE = "\r\033[K";
 
   private final PrintWriter out;
-  private final boolean terminal = System.console() != null;
+
+  /** The launcher says so: Java cannot tell whether output alone is a terminal. */
+  private final boolean terminal = Boolean.getBoolean("sievesync.terminal");
+
   private final Duration interval = Duration.ofSeconds(terminal ? 1 : 30);
   private final Map<String, ProgressBar> bars = new LinkedHashMap<>();
   private final Set<String> begun = new HashSet<>();
-  private int flows;
+  private int logReaders;
 
   private boolean following;
   private boolean lineOpen;
@@ -44,10 +47,8 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   }
 
   @Override
-  public void starting(Plan plan) {
-    flows = plan.flows().size();
-    notice(PlanPrinter.headline(plan));
-    plan.notes().forEach(note -> notice("Note: " + note));
+  public void starting(Launch launch) {
+    logReaders = launch.logReaders();
     LogFile.current().ifPresent(log -> notice("The log is " + log));
   }
 
@@ -60,7 +61,7 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
       begun.clear();
     }
     last = status;
-    if (status.flowsFollowing() == flows && !following) {
+    if (status.readersFollowing() == logReaders && !following) {
       following = true;
       summarize();
       notice("Following the log.");

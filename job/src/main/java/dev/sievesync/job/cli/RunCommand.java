@@ -1,5 +1,6 @@
 package dev.sievesync.job.cli;
 
+import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.run.Runner;
 import java.io.PrintWriter;
@@ -27,7 +28,11 @@ final class RunCommand extends JobCommand {
     Runner.Outcome outcome;
     try (ProgressView view = new ProgressView(out)) {
       Runner runner =
-          new Runner(job, untilCaughtUp ? Runner.Until.CAUGHT_UP : Runner.Until.STOPPED, view);
+          new Runner(
+              JobKinds.of(job),
+              job,
+              untilCaughtUp ? Runner.Until.CAUGHT_UP : Runner.Until.STOPPED,
+              view);
       // A shutdown hook would race with Flink's own, which take the cluster apart.
       AtomicBoolean asked = new AtomicBoolean();
       Object interrupt = Signals.register("INT", () -> stop(runner, asked, out));

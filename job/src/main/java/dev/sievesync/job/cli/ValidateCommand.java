@@ -1,7 +1,8 @@
 package dev.sievesync.job.cli;
 
+import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.plan.Planner;
+import dev.sievesync.job.run.JobKind;
 import dev.sievesync.job.run.Runner;
 import java.io.PrintWriter;
 import picocli.CommandLine.Command;
@@ -21,10 +22,13 @@ final class ValidateCommand extends JobCommand {
   @Override
   void execute(JobSpec job, PrintWriter out) {
     if (offline) {
-      Planner.checkOffline(job);
+      JobKinds.of(job).checkOffline(job);
       out.println("The file and the filters' syntax are valid. No server was asked.");
     } else {
-      new PlanPrinter(out).print(Runner.validate(job));
+      JobKind.Valid valid = Runner.validate(JobKinds.of(job), job);
+      valid.summary().forEach(out::println);
+      valid.printPlan(out);
+      out.println("\nThe job is valid.");
     }
   }
 }

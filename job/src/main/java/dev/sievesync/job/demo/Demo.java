@@ -1,5 +1,6 @@
 package dev.sievesync.job.demo;
 
+import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.Sql;
@@ -98,7 +99,7 @@ public final class Demo {
 
   private static boolean syncAndShow(
       JobSpec job, Connection source, Connection destination, PrintWriter out) throws Exception {
-    new Runner(job, Runner.Until.CAUGHT_UP, Runner.Observer.SILENT).run();
+    new Runner(JobKinds.of(job), job, Runner.Until.CAUGHT_UP, Runner.Observer.SILENT).run();
     List<String> expected = rows(source, SLICE);
     List<String> actual = rows(destination, "SELECT * FROM eu.big_orders ORDER BY id");
     out.printf("  %-36s%s%n", "MariaDB shop.orders, filtered", "PostgreSQL eu.big_orders");

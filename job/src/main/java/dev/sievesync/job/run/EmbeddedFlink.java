@@ -1,8 +1,6 @@
 package dev.sievesync.job.run;
 
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.ledger.LedgerEntry;
-import dev.sievesync.job.plan.Plan;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.Problems;
 import java.time.Duration;
@@ -66,21 +64,20 @@ final class EmbeddedFlink implements AutoCloseable {
   private final CompletableFuture<JobResult> result;
 
   /** Starts the job, from its latest state if it has any. */
-  EmbeddedFlink(Plan plan, Map<String, LedgerEntry> ledger) throws Exception {
-    StateDirectory state = new StateDirectory(plan.job());
-    String incarnation = ledger.values().iterator().next().incarnation();
-    stateFolder = state.folderOf(incarnation);
-    Optional<String> latest = state.keepLatest(incarnation);
+  EmbeddedFlink(JobSpec spec, Launch launch) throws Exception {
+    StateDirectory state = new StateDirectory(spec);
+    stateFolder = state.folderOf(launch.incarnation());
+    Optional<String> latest = state.keepLatest(launch.incarnation());
 
     Map<String, String> fixed = new HashMap<>(FIXED);
     fixed.put(CHECKPOINT_DIR, stateFolder);
     fixed.putAll(metrics.attach());
-    Configuration options = FlinkOptions.of(plan.job(), fixed);
+    Configuration options = FlinkOptions.of(spec, fixed);
     if (!options.containsKey("rest.port") && !options.containsKey("rest.bind-port")) {
       options.setString("rest.bind-port", "0");
     }
     StreamExecutionEnvironment environment = new StreamExecutionEnvironment(options);
-    SyncGraph.define(environment, plan.flows(), ledger);
+    launch.graph().accept(environment);
     JobGraph graph = environment.getStreamGraph().getJobGraph();
     latest.ifPresent(
         path ->

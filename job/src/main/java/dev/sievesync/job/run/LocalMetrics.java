@@ -2,8 +2,6 @@ package dev.sievesync.job.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sievesync.job.source.CopyGauges;
-import dev.sievesync.job.source.LogFollower;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,13 +23,13 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
   private static final String ID = "id";
   private static final Set<String> WATCHED =
       Set.of(
-          "copied",
+          MetricNames.COPIED,
           "numRestarts",
-          CopyGauges.RANGES,
-          CopyGauges.RANGES_DONE,
-          LogFollower.CAUGHT_UP,
-          LogFollower.CHANGES,
-          LogFollower.LAG_MILLIS);
+          MetricNames.RANGES,
+          MetricNames.RANGES_DONE,
+          MetricNames.CAUGHT_UP,
+          MetricNames.CHANGES,
+          MetricNames.LAG_MILLIS);
 
   /** Flink makes reporters itself, so the factory finds this process's by an id in the options. */
   private static final Map<String, LocalMetrics> OPEN = new ConcurrentHashMap<>();
@@ -60,24 +58,24 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
       Key key = entry.getKey();
       long value = value(entry.getValue());
       sums.merge(key.name(), value, Long::sum);
-      if (key.name().equals(LogFollower.LAG_MILLIS)) {
+      if (key.name().equals(MetricNames.LAG_MILLIS)) {
         lag = Math.max(lag, value);
         following++;
       } else if (!key.table().isEmpty()) {
         tables.merge(
             key.table(),
             new Status.Table(
-                key.name().equals("copied") ? value : 0,
-                key.name().equals(CopyGauges.RANGES_DONE) ? value : 0,
-                key.name().equals(CopyGauges.RANGES) ? value : 0),
+                key.name().equals(MetricNames.COPIED) ? value : 0,
+                key.name().equals(MetricNames.RANGES_DONE) ? value : 0,
+                key.name().equals(MetricNames.RANGES) ? value : 0),
             Status.Table::plus);
       }
     }
     return new Status(
         tables,
         following,
-        sums.getOrDefault(LogFollower.CAUGHT_UP, 0L),
-        sums.getOrDefault(LogFollower.CHANGES, 0L),
+        sums.getOrDefault(MetricNames.CAUGHT_UP, 0L),
+        sums.getOrDefault(MetricNames.CHANGES, 0L),
         Duration.ofMillis(lag),
         sums.getOrDefault("numRestarts", 0L));
   }
@@ -98,7 +96,7 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
   /** The counts stay, for the summary after the job has ended. */
   @Override
   public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
-    if (name.equals(LogFollower.CAUGHT_UP) || name.equals(LogFollower.LAG_MILLIS)) {
+    if (name.equals(MetricNames.CAUGHT_UP) || name.equals(MetricNames.LAG_MILLIS)) {
       metrics.remove(key(name, group), metric);
     }
   }

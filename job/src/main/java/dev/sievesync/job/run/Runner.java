@@ -1,35 +1,17 @@
 package dev.sievesync.job.run;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.engine.DestinationDatabase;
-import dev.sievesync.job.ledger.JobLock;
-import dev.sievesync.job.ledger.LedgerEntry;
-import dev.sievesync.job.ledger.Phase;
-import dev.sievesync.job.plan.Flow;
-import dev.sievesync.job.plan.Plan;
-import dev.sievesync.job.plan.Planner;
 import dev.sievesync.udf.problem.Problems;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Validates a job, sets it up and runs it on an embedded Flink until it ends or is asked to. */
 public final class Runner {
   private static final Duration TICK = Duration.ofMillis(100);
   private static final Duration LOCK_INTERVAL = Duration.ofSeconds(5);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
-  private static final Logger LOG = LoggerFactory.getLogger(Runner.class);
 
   /** When a job that follows the log ends by itself. */
   public enum Until {
@@ -51,31 +33,33 @@ public final class Runner {
 
     default void notice(String message) {}
 
-    default void starting(Plan plan) {}
+    default void starting(Launch launch) {}
 
     default void progress(Status status) {}
   }
 
+  private final JobKind kind;
   private final JobSpec job;
   private final Until until;
   private final Observer observer;
-  private final List<JobLock> locks = new ArrayList<>();
+
   private volatile boolean stopAsked;
   private volatile boolean flinkStarted;
 
-  public Runner(JobSpec job, Until until, Observer observer) {
+  public Runner(JobKind kind, JobSpec job, Until until, Observer observer) {
+    this.kind = kind;
     this.job = job;
     this.until = until;
     this.observer = observer;
   }
 
   /** The checks of {@code validate}: all problems at once, or the plan. */
-  public static Plan validate(JobSpec job) {
+  public static JobKind.Valid validate(JobKind kind, JobSpec job) {
     Problems problems = new Problems();
     problems.check(() -> EmbeddedFlink.check(job));
-    Optional<Plan> plan = problems.attempt(() -> Planner.plan(job));
+    Optional<JobKind.Valid> valid = problems.attempt(() -> kind.validate(job));
     problems.throwIfAny();
-    return plan.orElseThrow();
+    return valid.orElseThrow();
   }
 
   /**
@@ -87,49 +71,32 @@ public final class Runner {
   }
 
   public Outcome run() throws Exception {
-    try {
-      Plan plan = lock(validate(job));
-      if (!plan.ledger().isEmpty()
-          && plan.ledger().values().stream().allMatch(entry -> entry.phase() == Phase.DONE)) {
+    JobKind.Valid valid = validate(kind, job);
+    try (JobKind.Locked locked = valid.lock()) {
+      if (locked.isDone()) {
         return Outcome.ALREADY_COPIED;
       }
-      observer.starting(plan);
-      Map<String, LedgerEntry> ledger = Setup.prepare(plan, observer::notice);
+      valid.summary().forEach(observer::notice);
+      Launch launch = locked.prepare(observer::notice);
+      observer.starting(launch);
       flinkStarted = true;
       Optional<Outcome> outcome = Optional.empty();
       while (outcome.isEmpty()) {
-        try (EmbeddedFlink flink = new EmbeddedFlink(plan, ledger)) {
-          outcome = watch(flink, plan.flows().size());
+        try (EmbeddedFlink flink = new EmbeddedFlink(job, launch)) {
+          outcome = watch(flink, launch, locked);
           observer.progress(flink.status());
         }
       }
       if (outcome.get() == Outcome.COPIED) {
-        markDone(plan, ledger);
+        locked.markDone();
       }
       return outcome.get();
-    } finally {
-      locks.forEach(JobLock::close);
     }
-  }
-
-  /** Plans again if another run moved the job on before this one had the lock. */
-  private Plan lock(Plan plan) throws SQLException, InterruptedException {
-    Map<String, LedgerEntry> ledger = new HashMap<>();
-    for (List<Flow> flows : plan.flowsByDestination()) {
-      DestinationDatabase destination = flows.get(0).destination();
-      if (!destination.catalogExists()) {
-        destination.createCatalog();
-      }
-      locks.add(new JobLock(destination, job.name()));
-      try (Connection connection = destination.connect()) {
-        ledger.putAll(flows.get(0).ledger(connection).read());
-      }
-    }
-    return ledger.equals(plan.ledger()) ? plan : validate(job);
   }
 
   /** Empty if the job has to be started again. */
-  private Optional<Outcome> watch(EmbeddedFlink flink, int flows) throws Exception {
+  private Optional<Outcome> watch(EmbeddedFlink flink, Launch launch, JobKind.Locked locked)
+      throws Exception {
     Instant nextLockCheck = Instant.now().plus(LOCK_INTERVAL);
     Instant giveUp = Instant.MAX;
     CompletableFuture<String> stopping = null;
@@ -148,14 +115,14 @@ public final class Runner {
       }
       boolean caughtUp =
           until == Until.CAUGHT_UP
-              && status.flowsCaughtUp() == flows
+              && status.readersCaughtUp() == launch.logReaders()
               && status.restarts() == restarts;
       if ((stopAsked || caughtUp) && (stopping == null || stopping.isCompletedExceptionally())) {
         atStop = caughtUp ? status : null;
         stopping = flink.stopWithSavepoint();
       }
       if (Instant.now().isAfter(nextLockCheck)) {
-        keepLocks();
+        locked.keepLock();
         nextLockCheck = Instant.now().plus(LOCK_INTERVAL);
       }
     }
@@ -169,23 +136,5 @@ public final class Runner {
       return Optional.of(Outcome.CAUGHT_UP);
     }
     return stopAsked ? Optional.of(Outcome.STOPPED) : Optional.empty();
-  }
-
-  private void keepLocks() throws InterruptedException {
-    for (JobLock lock : locks) {
-      try {
-        lock.keep();
-      } catch (SQLException e) {
-        LOG.warn("The job's lock cannot be taken again while the destination is out of reach", e);
-      }
-    }
-  }
-
-  private static void markDone(Plan plan, Map<String, LedgerEntry> ledger) throws SQLException {
-    for (Flow flow : plan.flows()) {
-      try (Connection connection = flow.destination().connect()) {
-        flow.ledger(connection).advance(requireNonNull(ledger.get(flow.name())), Phase.DONE);
-      }
-    }
   }
 }

@@ -5,6 +5,7 @@ import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
@@ -96,8 +97,12 @@ public final class StateDirectory {
   }
 
   /** Says whether there was anything. */
-  boolean delete() throws IOException {
-    return root.getFileSystem().exists(root) && root.getFileSystem().delete(root, true);
+  public boolean delete() {
+    try {
+      return root.getFileSystem().exists(root) && root.getFileSystem().delete(root, true);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

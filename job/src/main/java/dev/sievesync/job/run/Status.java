@@ -7,14 +7,14 @@ import java.util.Map;
  * What a running job is doing.
  *
  * @param tables by route id
- * @param flowsFollowing how many flows have finished their copy and read the log
- * @param flowsCaughtUp how many of those have read all that the source had when they began
+ * @param readersFollowing how many log readers have started, their copy being over
+ * @param readersCaughtUp how many of those have read all that the source had when they began
  * @param changesRead since the job was last started or restarted
  */
 public record Status(
     Map<String, Table> tables,
-    long flowsFollowing,
-    long flowsCaughtUp,
+    long readersFollowing,
+    long readersCaughtUp,
     long changesRead,
     Duration lag,
     long restarts) {

@@ -1,4 +1,4 @@
-/** Setting a job up, running it on Flink, and removing it. */
+/** Running any kind of job on an embedded Flink, and resuming it. */
 @NullMarked
 package dev.sievesync.job.run;
 

@@ -2,15 +2,14 @@ package dev.sievesync.job.source;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.job.run.MetricNames;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.metrics.MetricGroup;
 
 /** Publishes how far each table's copy has come, in ranges, from when its first is handed out. */
-public final class CopyGauges {
-  public static final String RANGES = "ranges";
-  public static final String RANGES_DONE = "rangesDone";
+final class CopyGauges {
 
   private final MetricGroup metrics;
   private final Map<Integer, SyncSplit.Range> running = new HashMap<>();
@@ -41,9 +40,9 @@ public final class CopyGauges {
   private AtomicInteger register(SyncSplit.Range range) {
     AtomicInteger finished = new AtomicInteger();
     done.put(range.route(), finished);
-    MetricGroup table = metrics.addGroup("table", range.route());
-    table.gauge(RANGES, range::count);
-    table.gauge(RANGES_DONE, finished::get);
+    MetricGroup table = metrics.addGroup(MetricNames.TABLE, range.route());
+    table.gauge(MetricNames.RANGES, range::count);
+    table.gauge(MetricNames.RANGES_DONE, finished::get);
     return new AtomicInteger();
   }
 

@@ -5,6 +5,7 @@ import dev.sievesync.job.engine.LogEvent;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.run.MetricNames;
 import dev.sievesync.udf.change.ChangeBatch;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -19,12 +20,7 @@ import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers the log's changes, and keeps what a checkpoint needs to resume them exactly. */
-public final class LogFollower {
-  /** 1 once all has been emitted that the source had committed when following began. */
-  public static final String CAUGHT_UP = "caughtUp";
-
-  public static final String CHANGES = "changesRead";
-  public static final String LAG_MILLIS = "lagMillis";
+final class LogFollower {
 
   private static final long HANDOFF_BYTES = 4 << 20;
   private static final long LINGER_MILLIS = 50;
@@ -63,10 +59,10 @@ public final class LogFollower {
     router = new ChangeRouter(flow);
     ChangeLog log = flow.log();
     reader = log.reader(position);
-    changesRead = metrics.counter(CHANGES);
-    metrics.gauge(CAUGHT_UP, () -> isCaughtUp() ? 1 : 0);
+    changesRead = metrics.counter(MetricNames.CHANGES);
+    metrics.gauge(MetricNames.CAUGHT_UP, () -> isCaughtUp() ? 1 : 0);
     metrics.gauge(
-        LAG_MILLIS,
+        MetricNames.LAG_MILLIS,
         () ->
             handoff.isEmpty() && System.currentTimeMillis() - lastReadMillis > IDLE_MILLIS
                 ? 0

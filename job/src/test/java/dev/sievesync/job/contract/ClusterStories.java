@@ -1,12 +1,10 @@
 package dev.sievesync.job.contract;
 
+import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.plan.Plan;
 import dev.sievesync.job.run.FlinkOptions;
-import dev.sievesync.job.run.Runner;
-import dev.sievesync.job.run.Setup;
-import dev.sievesync.job.run.SyncGraph;
+import dev.sievesync.job.run.JobKind;
 import dev.sievesync.job.testing.Churn;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.Stories;
@@ -80,12 +78,14 @@ abstract class ClusterStories extends Stories {
   private JobID submit(Path state, int parallelism, SavepointRestoreSettings restore)
       throws Exception {
     JobSpec job = JobFile.read(scenario.file);
-    Plan plan = Runner.validate(job);
+
     StreamExecutionEnvironment environment =
         new StreamExecutionEnvironment(
             FlinkOptions.of(job, Map.of("execution.checkpointing.dir", state.toUri().toString())));
     environment.setParallelism(parallelism);
-    SyncGraph.define(environment, plan.flows(), Setup.prepare(plan, notice -> {}));
+    try (JobKind.Locked locked = JobKinds.of(job).validate(job).lock()) {
+      locked.prepare(notice -> {}).graph().accept(environment);
+    }
     JobGraph graph = environment.getStreamGraph().getJobGraph();
     graph.setSavepointRestoreSettings(restore);
     return flink.getMiniCluster().submitJob(graph).get().getJobID();

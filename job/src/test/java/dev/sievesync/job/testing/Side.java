@@ -105,6 +105,7 @@ public final class Side implements AutoCloseable {
     return switch (row.getMetaData().getColumnType(column)) {
       case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY ->
           HexFormat.of().formatHex(row.getBytes(column));
+      case Types.DECIMAL, Types.NUMERIC -> row.getBigDecimal(column).toPlainString();
       case Types.DOUBLE -> Double.toString(row.getDouble(column));
       case Types.TIMESTAMP ->
           new String(row.getBytes(column), UTF_8).replaceFirst("\\.0+$|(\\.\\d*?)0+$", "$1");

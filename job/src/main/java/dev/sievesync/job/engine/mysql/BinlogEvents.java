@@ -8,6 +8,7 @@ import com.github.shyiko.mysql.binlog.event.RotateEventData;
 import dev.sievesync.job.engine.LogEvent;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.mysql.BinlogTables.Operation;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -81,18 +82,12 @@ final class BinlogEvents {
       case QUERY -> query(header, body(event), 0);
       case EXECUTE_LOAD_QUERY -> query(header, body(event), 13);
       case TABLE_MAP -> tables.map(body(event));
-      case WRITE_ROWS_V1, UPDATE_ROWS_V1, DELETE_ROWS_V1 ->
-          tables.rows(
-              BinlogTables.Operation.values()[header.code - WRITE_ROWS_V1],
-              1,
-              body(event),
-              transaction::add);
-      case WRITE_ROWS, UPDATE_ROWS, DELETE_ROWS ->
-          tables.rows(
-              BinlogTables.Operation.values()[header.code - WRITE_ROWS],
-              2,
-              body(event),
-              transaction::add);
+      case WRITE_ROWS_V1 -> tables.rows(Operation.INSERT, 1, body(event), transaction::add);
+      case UPDATE_ROWS_V1 -> tables.rows(Operation.UPDATE, 1, body(event), transaction::add);
+      case DELETE_ROWS_V1 -> tables.rows(Operation.DELETE, 1, body(event), transaction::add);
+      case WRITE_ROWS -> tables.rows(Operation.INSERT, 2, body(event), transaction::add);
+      case UPDATE_ROWS -> tables.rows(Operation.UPDATE, 2, body(event), transaction::add);
+      case DELETE_ROWS -> tables.rows(Operation.DELETE, 2, body(event), transaction::add);
       case XID, XA_PREPARE -> {
         transaction.commit();
         between(header);

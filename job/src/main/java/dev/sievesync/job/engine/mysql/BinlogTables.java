@@ -26,7 +26,6 @@ final class BinlogTables {
   private static final int TABLE_ID_BYTES = 6;
   private static final int DATABASE_LENGTH_AT = 8;
 
-  /** In the order of their event numbers. */
   enum Operation {
     INSERT,
     UPDATE,

@@ -1,4 +1,4 @@
-package dev.sievesync.job.run;
+package dev.sievesync.job.tables;
 
 import dev.sievesync.job.engine.Failures;
 import dev.sievesync.udf.change.ChangeBatch;

@@ -1,4 +1,4 @@
-package dev.sievesync.job.run;
+package dev.sievesync.job.tables;
 
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.DestinationDatabase;
@@ -8,22 +8,18 @@ import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.JobServers;
 import dev.sievesync.udf.objects.DatabaseRule;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/**
- * Removes a job's bookkeeping and state, and leaves the data. It needs none of the job's tables.
- */
-public final class Teardown {
+/** Removes a job's bookkeeping, and leaves the data. It needs none of the job's tables. */
+final class Teardown {
   private Teardown() {}
 
-  /** Tells {@code removed} of each thing as it goes. */
-  public static void drop(JobSpec job, Consumer<String> removed)
-      throws IOException, InterruptedException {
+  static void drop(JobSpec job, Consumer<String> removed, Runnable whileLocked)
+      throws InterruptedException {
     JobServers servers = JobServers.of(job);
     List<JobLock> locks = new ArrayList<>();
     try {
@@ -44,10 +40,7 @@ public final class Teardown {
           }
         }
       }
-      StateDirectory state = new StateDirectory(job);
-      if (state.delete()) {
-        removed.accept("state in " + state);
-      }
+      whileLocked.run();
     } catch (SQLException e) {
       throw JobServers.failure(job.destination(), e);
     } finally {

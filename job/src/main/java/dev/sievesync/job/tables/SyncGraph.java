@@ -1,4 +1,4 @@
-package dev.sievesync.job.run;
+package dev.sievesync.job.tables;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,11 +16,11 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The Flink job: for each flow, source, then filter by lane, then sink. */
-public final class SyncGraph {
+final class SyncGraph {
   private SyncGraph() {}
 
   /** The uids are part of the saved format. */
-  public static void define(
+  static void define(
       StreamExecutionEnvironment environment, List<Flow> flows, Map<String, LedgerEntry> ledger) {
     ChangeBatchType type = new ChangeBatchType();
     for (Flow flow : flows) {

@@ -1,4 +1,4 @@
-package dev.sievesync.job.cli;
+package dev.sievesync.job.tables;
 
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.config.JobSpec;
@@ -15,24 +15,27 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Prints a plan for people. */
 record PlanPrinter(PrintWriter out) {
 
-  static String headline(Plan plan) {
+  static List<String> summary(Plan plan) {
     int tables = plan.flows().stream().mapToInt(flow -> flow.routes().size()).sum();
-    return "Job %s: %d %s from %s to %s, %s."
-        .formatted(
-            plan.job().name(),
-            tables,
-            tables == 1 ? "table" : "tables",
-            plan.sourceVersion(),
-            plan.destinationVersion(),
-            plan.job().mode());
+    String headline =
+        "Job %s: %d %s from %s to %s, %s."
+            .formatted(
+                plan.job().name(),
+                tables,
+                tables == 1 ? "table" : "tables",
+                plan.sourceVersion(),
+                plan.destinationVersion(),
+                plan.job().mode());
+    return Stream.concat(Stream.of(headline), plan.notes().stream().map(note -> "Note: " + note))
+        .toList();
   }
 
   void print(Plan plan) {
-    out.println(headline(plan));
     Set<TableName> shown = new HashSet<>();
     for (Flow flow : plan.flows()) {
       LedgerEntry entry = plan.ledger().get(flow.name());
@@ -46,9 +49,6 @@ record PlanPrinter(PrintWriter out) {
         }
       }
     }
-    out.println();
-    plan.notes().forEach(note -> out.println("Note: " + note));
-    out.println("The job is valid.");
   }
 
   private void print(Route route, Target target) {

@@ -1,4 +1,4 @@
-package dev.sievesync.job.run;
+package dev.sievesync.job.tables;
 
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.config.Mode;
@@ -27,7 +27,7 @@ import java.util.function.Consumer;
  * Brings both servers to where the Flink job can start. Every step can be repeated, so a run that
  * was killed here is finished by the next, and one that has begun to copy is left as it is.
  */
-public final class Setup {
+final class Setup {
   private static final LogPosition NO_POSITION = new LogPosition("", "", 0);
 
   private final Plan plan;
@@ -50,7 +50,7 @@ public final class Setup {
   }
 
   /** Returns each flow's entry by its name. The caller holds the job's lock. */
-  public static Map<String, LedgerEntry> prepare(Plan plan, Consumer<String> notices)
+  static Map<String, LedgerEntry> prepare(Plan plan, Consumer<String> notices)
       throws SQLException, InterruptedException {
     Setup setup = new Setup(plan, notices);
     Collection<List<Flow>> byCatalog = plan.flowsByDestination();

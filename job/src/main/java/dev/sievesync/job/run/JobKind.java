@@ -1,0 +1,51 @@
+package dev.sievesync.job.run;
+
+import dev.sievesync.job.config.JobSpec;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A family of engines that can be each other's source and destination. */
+public interface JobKind {
+  /** Throws the problems that can be found with no server. */
+  void checkOffline(JobSpec job);
+
+  /** Changes nothing, and throws every problem at once. */
+  Valid validate(JobSpec job);
+
+  /**
+   * Removes the job's bookkeeping, and leaves the data. It refuses a job that is running.
+   *
+   * @param whileLocked to be run last, before the job's lock is let go
+   */
+  void drop(JobSpec job, Consumer<String> removed, Runnable whileLocked)
+      throws InterruptedException;
+
+  /** A job that passed its checks. */
+  interface Valid {
+    /** One line on what the job does, then any notes. */
+    List<String> summary();
+
+    void printPlan(PrintWriter out);
+
+    /** Refuses a job that another process is running. */
+    Locked lock() throws Exception;
+  }
+
+  /** A job that only this process may work on, until it is closed. */
+  interface Locked extends AutoCloseable {
+    /** Whether the job only copies, and has finished that. */
+    boolean isDone();
+
+    /** Brings the servers to where Flink can start. It may be killed at any point and repeated. */
+    Launch prepare(Consumer<String> notices) throws Exception;
+
+    /** Is called every few seconds. It throws only if another process has taken the job. */
+    void keepLock() throws InterruptedException;
+
+    void markDone() throws Exception;
+
+    @Override
+    void close();
+  }
+}

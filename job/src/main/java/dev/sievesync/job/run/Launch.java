@@ -1,0 +1,13 @@
+package dev.sievesync.job.run;
+
+import java.util.function.Consumer;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * What Flink is to run.
+ *
+ * @param incarnation names the folder of saved state; the state of any other is discarded
+ * @param logReaders how many operators publish {@link MetricNames#CAUGHT_UP}
+ */
+public record Launch(
+    String incarnation, int logReaders, Consumer<StreamExecutionEnvironment> graph) {}

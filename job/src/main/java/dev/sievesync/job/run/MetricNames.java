@@ -1,0 +1,26 @@
+package dev.sievesync.job.run;
+
+/** The Flink metrics from which a run knows how far its job has come. */
+public final class MetricNames {
+  /** The group that holds a table's metrics, by route id. */
+  public static final String TABLE = "table";
+
+  /** A table's counter of copied rows. */
+  public static final String COPIED = "copied";
+
+  /** A table's gauge of the parts of its copy, from when the first is begun. */
+  public static final String RANGES = "ranges";
+
+  public static final String RANGES_DONE = "rangesDone";
+
+  /** A log reader's gauge: 1 once it has emitted all that the source had when following began. */
+  public static final String CAUGHT_UP = "caughtUp";
+
+  /** A log reader's counter. */
+  public static final String CHANGES = "changesRead";
+
+  /** A log reader's gauge. It exists from when the copy is over. */
+  public static final String LAG_MILLIS = "lagMillis";
+
+  private MetricNames() {}
+}

@@ -1,0 +1,100 @@
+package dev.sievesync.job.tables;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.DestinationDatabase;
+import dev.sievesync.job.ledger.JobLock;
+import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.ledger.Phase;
+import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.plan.Plan;
+import dev.sievesync.job.plan.Planner;
+import dev.sievesync.job.run.JobKind;
+import dev.sievesync.job.run.Launch;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A planned job, locked in each of its destination's catalogs. */
+final class LockedTables implements JobKind.Locked {
+  private static final Logger LOG = LoggerFactory.getLogger(LockedTables.class);
+
+  private final List<JobLock> locks;
+  private final Plan plan;
+  private Map<String, LedgerEntry> ledger;
+
+  private LockedTables(List<JobLock> locks, Plan plan) {
+    this.locks = locks;
+    this.plan = plan;
+    this.ledger = plan.ledger();
+  }
+
+  /** Plans again if another run moved the job on before this one had the lock. */
+  static LockedTables acquire(Plan plan) throws SQLException, InterruptedException {
+    List<JobLock> locks = new ArrayList<>();
+    try {
+      Map<String, LedgerEntry> ledger = new HashMap<>();
+      for (List<Flow> flows : plan.flowsByDestination()) {
+        DestinationDatabase destination = flows.get(0).destination();
+        if (!destination.catalogExists()) {
+          destination.createCatalog();
+        }
+        locks.add(new JobLock(destination, plan.job().name()));
+        try (Connection connection = destination.connect()) {
+          ledger.putAll(flows.get(0).ledger(connection).read());
+        }
+      }
+      return new LockedTables(
+          locks, ledger.equals(plan.ledger()) ? plan : Planner.plan(plan.job()));
+    } catch (SQLException | InterruptedException | RuntimeException e) {
+      locks.forEach(JobLock::close);
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean isDone() {
+    return !ledger.isEmpty()
+        && ledger.values().stream().allMatch(entry -> entry.phase() == Phase.DONE);
+  }
+
+  @Override
+  public Launch prepare(Consumer<String> notices) throws SQLException, InterruptedException {
+    ledger = Setup.prepare(plan, notices);
+    return new Launch(
+        ledger.values().iterator().next().incarnation(),
+        plan.flows().size(),
+        environment -> SyncGraph.define(environment, plan.flows(), ledger));
+  }
+
+  @Override
+  public void keepLock() throws InterruptedException {
+    for (JobLock lock : locks) {
+      try {
+        lock.keep();
+      } catch (SQLException e) {
+        LOG.warn("The job's lock cannot be taken again while the destination is out of reach", e);
+      }
+    }
+  }
+
+  @Override
+  public void markDone() throws SQLException {
+    for (Flow flow : plan.flows()) {
+      try (Connection connection = flow.destination().connect()) {
+        flow.ledger(connection).advance(requireNonNull(ledger.get(flow.name())), Phase.DONE);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    locks.forEach(JobLock::close);
+  }
+}
