@@ -78,6 +78,7 @@ final class MySqlGrammar {
         OPERATORS,
         Map.of("!=", "<>", "&&", "AND", "MOD", "%", "||", pipes),
         Set.of("-", "+", "~", "!", "BINARY"),
+        Set.of(),
         FUNCTIONS,
         TYPES,
         ZERO_DATE,

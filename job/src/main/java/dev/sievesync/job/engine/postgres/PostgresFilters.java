@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.postgres;
 import dev.sievesync.job.engine.FilterTrial;
 import dev.sievesync.udf.filter.CompiledFilter;
 import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.filter.compile.JavaCompiler;
 import dev.sievesync.udf.filter.syntax.Condition;
 import dev.sievesync.udf.filter.syntax.Node;
 import dev.sievesync.udf.filter.syntax.Role;
@@ -53,7 +54,7 @@ final class PostgresFilters {
         sql,
         settings,
         parsed.columns(),
-        null,
+        JavaCompiler.compile(parsed, new PostgresSemantics(database, connection)).orElse(null),
         new PostgresJudge(database, settings, parsed.columns(), sql));
   }
 

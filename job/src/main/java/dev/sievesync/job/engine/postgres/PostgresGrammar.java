@@ -58,6 +58,7 @@ final class PostgresGrammar {
           OPERATORS,
           Map.of("!=", "<>", "ISNULL", "IS NULL", "NOTNULL", "IS NOT NULL"),
           Set.of("-", "+", "~"),
+          Set.of("USER", "SESSION_USER", "SYSTEM_USER"),
           FUNCTIONS,
           TYPES,
           Pattern.compile("(?i)-?infinity|epoch"),

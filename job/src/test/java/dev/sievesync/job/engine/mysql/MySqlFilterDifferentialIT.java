@@ -1,5 +1,8 @@
 package dev.sievesync.job.engine.mysql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.sievesync.job.demo.ThrowawayMariaDb;
 import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.engine.Sql;
@@ -7,8 +10,10 @@ import dev.sievesync.job.testing.filter.AwkwardMariaDb;
 import dev.sievesync.job.testing.filter.Differential;
 import dev.sievesync.job.testing.filter.FilterBench;
 import java.sql.Connection;
+import java.sql.SQLException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -39,6 +44,34 @@ class MySqlFilterDifferentialIT {
     server.close();
   }
 
+  private static FilterBench openUnder(String zone, String mode) throws SQLException {
+    try (Connection admin = MySqlFilterBenches.admin(server)) {
+      Sql.execute(
+          admin,
+          "SET GLOBAL time_zone = '" + zone + "'",
+          "SET GLOBAL sql_mode = " + (mode.equals("DEFAULT") ? mode : "'" + mode + "'"));
+    }
+    return MySqlFilterBenches.open(server, "awkward");
+  }
+
+  @Test
+  void takesCareOnlyNearAClockChange() throws SQLException {
+    try (FilterBench bench = openUnder("Seasons", "DEFAULT")) {
+      assertThat(bench.compile("ts > '2022-07-01' and ts > ts0 and id % 4").asksSource()).isFalse();
+      assertThat(bench.compile("ts > '2022-10-30 02:30:00'").asksSource()).isTrue();
+      assertThatThrownBy(() -> bench.compile("ts > ts0 and y = 22"))
+          .hasMessageContaining("clock change");
+    }
+  }
+
+  @Test
+  void refusesAModeInWhichEmptyTextIsNull() throws SQLException {
+    try (FilterBench bench = openUnder("+00:00", "EMPTY_STRING_IS_NULL")) {
+      assertThatThrownBy(() -> bench.compile("bin = ''"))
+          .hasMessageContaining("EMPTY_STRING_IS_NULL");
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -50,13 +83,7 @@ class MySqlFilterDifferentialIT {
           5  | +00:00  | HIGH_NOT_PRECEDENCE
           """)
   void agreesWithTheServer(int percent, String zone, String mode) throws Exception {
-    try (Connection admin = MySqlFilterBenches.admin(server)) {
-      Sql.execute(
-          admin,
-          "SET GLOBAL time_zone = '" + zone + "'",
-          "SET GLOBAL sql_mode = " + (mode.equals("DEFAULT") ? mode : "'" + mode + "'"));
-    }
-    try (FilterBench bench = MySqlFilterBenches.open(server, "awkward")) {
+    try (FilterBench bench = openUnder(zone, mode)) {
       Differential.assertAgreement(
           "MariaDB " + zone + " " + mode,
           bench,

@@ -31,7 +31,7 @@ public final class AwkwardMariaDb {
       '2038-01-18 00:00:00'; '0000-00-00 00:00:00'\
       """;
 
-  /** In central Europe, 02:15 and 02:45 before the clocks went back, and both again after. */
+  /** In central Europe, 02:15 and 02:45 before the clocks went back, and 02:15 again after. */
   private static final String REPEATED_HOUR =
       "; FROM_UNIXTIME(1667088900); FROM_UNIXTIME(1667090700); FROM_UNIXTIME(1667092500)";
 
@@ -146,6 +146,7 @@ public final class AwkwardMariaDb {
               list(
                   "year($) = 2022; $ like '2022-12%'; datediff($, ?) > 0; extract(hour from $) ="
                       + " 2")),
+          list("crc32($) % 2; $ like '%0'; length($) > 4; crc32(hex($)) & 1"),
           list("=; =; <>; !=; <; <=; >; >=; <=>"),
           list("and; AND; and; or; OR; or; &&; ||; xor"));
 

@@ -150,6 +150,7 @@ public final class AwkwardPostgres {
               list("$; $ is true; $ is not true; $ is false; $ is not false; $ is not unknown"),
               DATE,
               list("extract(hour from $) = 2; $::text like '2022-12%'; to_char($, 'TZ') = 'CET'")),
+          list("hashtext(($)::text) > 0; concat($) like '%0'"),
           list("=; =; <>; !=; <; <=; >; >=; is distinct from; is not distinct from"),
           list("and; AND; or; OR"));
 

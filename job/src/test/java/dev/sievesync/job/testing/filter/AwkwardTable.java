@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
  * @param literals what each group is compared with, besides its columns' own values
  * @param expressions ways to wrap a value of a group; {@code $} is the value, {@code ?} another
  * @param predicates tests that only this engine has, written in the same way
+ * @param textTests tests of how a value of any type is printed
  * @param comparisons the engine's operators that compare any two values
  * @param junctions the engine's operators that join two conditions
  */
@@ -25,6 +26,7 @@ public record AwkwardTable(
     Map<Group, List<String>> literals,
     Map<Group, List<String>> expressions,
     Map<Group, List<String>> predicates,
+    List<String> textTests,
     List<String> comparisons,
     List<String> junctions) {
 

@@ -56,6 +56,7 @@ public final class Differential {
     }
     System.out.printf("%s: %s; %s raise an error on some row%n", label, run.counts, run.raising);
     assertThat(run.disagreements).as("disagreements with seed %s", SEED).isEmpty();
+    assertThat(run.counts.get(Outcome.COMPILED_TO_JAVA)).isGreaterThan(conditions / 10);
     assertThat(run.counts.get(Outcome.SENT_TO_THE_SOURCE)).isGreaterThan(conditions / 10);
   }
 
@@ -63,7 +64,7 @@ public final class Differential {
     Optional<List<Integer>> expected = unlessRaising(() -> bench.selected(condition));
     RowFilter filter;
     try {
-      filter = bench.compileInPlace(condition);
+      filter = bench.compile(condition);
     } catch (BadInputException e) {
 
       return expected.isEmpty()
@@ -71,7 +72,13 @@ public final class Differential {
           : Outcome.REFUSED_THOUGH_THE_SOURCE_RUNS_IT;
     }
     raising += expected.isEmpty() ? 1 : 0;
-    check(condition, "copy", expected, unlessRaising(() -> bench.copied(filter)));
+    // Whether a faulty row is reached at all can depend on the plan, and so on the copy's key
+    // range.
+    Optional<List<Integer>> expectedOfCopy =
+        expected.isPresent()
+            ? expected
+            : unlessRaising(() -> bench.selected("(" + condition + ") AND id >= 0"));
+    check(condition, "copy", expectedOfCopy, unlessRaising(() -> bench.copied(filter)));
     check(
         condition,
         filter.asksSource() ? "source" : "Java",

@@ -65,14 +65,10 @@ public final class FilterBench implements AutoCloseable {
   /** The filter as a task receives it. */
   public RowFilter compile(String condition) throws SQLException {
     try {
-      return InstantiationUtil.clone(compileInPlace(condition));
+      return InstantiationUtil.clone(compiler.compile(planner, table, condition));
     } catch (IOException | ClassNotFoundException e) {
       throw new AssertionError("The filter cannot travel in a job graph", e);
     }
-  }
-
-  public RowFilter compileInPlace(String condition) throws SQLException {
-    return compiler.compile(planner, table, condition);
   }
 
   /** What the source answers to the user's own text. */

@@ -15,10 +15,12 @@ public final class RandomConditions {
 
   private final AwkwardTable table;
   private final Random random;
+  private AwkwardColumn previous;
 
   public RandomConditions(AwkwardTable table, long seed) {
     this.table = table;
     this.random = new Random(seed);
+    this.previous = table.columns().get(0);
   }
 
   public String next() {
@@ -42,7 +44,9 @@ public final class RandomConditions {
   }
 
   private String predicate() {
-    AwkwardColumn column = pick(table.columns());
+    // Optimizers carry what one test says about a column over to the next.
+    AwkwardColumn column = oneIn(3) ? previous : pick(table.columns());
+    previous = column;
     String subject = subject(column);
     String not = oneIn(3) ? " not" : "";
     List<String> special = table.predicates().getOrDefault(column.group(), List.of());
@@ -54,6 +58,7 @@ public final class RandomConditions {
               .limit(1 + random.nextInt(3))
               .collect(joining(", ", subject + not + " in (", ")"));
       case 3, 4 -> subject + not + " between " + peer(column) + " and " + peer(column);
+      case 7 -> fill(pick(table.textTests()), subject, column);
       case 5 -> peer(column) + " " + pick(table.comparisons()) + " " + subject;
       case 12, 13, 14, 15 -> subject + not + " like " + pattern();
       default ->

@@ -7,12 +7,10 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
 /** Follows dates through a condition, to refuse impossible ones and hidden uses of the clock. */
 final class ClockCheck {
-  private static final Set<String> LISTS = Set.of("ANY", "ALL", "SOME", "ARRAY");
 
   private final Grammar grammar;
   private final ConditionText source;
@@ -191,8 +189,7 @@ final class ClockCheck {
   }
 
   private static boolean isList(Node node) {
-    return node.role() == Role.OPEN
-        || (node.role() == Role.FUNCTION && LISTS.contains(node.value()));
+    return node.role() == Role.OPEN || node.isCall("ANY", "ALL", "SOME", "ARRAY");
   }
 
   private void refuseTimeAsDate(Node value) {

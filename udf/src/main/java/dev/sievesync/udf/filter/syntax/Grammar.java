@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
  * @param operators what may follow a value, besides the standard operators
  * @param synonyms operators that are another spelling of one of those
  * @param prefixes the operators that may come before a value
+ * @param sessionWords words that look like columns but give a value of the session
  * @param functions the functions whose result depends on their arguments alone
  * @param types what a value may be cast to
  * @param specialDates the literals that the source takes for dates, though no calendar has them
@@ -21,6 +22,7 @@ public record Grammar(
     Map<String, Role> operators,
     Map<String, String> synonyms,
     Set<String> prefixes,
+    Set<String> sessionWords,
     Map<String, Family> functions,
     Map<String, Family> types,
     Pattern specialDates,

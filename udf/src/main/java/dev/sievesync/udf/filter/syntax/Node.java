@@ -35,6 +35,10 @@ public record Node(Token head, List<Part> parts) implements Part {
     return role() == Role.KEYWORD_VALUE && value().equals("NULL");
   }
 
+  public boolean isCall(String... functions) {
+    return role() == Role.FUNCTION && List.of(functions).contains(value());
+  }
+
   /** Whether it gives its operand a type, in any of the three ways to write that. */
   public boolean isCast() {
     return role() == Role.TYPE || role() == Role.LITERAL_TYPE;

@@ -1,5 +1,7 @@
 package dev.sievesync.udf.filter.syntax;
 
+import dev.sievesync.udf.problem.Suggestions;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -60,6 +62,12 @@ final class Vocabulary {
       Pattern.compile("(MICROSECOND|SECOND|MINUTE|HOUR|DAY|WEEK|MONTH|QUARTER|YEAR)(_[A-Z]+)?");
 
   private Vocabulary() {}
+
+  static String nearest(String typed, Map<String, Family> known) {
+    return Suggestions.forName(
+        typed,
+        known.keySet().stream().map(name -> name.toLowerCase(Locale.ROOT)).sorted().toList());
+  }
 
   static String changes(String what) {
     return what

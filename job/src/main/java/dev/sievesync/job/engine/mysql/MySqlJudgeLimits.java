@@ -1,0 +1,101 @@
+package dev.sievesync.job.engine.mysql;
+
+import dev.sievesync.udf.filter.syntax.Condition;
+import dev.sievesync.udf.filter.syntax.Node;
+import dev.sievesync.udf.filter.syntax.Role;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Set;
+
+/** Refuses conditions for which {@link MySqlJudge}'s bound values are not as good as the rows. */
+final class MySqlJudgeLimits {
+  private static final int SYNTAX_ERROR = 1064;
+
+  private MySqlJudgeLimits() {}
+
+  static void refuse(
+      Condition condition, MySqlSession session, MySqlJudge source, Connection connection)
+      throws SQLException {
+    refuseRepeatedHours(condition, session);
+    refuseZeroFilledText(condition);
+    refuseRetypedColumns(condition, source, connection);
+  }
+
+  /** The stand-in for a ZEROFILL column has the same number, but prints it without the zeros. */
+  private static void refuseZeroFilledText(Condition condition) {
+    for (Node node : condition.root().walk().filter(MySqlJudgeLimits::mayReadText).toList()) {
+      for (Node operand : node.operands()) {
+        if (condition
+            .column(operand)
+            .filter(column -> column.type().declaration().endsWith("zerofill"))
+            .isPresent()) {
+          throw condition.refuse(
+              operand,
+              "the source has to evaluate this condition, and cannot be handed the leading zeros of"
+                  + " a ZEROFILL column. Add 0 to the column, and use lpad if the zeros matter.");
+        }
+      }
+    }
+  }
+
+  private static boolean mayReadText(Node node) {
+    return switch (node.role()) {
+      case FUNCTION -> !node.isCall("ABS", "MOD");
+      case MATCH, CASE, TYPE -> true;
+      case PREFIX, OPERATOR -> Set.of("BINARY", "||", "COLLATE").contains(node.value());
+      default -> false;
+    };
+  }
+
+  /** A TIMESTAMP is bound as a local time, which cannot say which of a repeated hour it is. */
+  private static void refuseRepeatedHours(Condition condition, MySqlSession session) {
+    if (session.fixedOffset().isPresent()) {
+      return;
+    }
+    for (Node node : condition.root().walk().toList()) {
+      int harmless = node.isCall("UNIX_TIMESTAMP") ? 0 : 1;
+      if (node.role() != Role.AND
+          && node.role() != Role.OR
+          && node.operands().size() > harmless
+          && instantsIn(condition, node) > harmless) {
+        throw condition.refuse(
+            node,
+            "the source has to evaluate this condition, and cannot be told on which side of a"
+                + " clock change a TIMESTAMP lies. Compare each TIMESTAMP with a literal time.");
+      }
+    }
+  }
+
+  private static long instantsIn(Condition condition, Node node) {
+    return node.walk()
+        .flatMap(each -> condition.column(each).stream())
+        .filter(column -> column.type().kind() == Kind.INSTANT)
+        .distinct()
+        .count();
+  }
+
+  private static void refuseRetypedColumns(
+      Condition condition, MySqlJudge source, Connection connection) throws SQLException {
+    Optional<Column> retyped;
+    try {
+      retyped = source.retypedColumn(connection);
+    } catch (SQLException e) {
+      if (e.getErrorCode() != SYNTAX_ERROR) {
+        throw e;
+      }
+      throw condition.refuse(
+          condition.root(),
+          "the source has to evaluate this condition, which takes WITH RECURSIVE. Upgrade it to"
+              + " MySQL 8.0 or MariaDB 10.2.");
+    }
+    if (retyped.isPresent()) {
+      throw condition.refuse(
+          condition.root(),
+          "the source has to evaluate this condition, and cannot be handed a value of the type of %s. Filter on another column."
+              .formatted(retyped.get().name()));
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package dev.sievesync.job.engine.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sievesync.job.demo.ThrowawayPostgres;
+import dev.sievesync.job.demo.ThrowawayServer;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.problem.BadInputException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.KeyStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The zone is found for a role with no privileges, wherever it was set and however we connect. */
+class PostgresZoneIT {
+  @TempDir private static Path folder;
+  private static ThrowawayServer server;
+  private static Path certificate;
+
+  @BeforeAll
+  static void startServerWithTls() throws Exception {
+    server = ThrowawayPostgres.start("timezone=Asia/Kathmandu");
+    PostgresFilterBenches.create(server, "plain", "CREATE TABLE t ()");
+    KeyStore keys = selfSigned();
+    try (Connection admin = server.connect("postgres")) {
+      Path data = Path.of(Sql.string(admin, "SHOW data_directory"));
+      certificate = data.resolve("server.crt");
+      writePem(certificate, "CERTIFICATE", keys.getCertificate("server").getEncoded());
+      writePem(
+          data.resolve("server.key"),
+          "PRIVATE KEY",
+          keys.getKey("server", "secret".toCharArray()).getEncoded());
+      Sql.execute(admin, "ALTER SYSTEM SET ssl = on");
+    }
+    server.stop();
+    server.launch();
+  }
+
+  private static KeyStore selfSigned() throws Exception {
+    Path store = folder.resolve("keys.p12");
+    List<String> command =
+        new ArrayList<>(
+            List.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString()));
+    command.addAll(
+        List.of(
+            "-genkeypair -alias server -keyalg EC -dname CN=test -ext san=ip:127.0.0.1 -storepass secret"
+                .split(" ", -1)));
+    command.addAll(List.of("-keystore", store.toString()));
+    assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
+    return KeyStore.getInstance(store.toFile(), "secret".toCharArray());
+  }
+
+  private static void writePem(Path file, String label, byte[] content) throws Exception {
+    Files.writeString(
+        file,
+        "-----BEGIN %s-----\n%s\n-----END %s-----\n"
+            .formatted(label, Base64.getMimeEncoder().encodeToString(content), label));
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+    Files.setOwner(file, Files.getOwner(file.getParent()));
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  private static String zone(String name, String urlOptions) throws SQLException {
+    PostgresDatabase database = PostgresFilterBenches.reader(server, name, urlOptions);
+    try (Connection connection = database.connect()) {
+      String zone = PostgresZone.of(database, connection);
+      assertThat(new PostgresSemantics(database, connection).instants(List.of("2022-12-31")))
+          .isPresent();
+      assertThat(Sql.string(connection, "SHOW TimeZone")).as("left as it was").isEqualTo("UTC");
+      return zone;
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "?sslmode=disable",
+        "?sslmode=require&channelBinding=require",
+        "?sslmode=verify-full&sslrootcert=$",
+        "?sslmode=verify-ca&sslfactory=org.postgresql.ssl.NonValidatingFactory"
+      })
+  void findsTheZoneOfTheCommandLine(String options) throws SQLException {
+    assertThat(zone("plain", options.replace("$", certificate.toString())))
+        .isEqualTo("Asia/Kathmandu");
+  }
+
+  @Test
+  void prefersTheDatabasesZoneAndThenTheRoles() throws SQLException {
+    PostgresFilterBenches.create(
+        server, "moved", "CREATE TABLE t ()", "ALTER DATABASE moved SET TimeZone = 'Asia/Tokyo'");
+    assertThat(zone("moved", "")).isEqualTo("Asia/Tokyo");
+    try (Connection admin = server.connect("postgres")) {
+      Sql.execute(admin, "ALTER ROLE moved SET TimeZone = 'America/Lima'");
+    }
+    assertThat(zone("moved", "")).isEqualTo("America/Lima");
+  }
+
+  @Test
+  void refusesToTakeAClientsZoneForTheServers() {
+    assertThatThrownBy(() -> zone("plain", "?options=-c%20TimeZone=Asia/Tokyo"))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("a time zone in the URL");
+  }
+}

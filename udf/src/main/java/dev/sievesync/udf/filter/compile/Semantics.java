@@ -1,0 +1,44 @@
+package dev.sievesync.udf.filter.compile;
+
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Kind;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a source does where sources differ. An empty answer sends the condition to the source. */
+public interface Semantics {
+  /** A rule that not every source follows. */
+  enum Rule {
+    /** NOT binds more loosely than a comparison, as the standard has it. */
+    LOOSE_NOT,
+    /** Integers are calculated in the width of the wider operand, not always in 64 bits. */
+    NARROW_INTEGERS,
+    /** {@code /} on integers drops the fraction. */
+    INTEGER_DIVISION,
+    /** Quoted text beside a date column is read as a date, so its time is dropped. */
+    TEXT_TAKES_COLUMN_TYPE,
+    /** {@code '0000-00-00'} is a date before all others. */
+    ZERO_DATE,
+    /** Without an ESCAPE, a backslash escapes in a LIKE pattern. */
+    BACKSLASH_ESCAPES_PATTERNS,
+    /** An enum compares by the place of its label, not as text. */
+    ENUMS_COMPARE_BY_PLACE
+  }
+
+  boolean follows(Rule rule);
+
+  /**
+   * Whether values of the type compare as their {@link Kind} suggests, with no quirk of its own.
+   */
+  boolean isOrdinary(ColumnType type);
+
+  Optional<Collation> collation(ColumnType type) throws SQLException;
+
+  /** The code points that {@code LOWER} or {@code UPPER} changes, and what they become. */
+  Optional<Map<Integer, Integer>> caseChanges(ColumnType type, String function) throws SQLException;
+
+  /** For each literal, the time in UTC with which an instant column compares as it does with it. */
+  Optional<List<Moment>> instants(List<String> literals) throws SQLException;
+}
