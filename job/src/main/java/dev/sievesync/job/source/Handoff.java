@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Carries items from a thread that may block to Flink's task thread, which must not. */
-final class Handoff<T> {
+public final class Handoff<T> {
   private final long capacityBytes;
   private final long lingerMillis;
   private List<T> items = new ArrayList<>();
@@ -18,13 +18,13 @@ final class Handoff<T> {
   private boolean closed;
 
   /** Items wait for company for up to {@code lingerMillis}, so that they travel in batches. */
-  Handoff(long capacityBytes, long lingerMillis) {
+  public Handoff(long capacityBytes, long lingerMillis) {
     this.capacityBytes = capacityBytes;
     this.lingerMillis = lingerMillis;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // completeOnTimeout returns the future itself.
-  synchronized void add(T item, long itemBytes) throws InterruptedException {
+  public synchronized void add(T item, long itemBytes) throws InterruptedException {
     while (bytes >= capacityBytes && !closed) {
       wait();
     }
@@ -40,7 +40,7 @@ final class Handoff<T> {
     }
   }
 
-  synchronized void fail(Throwable cause) {
+  public synchronized void fail(Throwable cause) {
     if (failure == null) {
       failure = cause;
     }
@@ -48,7 +48,7 @@ final class Handoff<T> {
   }
 
   /** Takes all that is ready, or throws what the other thread failed with. */
-  synchronized List<T> drain() {
+  public synchronized List<T> drain() {
     if (failure != null) {
       throw Failures.forFlink(failure);
     }
@@ -63,21 +63,21 @@ final class Handoff<T> {
     return taken;
   }
 
-  synchronized boolean isEmpty() {
+  public synchronized boolean isEmpty() {
     return items.isEmpty();
   }
 
-  synchronized CompletableFuture<Void> available() {
+  public synchronized CompletableFuture<Void> available() {
     return available;
   }
 
-  synchronized void close() {
+  public synchronized void close() {
     closed = true;
     notifyAll();
   }
 
   /** Runs {@code work} on a thread of its own, and passes on its failure. */
-  Thread produce(String name, org.apache.flink.util.function.RunnableWithException work) {
+  public Thread produce(String name, org.apache.flink.util.function.RunnableWithException work) {
     Thread thread =
         new Thread(
             () -> {

@@ -13,9 +13,9 @@ import org.apache.flink.core.memory.DataOutputView;
  * @param sequence the number of the last logged change
  */
 public record Progress(long copied, long passed, long filtered, long sequence) {
-  static final Progress NONE = new Progress(0, 0, 0, 0);
+  public static final Progress NONE = new Progress(0, 0, 0, 0);
 
-  Progress plus(Progress step) {
+  public Progress plus(Progress step) {
     return new Progress(
         copied + step.copied,
         passed + step.passed,
