@@ -1,5 +1,5 @@
-# Puts MariaDB's and PostgreSQL's server programs on the PATH, getting them if they are missing.
-# Source it and call provide_servers.
+# Puts server programs on the PATH, getting them if they are missing.
+# Source it and call provide_servers with any of: mariadb postgresql redis.
 
 # Not under $HOME: when root runs the servers as nobody, nobody must be able to read them.
 servers_cache=${SIEVESYNC_SERVERS_DIR:-/var/tmp/sievesync-servers-$(id -u)}
@@ -23,8 +23,14 @@ find_servers() {
 }
 
 missing_servers() {
-  hash mariadbd mariadb-install-db 2>/dev/null || echo mariadb
-  hash postgres initdb 2>/dev/null || echo postgresql
+  local server
+  for server in "$@"; do
+    case $server in
+      mariadb) hash mariadbd mariadb-install-db ;;
+      postgresql) hash postgres initdb ;;
+      redis) hash redis-server redis-cli ;;
+    esac 2>/dev/null || echo "$server"
+  done
 }
 
 confirm() {
@@ -52,6 +58,7 @@ unpack_with_apt() (
     case $server in
       mariadb) packages+=(mariadb-server-core mariadb-client-core) ;;
       postgresql) packages+=(postgresql) ;;
+      redis) packages+=(redis-server) ;;
     esac
   done
   "${apt[@]}" install --download-only "${packages[@]}" >/dev/null
@@ -60,8 +67,11 @@ unpack_with_apt() (
 )
 
 install_with_dnf() {
-  confirm "Installing ${*/%/-server} with dnf. No service is started."
-  if [[ $(id -u) == 0 ]]; then dnf install -y "${@/%/-server}"; else sudo dnf install -y "${@/%/-server}"; fi
+  local packages=("${@/%/-server}")
+  # The package is named redis or, where Valkey took its place, valkey-compat-redis.
+  packages=("${packages[@]/redis-server//usr/bin/redis-server}")
+  confirm "Installing ${packages[*]} with dnf. No service is started."
+  if [[ $(id -u) == 0 ]]; then dnf install -y "${packages[@]}"; else sudo dnf install -y "${packages[@]}"; fi
 }
 
 install_with_brew() {
@@ -72,7 +82,7 @@ install_with_brew() {
 provide_servers() {
   find_servers
   local missing
-  read -ra missing <<<"$(missing_servers | tr '\n' ' ')"
+  read -ra missing <<<"$(missing_servers "$@" | tr '\n' ' ')"
   [[ ${#missing[@]} -gt 0 ]] || return 0
   if command -v apt-get >/dev/null; then
     unpack_with_apt "${missing[@]}"
@@ -82,8 +92,8 @@ provide_servers() {
     install_with_brew "${missing[@]}"
   fi >&2
   find_servers
-  if [[ -n $(missing_servers) ]]; then
-    echo "The server programs of $(missing_servers | xargs) are missing. Install them and put them on the PATH." >&2
+  if [[ -n $(missing_servers "$@") ]]; then
+    echo "The server programs of $(missing_servers "$@" | xargs) are missing. Install them and put them on the PATH." >&2
     exit 2
   fi
 }
