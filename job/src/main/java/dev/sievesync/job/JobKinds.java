@@ -1,6 +1,7 @@
 package dev.sievesync.job;
 
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.redis.RedisJobs;
 import dev.sievesync.job.run.JobKind;
 import dev.sievesync.job.tables.TableJobs;
 
@@ -9,6 +10,6 @@ public final class JobKinds {
   private JobKinds() {}
 
   public static JobKind of(JobSpec job) {
-    return new TableJobs();
+    return job.isRedis() ? new RedisJobs() : new TableJobs();
   }
 }

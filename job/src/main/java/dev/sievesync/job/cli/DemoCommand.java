@@ -1,21 +1,42 @@
 package dev.sievesync.job.cli;
 
 import dev.sievesync.job.demo.Demo;
+import dev.sievesync.job.demo.RedisDemo;
+import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 @Command(
     name = "demo",
-    description = "Sync between two throwaway databases, change rows, and show both sides.")
+    description = "Sync between two throwaway databases, change data, and show both sides.")
 final class DemoCommand implements Callable<Integer> {
   @SuppressWarnings("NullAway.Init") // picocli sets it.
   @Spec
   private CommandSpec command;
 
+  /** The demos, named as they are typed. */
+  private enum Kind {
+    sql,
+    redis
+  }
+
+  @Parameters(
+      paramLabel = "KIND",
+      arity = "0..1",
+      description = "sql (MariaDB to PostgreSQL, the default) or redis.")
+  private Kind kind = Kind.sql;
+
   @Override
   public Integer call() throws Exception {
-    return Demo.run(command.commandLine().getOut()) ? 0 : Main.FAILED;
+    PrintWriter out = command.commandLine().getOut();
+    boolean equal =
+        switch (kind) {
+          case sql -> Demo.run(out);
+          case redis -> RedisDemo.run(out);
+        };
+    return equal ? 0 : Main.FAILED;
   }
 }

@@ -4,15 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.keys.KeyRules;
 import dev.sievesync.udf.objects.DatabaseRule;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.Problems;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads a job file. */
 public final class JobFile {
@@ -44,17 +48,42 @@ public final class JobFile {
             "keys",
             "startFrom",
             "copyRowsPerSecond");
-    for (String key : List.of("keys", "startFrom", "copyRowsPerSecond")) {
+    for (String key : List.of("startFrom", "copyRowsPerSecond")) {
       job.node(key)
           .ifPresent(value -> job.report(key + " is not supported by this release. Remove it."));
     }
     String name = name(job);
     Optional<Endpoint> source = problems.attempt(() -> endpoint(job, "source", problems));
     Optional<Endpoint> destination = problems.attempt(() -> endpoint(job, "destination", problems));
+    Set<Boolean> redisSides = new HashSet<>();
+    Stream.concat(source.stream(), destination.stream())
+        .filter(side -> !side.url().isEmpty())
+        .forEach(side -> problems.check(() -> redisSides.add(JobSpec.isRedis(side))));
+    if (redisSides.size() > 1) {
+      job.report(
+          "Redis can be synced only with Redis. Give source and destination both a redis:// URL, or"
+              + " both a jdbc: URL.");
+    }
+    boolean mayBeRedis =
+        redisSides.contains(true) || (redisSides.isEmpty() && job.node("keys").isPresent());
     Optional<List<DatabaseRule>> objects =
-        problems.attempt(
-            () ->
-                ObjectsReader.read(required(job, "objects", "[{DBName: shop}]"), folder, problems));
+        mayBeRedis && job.node("objects").isEmpty() && !job.isEmptyList("objects")
+            ? Optional.of(List.of())
+            : problems.attempt(
+                () ->
+                    ObjectsReader.read(
+                        required(job, "objects", mayBeRedis ? "[{DBName: 0}]" : "[{DBName: shop}]"),
+                        folder,
+                        problems));
+    Optional<KeyRules> keys =
+        job.node("keys")
+            .flatMap(
+                node ->
+                    problems.attempt(
+                        () -> KeysReader.read(node, job.place() + ": keys", problems)));
+    if (!mayBeRedis && keys.isPresent()) {
+      job.report("keys chooses Redis keys. Remove it, and choose tables and rows in objects.");
+    }
     Mode mode = job.choice("mode", List.of(Mode.values()), Mode.FULL_AND_INCREMENTAL);
     Existing existing = job.choice("existing", List.of(Existing.values()), Existing.REFUSE);
     int parallelism = parallelism(job);
@@ -71,6 +100,7 @@ public final class JobFile {
         source.orElseThrow(),
         destination.orElseThrow(),
         objects.orElseThrow(),
+        keys.orElse(KeyRules.EVERY_KEY),
         mode,
         existing,
         parallelism,

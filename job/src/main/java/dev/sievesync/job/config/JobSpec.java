@@ -1,5 +1,6 @@
 package dev.sievesync.job.config;
 
+import dev.sievesync.udf.keys.KeyRules;
 import dev.sievesync.udf.objects.DatabaseRule;
 import java.nio.file.Path;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Map;
 /**
  * A job file, read and checked as far as that needs no server.
  *
+ * @param objects may be empty in a Redis job
  * @param stateDir a Flink file system URI
  * @param localDir where this machine keeps the job's log
  */
@@ -16,9 +18,21 @@ public record JobSpec(
     Endpoint source,
     Endpoint destination,
     List<DatabaseRule> objects,
+    KeyRules keys,
     Mode mode,
     Existing existing,
     int parallelism,
     String stateDir,
     Path localDir,
-    Map<String, String> flink) {}
+    Map<String, String> flink) {
+
+  /** A job file has Redis on both sides or on neither. */
+  public boolean isRedis() {
+    return isRedis(source);
+  }
+
+  static boolean isRedis(Endpoint endpoint) {
+    String url = endpoint.url().startsWith("${") ? endpoint.resolvedUrl() : endpoint.url();
+    return url.startsWith("redis:") || url.startsWith("rediss:");
+  }
+}

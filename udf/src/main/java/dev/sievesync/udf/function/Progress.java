@@ -15,7 +15,7 @@ import org.apache.flink.core.memory.DataOutputView;
 public record Progress(long copied, long passed, long filtered, long sequence) {
   public static final Progress NONE = new Progress(0, 0, 0, 0);
 
-  public Progress plus(Progress step) {
+  Progress plus(Progress step) {
     return new Progress(
         copied + step.copied,
         passed + step.passed,

@@ -1,0 +1,90 @@
+package dev.sievesync.job.redis;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.redis.client.RedisConnection;
+import dev.sievesync.job.redis.client.RedisFailures;
+import dev.sievesync.job.redis.ledger.Bookmark;
+import dev.sievesync.job.redis.ledger.LedgerKeys;
+import dev.sievesync.job.redis.ledger.RedisLock;
+import dev.sievesync.job.redis.plan.RedisPlan;
+import dev.sievesync.job.redis.plan.RedisPlanner;
+import dev.sievesync.job.run.JobKind;
+import dev.sievesync.job.run.Launch;
+import dev.sievesync.udf.problem.BadInputException;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A planned job that holds its lock. */
+final class LockedRedis implements JobKind.Locked {
+  private static final Logger LOG = LoggerFactory.getLogger(LockedRedis.class);
+
+  private final RedisLock lock;
+  private final RedisPlan plan;
+  private final Optional<Bookmark> bookmark;
+
+  private LockedRedis(RedisLock lock, RedisPlanner.Planned planned) {
+    this.lock = lock;
+    plan = planned.plan();
+    bookmark = planned.bookmark();
+  }
+
+  static RedisLock lock(JobSpec job) {
+    return RedisFailures.orBadInput(
+        job.destination(), () -> new RedisLock(job.destination(), new LedgerKeys(job.name())));
+  }
+
+  /** Plans again if another run moved the job on before this one had the lock. */
+  static LockedRedis acquire(JobSpec job, RedisPlanner.Planned planned) throws IOException {
+    RedisLock lock = lock(job);
+    try (RedisConnection destination =
+        new RedisConnection(job.destination(), RedisConnection.BRIEF)) {
+      boolean unchanged =
+          Bookmark.read(destination, planned.plan().ledger()).equals(planned.bookmark());
+      return new LockedRedis(lock, unchanged ? planned : RedisPlanner.plan(job));
+    } catch (IOException | RuntimeException e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean isDone() {
+    return !plan.mode().follows() && bookmark.map(Bookmark::position).isPresent();
+  }
+
+  @Override
+  public Launch prepare(Consumer<String> notices) throws IOException {
+    if (bookmark.isEmpty()) {
+      try (RedisConnection destination =
+          new RedisConnection(plan.destination(), RedisConnection.BRIEF)) {
+        destination.call("UNLINK", plan.ledger().all());
+        destination.call(Bookmark.first(plan.identity()).write(plan.ledger()).arguments());
+      }
+    }
+    return new Launch(
+        plan.identity().incarnation(), 1, environment -> RedisGraph.define(environment, plan));
+  }
+
+  @Override
+  public void keepLock() {
+    try {
+      lock.keep();
+    } catch (BadInputException taken) {
+      throw taken;
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("The job's lock cannot be taken again while the destination is out of reach", e);
+    }
+  }
+
+  /** The transaction that ends the copy has already recorded it. */
+  @Override
+  public void markDone() {}
+
+  @Override
+  public void close() {
+    lock.close();
+  }
+}

@@ -1,0 +1,66 @@
+package dev.sievesync.job.redis;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.redis.client.RedisConnection;
+import dev.sievesync.job.redis.client.RedisFailures;
+import dev.sievesync.job.redis.ledger.LedgerKeys;
+import dev.sievesync.job.redis.ledger.RedisLock;
+import dev.sievesync.job.redis.plan.RedisPlanner;
+import dev.sievesync.job.run.JobKind;
+import dev.sievesync.udf.keys.KeyRules;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Jobs from one Redis to another. */
+public final class RedisJobs implements JobKind {
+  @Override
+  public void checkOffline(JobSpec job) {
+    RedisPlanner.checkOffline(job);
+  }
+
+  @Override
+  public Valid validate(JobSpec job) {
+    return new ValidJob(job, RedisPlanner.plan(job));
+  }
+
+  /** A job leaves nothing at its source. */
+  @Override
+  public void drop(JobSpec job, Consumer<String> removed, Runnable whileLocked) {
+    LedgerKeys keys = new LedgerKeys(job.name());
+    try (RedisLock lock = LockedRedis.lock(job)) {
+      long count =
+          RedisFailures.orBadInput(
+              job.destination(),
+              () -> {
+                try (RedisConnection destination =
+                    new RedisConnection(job.destination(), RedisConnection.BRIEF)) {
+                  return destination.call("UNLINK", keys.all()).number();
+                }
+              });
+      if (count > 0) {
+        removed.accept("bookkeeping in the keys " + KeyRules.BOOKKEEPING + job.name() + ":*");
+      }
+      whileLocked.run();
+    }
+  }
+
+  private record ValidJob(JobSpec job, RedisPlanner.Planned planned) implements Valid {
+    @Override
+    public List<String> summary() {
+      return planned.summary();
+    }
+
+    @Override
+    public void printPlan(PrintWriter out) {
+      out.println();
+      planned.details().forEach(out::println);
+    }
+
+    @Override
+    public Locked lock() throws IOException {
+      return LockedRedis.acquire(job, planned);
+    }
+  }
+}

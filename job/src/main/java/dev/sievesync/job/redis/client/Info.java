@@ -1,0 +1,41 @@
+package dev.sievesync.job.redis.client;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+
+/** A reply to INFO. */
+public record Info(Map<String, String> fields) {
+  public static Info of(Reply reply) {
+    Map<String, String> fields = new HashMap<>();
+    reply
+        .text()
+        .lines()
+        .map(line -> line.split(":", 2))
+        .filter(pair -> pair.length == 2)
+        .forEach(pair -> fields.put(pair[0], pair[1]));
+    return new Info(fields);
+  }
+
+  /** Empty if the server does not give the field. */
+  public String text(String field) {
+    return fields.getOrDefault(field, "");
+  }
+
+  /** 0 if the server does not give the field. */
+  public long number(String field) {
+    return Long.parseLong(fields.getOrDefault(field, "0"));
+  }
+
+  public boolean hasKeysIn(int database) {
+    return fields.containsKey("db" + database);
+  }
+
+  /** How far the stream has come. It throws if this is no longer the stream being read. */
+  public long offsetIn(String replicationId) throws IOException {
+    if (!text("master_replid").equals(replicationId)) {
+      throw new IOException("The source has begun another replication stream");
+    }
+    return number("master_repl_offset");
+  }
+}

@@ -1,0 +1,98 @@
+package dev.sievesync.job.redis.ledger;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sievesync.job.redis.client.RedisConnection;
+import dev.sievesync.job.redis.client.Reply;
+import dev.sievesync.udf.keys.Command;
+import dev.sievesync.udf.keys.StreamPosition;
+import dev.sievesync.udf.problem.CannotContinueException;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far the destination has come. It is written in the same transaction as the data, so it, and
+ * not Flink's checkpoint, says where to resume.
+ *
+ * @param position null while a copy is due or under way
+ * @param settled the offset up to which every change has arrived, recopied keys included
+ * @param hasStarted whether there has ever been a position
+ * @param copyRequests rises when the sink needs the source to copy again
+ */
+public record Bookmark(
+    int version,
+    Identity identity,
+    @Nullable StreamPosition position,
+    long settled,
+    boolean hasStarted,
+    int copyRequests) {
+  private static final int VERSION = 1;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /**
+   * What is fixed when a job first runs.
+   *
+   * @param scope a digest of the rules that decide what the destination holds
+   * @param sharesScope whether keys in scope may be others', so that the job must list its own
+   */
+  public record Identity(String incarnation, String scope, boolean sharesScope)
+      implements Serializable {}
+
+  public static Bookmark first(Identity identity) {
+    return new Bookmark(VERSION, identity, null, 0, false, 0);
+  }
+
+  public Bookmark at(StreamPosition reached, long settledOffset) {
+    return new Bookmark(version, identity, reached, settledOffset, true, copyRequests);
+  }
+
+  public Bookmark copying() {
+    return new Bookmark(version, identity, null, 0, hasStarted, copyRequests);
+  }
+
+  public Bookmark requestingCopy() {
+    return new Bookmark(version, identity, null, 0, hasStarted, copyRequests + 1);
+  }
+
+  /** The connection must be in the ledger's database. */
+  public static Optional<Bookmark> read(RedisConnection destination, LedgerKeys keys)
+      throws IOException {
+    Reply stored = destination.call("GET", keys.bookmark());
+    if (stored.isNull()) {
+      return Optional.empty();
+    }
+    try {
+      JsonNode tree = JSON.readTree(stored.text());
+      if (tree.path("version").asInt() != VERSION) {
+        throw new CannotContinueException(
+            "The destination's key %s has version %s, and this release reads version %d. Run the release that wrote it, or a later one."
+                .formatted(keys.bookmark(), tree.path("version"), VERSION));
+      }
+      return Optional.of(JSON.treeToValue(tree, Bookmark.class));
+    } catch (JsonProcessingException e) {
+      throw new CannotContinueException(
+          "The destination's key %s is damaged. Run `sievesync drop`, then run the job with `existing: replace`."
+              .formatted(keys.bookmark()),
+          e);
+    }
+  }
+
+  /** The bookmark of a job that is running. */
+  public static Bookmark require(RedisConnection destination, LedgerKeys keys, Identity identity)
+      throws IOException {
+    return read(destination, keys)
+        .filter(bookmark -> bookmark.identity.equals(identity))
+        .orElseThrow(
+            () ->
+                new CannotContinueException(
+                    "The destination has lost the key %s: it was flushed, or restarted without its data. Run the job again to copy anew."
+                        .formatted(keys.bookmark())));
+  }
+
+  public Command write(LedgerKeys keys) throws IOException {
+    return Command.of("SET", keys.bookmark(), JSON.writeValueAsBytes(this));
+  }
+}

@@ -1,0 +1,47 @@
+package dev.sievesync.job.redis.ledger;
+
+import dev.sievesync.udf.keys.KeyRules;
+import java.util.List;
+
+/** The names of a job's bookkeeping, which lives in database 0 of the destination. */
+public record LedgerKeys(String job) {
+  public static final int DATABASE = 0;
+
+  /** A {@link Bookmark}. Its version is that of all the keys here. */
+  public String bookmark() {
+    return named("bookmark");
+  }
+
+  /** A sorted set of keys by deadline. It outlives the keys that the destination expires. */
+  public String deadlines() {
+    return named("deadlines");
+  }
+
+  /** A set of the keys that wait for the source's value. */
+  public String stale() {
+    return named("stale");
+  }
+
+  /** The keys that the last transaction wrote, until its replies are known to be good. */
+  public String unconfirmed() {
+    return named("unconfirmed");
+  }
+
+  /** During a copy, a set of the keys that it has not yet met. */
+  public String leftovers() {
+    return named("leftovers");
+  }
+
+  /** A channel. */
+  public String lock() {
+    return named("lock");
+  }
+
+  public List<String> all() {
+    return List.of(bookmark(), deadlines(), stale(), unconfirmed(), leftovers());
+  }
+
+  private String named(String part) {
+    return KeyRules.BOOKKEEPING + job + ":" + part;
+  }
+}

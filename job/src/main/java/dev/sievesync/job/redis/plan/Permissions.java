@@ -1,0 +1,89 @@
+package dev.sievesync.job.redis.plan;
+
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.redis.client.RedisConnection;
+import dev.sievesync.job.redis.client.Reply;
+import dev.sievesync.job.redis.ledger.LedgerKeys;
+import dev.sievesync.udf.keys.Command;
+import dev.sievesync.udf.keys.KeyRules;
+import dev.sievesync.udf.problem.Problems;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiConsumer;
+
+/** Finds the commands that a server would refuse the job, without running any of them. */
+final class Permissions {
+  private static final String SAMPLE = KeyRules.BOOKKEEPING + "sample";
+
+  private Permissions() {}
+
+  static void checkSource(Endpoint endpoint, RedisConnection source, Problems problems)
+      throws IOException {
+    // With an offset that is no number, PSYNC passes the access check and then does nothing.
+    Reply psync = source.attempt("PSYNC", "?", "none");
+    if (!(psync instanceof Reply.Refusal refusal && refusal.message().contains("not an integer"))) {
+      report(endpoint, "psync", psync, problems);
+    }
+    report(endpoint, "replconf", source.attempt("REPLCONF", "capa", "psync2"), problems);
+    // A user may be confined to the keys in scope, so only a refusal of the command itself counts.
+    queue(
+        source,
+        List.of(Command.of("DUMP", SAMPLE), Command.of("PEXPIRETIME", SAMPLE), Command.of("PING")),
+        (name, reply) -> {
+          if (!(reply instanceof Reply.Refusal refused
+              && refused.message().contains("to access"))) {
+            report(endpoint, name, reply, problems);
+          }
+        });
+  }
+
+  static void checkDestination(
+      Endpoint endpoint, RedisConnection destination, LedgerKeys keys, Problems problems)
+      throws IOException {
+    String key = keys.bookmark();
+    destination.call("WATCH", key);
+    queue(
+        destination,
+        List.of(
+            Command.of("SET", key, ""),
+            Command.of("RESTORE", key, 0, ""),
+            Command.of("UNLINK", key),
+            Command.of("SCAN", 0),
+            Command.of("TIME"),
+            Command.of("SADD", key, ""),
+            Command.of("ZADD", key, 0, ""),
+            Command.of("ZMSCORE", key, ""),
+            Command.of("SUBSCRIBE", keys.lock()),
+            Command.of("PUBSUB", "NUMSUB")),
+        (name, reply) -> report(endpoint, name, reply, problems));
+  }
+
+  /** A server checks a command as it queues it. */
+  private static void queue(
+      RedisConnection server, List<Command> commands, BiConsumer<String, Reply> replies)
+      throws IOException {
+    server.call("MULTI");
+    for (Command command : commands) {
+      replies.accept(command.name(), server.attempt(command.arguments()));
+    }
+    server.call("DISCARD");
+  }
+
+  private static void report(Endpoint endpoint, String command, Reply reply, Problems problems) {
+    if (!(reply instanceof Reply.Refusal refusal) || refusal.message().startsWith("READONLY")) {
+      return;
+    }
+    String message = refusal.message();
+    String grant =
+        message.contains("to run")
+            ? "+" + command
+            : (message.contains("channel") ? "&" : "~") + KeyRules.BOOKKEEPING + "*";
+    problems.add(
+        message.startsWith("NOPERM")
+            ? "%s: the user lacks a permission that the job needs. Run: ACL SETUSER <user> %s"
+                .formatted(endpoint, grant)
+            : "%s: the job needs %s, and the server answered \"%s\". Remove the cause, or use a server that allows it."
+                .formatted(endpoint, command.toUpperCase(Locale.ROOT), message));
+  }
+}

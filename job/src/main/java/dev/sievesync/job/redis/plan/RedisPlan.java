@@ -1,0 +1,45 @@
+package dev.sievesync.job.redis.plan;
+
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.config.Mode;
+import dev.sievesync.job.redis.client.RedisConnection;
+import dev.sievesync.job.redis.ledger.Bookmark;
+import dev.sievesync.job.redis.ledger.LedgerKeys;
+import dev.sievesync.udf.keys.CommandRouter;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * All that the Flink job needs. It is immutable, and holds no value from the environment.
+ *
+ * @param destinationDatabases how many the destination has
+ * @param longestArgument the most bytes that the destination takes in one argument
+ */
+public record RedisPlan(
+    String name,
+    Endpoint source,
+    Endpoint destination,
+    Mode mode,
+    CommandRouter router,
+    int destinationDatabases,
+    long longestArgument,
+    Bookmark.Identity identity)
+    implements Serializable {
+
+  public LedgerKeys ledger() {
+    return new LedgerKeys(name);
+  }
+
+  /** The destination's databases that are in scope and exist. */
+  public List<Integer> targets() {
+    return router.databases().values().stream()
+        .filter(each -> each < destinationDatabases)
+        .sorted()
+        .toList();
+  }
+
+  public Bookmark readBookmark(RedisConnection connection) throws IOException {
+    return Bookmark.require(connection, ledger(), identity);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.sievesync.job.redis.plan;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.redis.client.Info;
+import dev.sievesync.job.redis.source.SnapshotReader;
+import dev.sievesync.udf.problem.Problems;
+import java.util.Collections;
+import java.util.Map;
+
+/** Refuses servers between which the promise cannot be kept. */
+final class ServerChecks {
+  private ServerChecks() {}
+
+  static void check(
+      JobSpec job,
+      DatabaseChoice choice,
+      ServerFacts source,
+      ServerFacts destination,
+      Problems problems) {
+    if (source.rdbVersion() > SnapshotReader.NEWEST_VERSION) {
+      problems.add(
+          job.source()
+              + ": "
+              + SnapshotReader.unknownVersion(Integer.toString(source.rdbVersion())));
+    } else if (destination.rdbVersion() < source.rdbVersion()) {
+      problems.add(
+          "%s: %s is too old for the source's values: it reads RDB version %d, and %s writes version %d. Upgrade the destination."
+              .formatted(
+                  job.destination(),
+                  destination.version(),
+                  destination.rdbVersion(),
+                  source.version(),
+                  source.rdbVersion()));
+    }
+    Info info = destination.info();
+    if (!info.text("role").equals("master")) {
+      problems.add(job.destination() + ": the server is a replica. Name its primary.");
+    }
+    if (info.number("maxmemory") > 0 && !info.text("maxmemory_policy").equals("noeviction")) {
+      problems.add(
+          "%s: under maxmemory-policy %s the server may drop keys that the source has. Run: CONFIG SET maxmemory-policy noeviction"
+              .formatted(job.destination(), info.text("maxmemory_policy")));
+    }
+    Map<Integer, Integer> databases = choice.among(source.databases());
+    databases.forEach(
+        (from, to) -> {
+          if (from >= source.databases()) {
+            problems.add(
+                "%s: there is no database %d. Choose from 0 to %d."
+                    .formatted(job.source(), from, source.databases() - 1));
+          }
+          if (to >= destination.databases()
+              && (!choice.named().isEmpty() || source.info().hasKeysIn(from))) {
+            problems.add(
+                "%s: there is no database %d. Raise the server's databases setting, or give a NewDBName from 0 to %d in objects."
+                    .formatted(job.destination(), to, destination.databases() - 1));
+          }
+        });
+    // A replica has its primary's replication id, so this also finds a loop through one.
+    if (source.info().text("master_replid").equals(info.text("master_replid"))
+        && !Collections.disjoint(databases.keySet(), databases.values())) {
+      problems.add(
+          "The source and the destination hold the same data, so the job would write into the keys"
+              + " that it reads. Name another server, or another database with NewDBName.");
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package dev.sievesync.job.redis.sink;
+
+import dev.sievesync.job.redis.client.RedisConnection;
+import dev.sievesync.job.redis.ledger.Bookmark;
+import dev.sievesync.job.redis.plan.RedisPlan;
+import dev.sievesync.udf.keys.Command;
+import dev.sievesync.udf.keys.Key;
+import dev.sievesync.udf.keys.Step;
+import dev.sievesync.udf.problem.CannotContinueException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Turns steps into the open transaction. A command runs only if the destination has all of its keys
+ * as the source had them. Otherwise the keys that it writes become stale, to be recopied.
+ */
+final class Applier {
+  /** A key this near its deadline may be gone by the time the transaction runs. */
+  private static final long DEADLINE_MARGIN_MILLIS = 2_000;
+
+  private final RedisPlan plan;
+  private final Transaction transaction;
+  private final Deadlines deadlines;
+  private final StaleKeys stale;
+  private final WrittenKeys written;
+  private final OwnKeys ownKeys;
+  private long earliestDeadlineReliedOn = Deadlines.NEVER;
+  private long horizon;
+
+  Applier(RedisPlan plan, Transaction transaction, RedisConnection lookups) throws IOException {
+    this.plan = plan;
+    this.transaction = transaction;
+    deadlines = new Deadlines(plan, lookups);
+    stale = new StaleKeys(plan.ledger(), lookups);
+    written = new WrittenKeys(plan.ledger(), lookups);
+    ownKeys = new OwnKeys(plan, lookups);
+  }
+
+  StaleKeys stale() {
+    return stale;
+  }
+
+  /** Takes up what the last run left open. */
+  void recover() throws IOException {
+    // The keys of the last transaction may have gone wrong at any offset within it.
+    stale.load();
+    stale.addFirst(written.unconfirmed(), 0);
+  }
+
+  /** Must come before the logged steps are applied. */
+  void prepare(List<Step> steps) throws IOException {
+    deadlines.lookUp(steps);
+    horizon = transaction.nowMillis() + DEADLINE_MARGIN_MILLIS;
+  }
+
+  void apply(Step step) throws IOException {
+    switch (step.action()) {
+      case RUN -> {
+        if (Effects.overwrites(step.command())
+            || (areCurrent(step.reads()) && areCurrent(step.writes()))) {
+          run(step);
+        } else {
+          recopy(step);
+        }
+      }
+      case RECOPY -> recopy(step);
+      case FLUSH -> flush(step.database());
+      case COPY_ALL -> throw new CopyNeededException("the source swapped two databases");
+    }
+  }
+
+  private boolean areCurrent(List<Key> keys) {
+    for (Key key : keys) {
+      long deadline = deadlines.of(key);
+      if (deadline <= horizon || stale.contains(key)) {
+        return false;
+      }
+      earliestDeadlineReliedOn = Math.min(earliestDeadlineReliedOn, deadline);
+    }
+    return true;
+  }
+
+  private void run(Step step) throws IOException {
+    for (Key key : step.writes()) {
+      // Inside EXEC, a SELECT that fails would send the commands after it to the wrong database.
+      if (key.database() >= plan.destinationDatabases()) {
+        throw new CannotContinueException(
+            "The source wrote %s, which the destination lacks. Raise the destination's databases setting."
+                .formatted(key));
+      }
+      written.add(key);
+      stale.remove(key);
+    }
+    transaction.add(
+        step.database(), step.command(), step.writes().isEmpty() ? null : step.writes().get(0));
+    Effects.trackDeadlines(step, deadlines);
+  }
+
+  private void recopy(Step step) throws IOException {
+    transaction.open();
+    step.writes().forEach(key -> stale.add(key, step.offset() - 1));
+    stale.requireRoom();
+  }
+
+  /** Runs a command that replaces or removes one key. */
+  void overwrite(Key key, Command command) throws IOException {
+    run(new Step(Step.Action.RUN, key.database(), 0, command, List.of(), List.of(key)));
+  }
+
+  void remove(Key key) throws IOException {
+    overwrite(key, Command.of("UNLINK", key.name()));
+  }
+
+  private void flush(int database) throws IOException {
+    if (database >= plan.destinationDatabases()) {
+      return;
+    }
+    // No scan sees what the open transaction has queued.
+    for (Key key : written.in(database)) {
+      remove(key);
+    }
+    ownKeys.scan(
+        database,
+        keys -> {
+          for (Key key : keys) {
+            remove(key);
+          }
+          if (written.size() > StaleKeys.MOST) {
+            throw new CopyNeededException(
+                "the source flushed more keys than fit in one transaction");
+          }
+        });
+  }
+
+  /**
+   * Has keys recopied that should have expired long ago. No DEL comes for one that lost its
+   * deadline unseen, as a list does with its last item, and its entry would stay for ever.
+   */
+  void sweep(long offset, Duration lag) throws IOException {
+    deadlines
+        .overdue(transaction.nowMillis() - lag.toMillis())
+        .forEach(key -> stale.add(key, offset));
+  }
+
+  boolean hasUnsaved() {
+    return stale.hasUnsaved() || written.awaitsConfirmation();
+  }
+
+  void commit(Bookmark next) throws IOException {
+    long settledBefore = transaction.bookmark().settled();
+    deadlines.save(transaction);
+    stale.save(transaction);
+    // A copy that fails has moved no position, so it is repeated whole.
+    if (next.position() == null) {
+      written.clear();
+    }
+    written.save(transaction);
+    Transaction.Result result = transaction.commit(next);
+    if (result.millis() >= earliestDeadlineReliedOn) {
+      // It ran so late that a key may have expired under it, which would also explain an error.
+      stale.addFirst(written.all(), settledBefore);
+    } else if (result.firstError().isPresent()) {
+      throw new CannotContinueException(
+          result.firstError().get()
+              + ". Something else writes to keys in scope, a forwarded command lacks a key that is"
+              + " out of scope, or the destination cannot hold the value. Remove the cause and run"
+              + " the job again: it then takes the keys of that transaction from the source.");
+    }
+    written.clear();
+    earliestDeadlineReliedOn = Deadlines.NEVER;
+  }
+
+  /** Drops all that is pending, since a copy is going to cover it. */
+  void startOver(Bookmark next) throws IOException {
+    transaction.discard();
+    deadlines.discard();
+    stale.clear(transaction);
+    earliestDeadlineReliedOn = Deadlines.NEVER;
+    commit(next);
+  }
+}

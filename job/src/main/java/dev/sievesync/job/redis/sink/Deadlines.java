@@ -1,0 +1,141 @@
+package dev.sievesync.job.redis.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.redis.client.RedisConnection;
+import dev.sievesync.job.redis.client.Reply;
+import dev.sievesync.job.redis.plan.RedisPlan;
+import dev.sievesync.udf.keys.Key;
+import dev.sievesync.udf.keys.Step;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Until when the destination can be trusted to hold each key. A destination that is behind expires
+ * keys that the source renewed in time, and afterwards only this record shows that they were there.
+ * It is kept at the destination, so it survives a stop and takes no heap.
+ *
+ * <p>A job that shares its scope also lists its keys with no deadline, and trusts no others.
+ */
+final class Deadlines {
+  static final long NEVER = Long.MAX_VALUE;
+  static final long UNKNOWN = 0;
+
+  private static final long UNLISTED = -1;
+  private static final long OVERDUE_MILLIS = 60_000;
+  private static final int MOST_OVERDUE = 10_000;
+
+  private final RedisConnection lookups;
+  private final String ledgerKey;
+  private final boolean sharesScope;
+  private final Map<Key, Long> saved = new HashMap<>();
+  private final Map<Key, Long> unsaved = new HashMap<>();
+
+  /** While nothing is listed, nothing has to be looked up or removed. */
+  private boolean anyListed;
+
+  Deadlines(RedisPlan plan, RedisConnection lookups) throws IOException {
+    this.lookups = lookups;
+    ledgerKey = plan.ledger().deadlines();
+    sharesScope = plan.identity().sharesScope();
+    anyListed = lookups.call("EXISTS", ledgerKey).number() > 0;
+  }
+
+  /** Fetches what {@link #of} will be asked about these steps. */
+  void lookUp(List<Step> steps) throws IOException {
+    saved.clear();
+    if (!anyListed) {
+      return;
+    }
+    Set<Key> keys = new LinkedHashSet<>();
+    for (Step step : steps) {
+      if (!Effects.overwrites(step.command())) {
+        keys.addAll(step.reads());
+        keys.addAll(step.writes());
+      }
+    }
+    if (keys.isEmpty()) {
+      return;
+    }
+    Iterator<Reply> scores =
+        lookups
+            .call("ZMSCORE", ledgerKey, keys.stream().map(Key::encode).toList())
+            .items()
+            .iterator();
+    for (Key key : keys) {
+      Reply score = scores.next();
+      if (!score.isNull()) {
+        saved.put(key, score.bulk().is("inf") ? NEVER : (long) Double.parseDouble(score.text()));
+      }
+    }
+  }
+
+  long of(Key key) {
+    Long changed = unsaved.get(key);
+    long deadline = changed != null ? changed : saved.getOrDefault(key, UNLISTED);
+    if (deadline == UNLISTED) {
+      return sharesScope ? UNKNOWN : NEVER;
+    }
+    return deadline;
+  }
+
+  void set(Key key, long deadline) {
+    if (deadline == NEVER && !sharesScope) {
+      forget(key);
+    } else {
+      anyListed = true;
+      unsaved.put(key, deadline);
+    }
+  }
+
+  void forget(Key key) {
+    if (anyListed) {
+      unsaved.put(key, UNLISTED);
+    }
+  }
+
+  /** Some of the keys whose deadline lies well before {@code millis}. */
+  List<Key> overdue(long millis) throws IOException {
+    return lookups
+        .call(
+            "ZRANGE",
+            ledgerKey,
+            "(" + UNKNOWN,
+            millis - OVERDUE_MILLIS,
+            "BYSCORE",
+            "LIMIT",
+            0,
+            MOST_OVERDUE)
+        .items()
+        .stream()
+        .map(member -> Key.decode(member.bulk().bytes()))
+        .toList();
+  }
+
+  void save(Transaction transaction) throws IOException {
+    List<byte[]> added = new ArrayList<>();
+    List<byte[]> removed = new ArrayList<>();
+    unsaved.forEach(
+        (key, deadline) -> {
+          if (deadline == UNLISTED) {
+            removed.add(key.encode());
+          } else {
+            added.add((deadline == NEVER ? "inf" : deadline.toString()).getBytes(UTF_8));
+            added.add(key.encode());
+          }
+        });
+    transaction.addToLedger("ZADD", ledgerKey, added);
+    transaction.addToLedger("ZREM", ledgerKey, removed);
+    discard();
+  }
+
+  void discard() {
+    unsaved.clear();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.sievesync.job.redis.sink;
+
+import com.moilioncircle.redis.replicator.Constants;
+import dev.sievesync.udf.keys.Command;
+import dev.sievesync.udf.keys.Key;
+import dev.sievesync.udf.keys.Step;
+import java.util.List;
+
+/**
+ * What commands do to deadlines. Redis 7 logs every deadline as an absolute time, in one of three
+ * forms: PEXPIREAT, SET with PXAT, and RESTORE with ABSTTL.
+ */
+final class Effects {
+  private Effects() {}
+
+  /** Whether the outcome is the same whatever the keys held. */
+  static boolean overwrites(Command command) {
+    return switch (command.name()) {
+      case "del", "unlink", "mset" -> true;
+      case "set" -> command.size() == 3 || (command.size() == 5 && command.get(3).is("pxat"));
+      case "restore" -> command.indexOf("replace", 4) > 0;
+      default -> false;
+    };
+  }
+
+  /** A deadline that a command removes unseen stays on record, which costs at most a recopy. */
+  static void trackDeadlines(Step step, Deadlines deadlines) {
+    List<Key> keys = step.writes();
+    if (keys.isEmpty()) {
+      return;
+    }
+    Command command = step.command();
+    Key last = keys.get(keys.size() - 1);
+    switch (command.name()) {
+      case "del", "unlink" -> keys.forEach(deadlines::forget);
+      case "mset", "persist" -> keys.forEach(key -> deadlines.set(key, Deadlines.NEVER));
+      case "pexpireat" -> deadlines.set(last, command.get(2).number());
+      case "set" -> {
+        int option = command.indexOf("pxat", 3);
+        if (command.indexOf("keepttl", 3) < 0) {
+          deadlines.set(last, option < 0 ? Deadlines.NEVER : command.get(option + 1).number());
+        }
+      }
+      case "restore" -> deadlines.set(last, deadlineOfRestored(command));
+      case "copy" -> step.reads().forEach(from -> deadlines.set(last, deadlines.of(from)));
+      case "rename", "renamenx", "move" -> {
+        long deadline = deadlines.of(keys.get(0));
+        deadlines.forget(keys.get(0));
+        deadlines.set(last, deadline);
+      }
+      default -> {}
+    }
+  }
+
+  private static long deadlineOfRestored(Command restore) {
+    int type = restore.get(3).head(1)[0];
+    if (type == Constants.RDB_TYPE_HASH_METADATA || type == Constants.RDB_TYPE_HASH_LISTPACK_EX) {
+      // The hash's fields have deadlines of their own, which are not followed one by one.
+      return Deadlines.UNKNOWN;
+    }
+    long deadline = restore.get(2).number();
+    return deadline == 0 ? Deadlines.NEVER : deadline;
+  }
+}

@@ -1,0 +1,195 @@
+package dev.sievesync.job.redis.sink;
+
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.redis.client.RedisConnection;
+import dev.sievesync.job.redis.client.RedisFailures;
+import dev.sievesync.job.redis.ledger.Bookmark;
+import dev.sievesync.job.redis.plan.RedisPlan;
+import dev.sievesync.udf.keys.KeyBatch;
+import dev.sievesync.udf.keys.Step;
+import dev.sievesync.udf.keys.StreamPosition;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.connector.sink2.SinkWriter;
+import org.apache.flink.metrics.MetricGroup;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes the destination through copying and following, and decides when to commit. */
+final class RedisWriter implements SinkWriter<KeyBatch> {
+  private static final Logger LOG = LoggerFactory.getLogger(RedisWriter.class);
+
+  /**
+   * While keys wait for the source's value, the transaction stays open, so that readers see only
+   * states that the source has had. These limit that, lest a busy source keep it open for ever.
+   */
+  private static final Duration LONGEST_HOLD = Duration.ofSeconds(1);
+
+  private static final long MOST_HELD_BYTES = 32 << 20;
+  private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(10);
+
+  private final RedisPlan plan;
+  private final List<RedisConnection> connections = new ArrayList<>();
+  private final Transaction transaction;
+  private final Applier applier;
+  private final Leftovers leftovers;
+  private final SourceValues values;
+  private final LagGauges gauges;
+  private Instant nextSweep = Instant.now();
+
+  /** How far the steps in the open transaction go. Null while a copy is due or under way. */
+  private @Nullable StreamPosition position;
+
+  private boolean inSourceTransaction;
+
+  RedisWriter(RedisPlan plan, MetricGroup metrics) throws IOException {
+    this.plan = plan;
+    try {
+      transaction = new Transaction(connect(plan.destination()), plan);
+      // The first connection is mostly inside MULTI, where it cannot ask anything.
+      RedisConnection lookups = connect(plan.destination());
+      RedisConnection source = connect(plan.source());
+      applier = new Applier(plan, transaction, lookups);
+      leftovers = new Leftovers(plan, lookups, applier, transaction);
+      values = new SourceValues(source, plan.router().databases());
+      gauges = new LagGauges(source, metrics);
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private RedisConnection connect(Endpoint endpoint) throws IOException {
+    RedisConnection connection = new RedisConnection(endpoint, RedisConnection.PATIENT);
+    connections.add(connection);
+    return connection;
+  }
+
+  @Override
+  public void write(KeyBatch batch, Context context) {
+    try {
+      switch (batch.kind()) {
+        case COPY_BEGINS -> {
+          abandon(transaction.bookmark().copying());
+          leftovers.list();
+        }
+        case COPY -> copy(batch.steps());
+        case COPY_ENDS -> {
+          leftovers.remove();
+          follow(batch);
+        }
+        case RESUMES -> {
+          resume(batch.position());
+          follow(batch);
+        }
+        case LOG, LOG_UNFINISHED -> {
+          // Until the reader sees a request for a copy, it sends what that copy will cover.
+          if (position != null) {
+            follow(batch);
+          }
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      throw Failures.forFlink(RedisFailures.classify(e));
+    }
+  }
+
+  private void copy(List<Step> steps) throws IOException {
+    for (Step step : steps) {
+      applier.apply(step);
+    }
+    leftovers.spare(steps);
+    applier.commit(transaction.bookmark());
+  }
+
+  private void resume(StreamPosition from) throws IOException {
+    StreamPosition saved = transaction.bookmark().position();
+    if (saved == null || saved.offset() != from.offset()) {
+      throw new IOException("A transaction of an earlier run arrived after the reader had started");
+    }
+    applier.recover();
+  }
+
+  private void follow(KeyBatch batch) throws IOException {
+    try {
+      applier.prepare(batch.steps());
+      for (Step step : batch.steps()) {
+        values.deliverUpTo(step.offset() - 1, applier);
+        applier.apply(step);
+      }
+      boolean starts = position == null;
+      position = batch.position();
+      inSourceTransaction = batch.kind() == KeyBatch.Kind.LOG_UNFINISHED;
+      if (!inSourceTransaction) {
+        settle(batch.position(), starts ? Idle.COMMIT : Idle.WAIT);
+      }
+    } catch (CopyNeededException e) {
+      LOG.warn("Copying again, because {}.", e.getMessage());
+      abandon(transaction.bookmark().requestingCopy());
+    }
+  }
+
+  /** What to do when only the bookmark has changed. */
+  private enum Idle {
+    COMMIT,
+    /** If the source is also the destination, each commit causes a batch, which must end there. */
+    WAIT
+  }
+
+  private void settle(StreamPosition reached, Idle idle) throws IOException {
+    StaleKeys stale = applier.stale();
+    do {
+      values.deliverUpTo(reached.offset(), applier);
+    } while (values.request(stale, reached.replicationId()));
+    boolean holds =
+        !stale.isEmpty()
+            && transaction.isOpen()
+            && transaction.weight() < MOST_HELD_BYTES
+            && transaction.age().compareTo(LONGEST_HOLD) < 0;
+    Bookmark next = transaction.bookmark().at(reached, stale.settled(reached.offset()));
+    boolean isDue =
+        transaction.isOpen()
+            || (idle == Idle.COMMIT
+                && (applier.hasUnsaved() || !next.equals(transaction.bookmark())));
+    if (isDue && !holds) {
+      applier.commit(next);
+    }
+    if (plan.mode().follows() && transaction.bookmark().position() != null) {
+      gauges.update(reached.replicationId(), stale.settled(transaction.bookmark().settled()));
+    }
+  }
+
+  private void abandon(Bookmark next) throws IOException {
+    position = null;
+    values.clear();
+    gauges.reset();
+    applier.startOver(next);
+  }
+
+  /** Is called at each checkpoint, and so also serves as the writer's timer. */
+  @Override
+  public void flush(boolean endOfInput) {
+    try {
+      if (position != null && !inSourceTransaction) {
+        if (Instant.now().isAfter(nextSweep) && plan.mode().follows()) {
+          nextSweep = Instant.now().plus(SWEEP_INTERVAL);
+          applier.sweep(position.offset(), gauges.lag());
+        }
+        settle(position, Idle.COMMIT);
+      }
+    } catch (IOException | RuntimeException e) {
+      throw Failures.forFlink(RedisFailures.classify(e));
+    }
+  }
+
+  /** An open transaction is dropped. The next run reads its commands again. */
+  @Override
+  public void close() {
+    connections.forEach(RedisConnection::close);
+  }
+}

@@ -1,0 +1,200 @@
+package dev.sievesync.job.redis.sink;
+
+import dev.sievesync.job.redis.client.RedisConnection;
+import dev.sievesync.job.redis.client.Reply;
+import dev.sievesync.job.redis.ledger.Bookmark;
+import dev.sievesync.job.redis.ledger.LedgerKeys;
+import dev.sievesync.job.redis.plan.RedisPlan;
+import dev.sievesync.udf.keys.Bulk;
+import dev.sievesync.udf.keys.Command;
+import dev.sievesync.udf.keys.Key;
+import dev.sievesync.udf.problem.CannotContinueException;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection that writes. Commands are queued in a MULTI at the destination as they come, so a
+ * transaction of any size takes little heap here. The bookmark is watched all the while.
+ */
+final class Transaction {
+  private static final int MOST_UNREAD_REPLIES = 16_384;
+  private static final int MOST_ARGUMENTS = 1_000;
+
+  private final RedisConnection connection;
+  private final RedisPlan plan;
+  private final List<Queued> queued = new ArrayList<>();
+  private Bookmark bookmark;
+  private int database = LedgerKeys.DATABASE;
+  private int repliesRead;
+  private long weight;
+  private Instant opened = Instant.now();
+  private long clockOffsetMillis;
+
+  private record Queued(String command, @Nullable Key subject) {
+    String refused(Reply.Refusal refusal) {
+      return "The destination refused %s%s: %s"
+          .formatted(
+              command.toUpperCase(Locale.ROOT),
+              subject == null ? "" : " of " + subject,
+              refusal.message());
+    }
+  }
+
+  /**
+   * A committed transaction. Redis does not roll back, so the rest of it stands despite an error.
+   *
+   * @param millis the destination's time when it ended
+   */
+  record Result(long millis, Optional<String> firstError) {}
+
+  Transaction(RedisConnection connection, RedisPlan plan) throws IOException {
+    this.connection = connection;
+    this.plan = plan;
+    setClock(connection.call("TIME"));
+    bookmark = watch();
+  }
+
+  /** The last one committed. */
+  Bookmark bookmark() {
+    return bookmark;
+  }
+
+  boolean isOpen() {
+    return !queued.isEmpty();
+  }
+
+  long weight() {
+    return weight;
+  }
+
+  Duration age() {
+    return Duration.between(opened, Instant.now());
+  }
+
+  /** The time by the destination's clock, which is the one that expires its keys. */
+  long nowMillis() {
+    return System.currentTimeMillis() + clockOffsetMillis;
+  }
+
+  void open() throws IOException {
+    if (!isOpen()) {
+      opened = Instant.now();
+      send(Command.of("MULTI"), null);
+    }
+  }
+
+  /** Queues a command. Its {@code subject} is for messages. */
+  void add(int target, Command command, @Nullable Key subject) throws IOException {
+    open();
+    if (target != database) {
+      send(Command.of("SELECT", target), null);
+      database = target;
+    }
+    send(command, subject);
+  }
+
+  /** Queues a command on one of the ledger's keys, in as many parts as the arguments need. */
+  void addToLedger(String command, String key, List<byte[]> arguments) throws IOException {
+    for (int start = 0; start < arguments.size(); start += MOST_ARGUMENTS) {
+      List<byte[]> part =
+          arguments.subList(start, Math.min(start + MOST_ARGUMENTS, arguments.size()));
+      add(LedgerKeys.DATABASE, Command.of(command, key, part), null);
+    }
+  }
+
+  private void send(Command command, @Nullable Key subject) throws IOException {
+    long size = command.weight();
+    if (size > plan.longestArgument()) {
+      refuseLongArgument(command, subject);
+    }
+    connection.send(command);
+    queued.add(new Queued(command.name(), subject));
+    weight += size;
+    if (queued.size() - repliesRead >= MOST_UNREAD_REPLIES) {
+      readQueueingReplies();
+    }
+  }
+
+  /** The destination would only close the connection, which looks like a failure that passes. */
+  private void refuseLongArgument(Command command, @Nullable Key subject) {
+    for (Bulk argument : command.arguments()) {
+      if (argument.length() > plan.longestArgument()) {
+        throw new CannotContinueException(
+            "The value of %s has %,d bytes, and the destination takes %,d. Raise its proto-max-bulk-len and client-query-buffer-limit, and let the job's user run CONFIG GET."
+                .formatted(subject, argument.length(), plan.longestArgument()));
+      }
+    }
+  }
+
+  /** A refusal here calls off the whole transaction, so a restart meets the same command. */
+  private void readQueueingReplies() throws IOException {
+    connection.flush();
+    for (; repliesRead < queued.size(); repliesRead++) {
+      if (connection.read() instanceof Reply.Refusal refusal) {
+        String message = queued.get(repliesRead).refused(refusal);
+        if (refusal.mayPass()) {
+          throw new IOException(message);
+        }
+        throw new CannotContinueException(
+            message + " Nothing is lost: remove the cause and run the job again.");
+      }
+    }
+  }
+
+  Result commit(Bookmark next) throws IOException {
+    add(LedgerKeys.DATABASE, next.write(plan.ledger()), null);
+    send(Command.of("TIME"), null);
+    readQueueingReplies();
+    Reply executed = connection.call("EXEC");
+    if (executed.isNull()) {
+      throw new IOException("Another writer has changed the job's bookmark");
+    }
+    List<Reply> replies = executed.items();
+    Optional<String> firstError = Optional.empty();
+    for (int i = 0; i < replies.size() && firstError.isEmpty(); i++) {
+      if (replies.get(i) instanceof Reply.Refusal refusal) {
+        // MULTI itself has no reply here.
+        firstError = Optional.of(queued.get(i + 1).refused(refusal));
+      }
+    }
+    long millis = setClock(replies.get(replies.size() - 1));
+    restart(next);
+    return new Result(millis, firstError);
+  }
+
+  void discard() throws IOException {
+    if (isOpen()) {
+      readQueueingReplies();
+      connection.call("DISCARD");
+      database = LedgerKeys.DATABASE;
+      restart(bookmark);
+    }
+  }
+
+  private void restart(Bookmark expected) throws IOException {
+    queued.clear();
+    repliesRead = 0;
+    weight = 0;
+    bookmark = watch();
+    if (!bookmark.equals(expected)) {
+      throw new IOException("Another writer has changed the job's bookmark");
+    }
+  }
+
+  private Bookmark watch() throws IOException {
+    connection.call("WATCH", plan.ledger().bookmark());
+    return plan.readBookmark(connection);
+  }
+
+  private long setClock(Reply time) {
+    long millis = time.items().get(0).number() * 1_000 + time.items().get(1).number() / 1_000;
+    clockOffsetMillis = millis - System.currentTimeMillis();
+    return millis;
+  }
+}

@@ -1,0 +1,44 @@
+package dev.sievesync.job.redis.source;
+
+import dev.sievesync.job.source.Handoff;
+import dev.sievesync.udf.keys.KeyBatch;
+import dev.sievesync.udf.keys.Step;
+import dev.sievesync.udf.keys.StreamPosition;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Gathers steps into batches. */
+final class Batcher {
+  private static final long FULL_BYTES = 512 << 10;
+
+  /** Also what an empty batch counts for, so that the handoff cannot take any number of them. */
+  private static final long STEP_OVERHEAD = 64;
+
+  private final Handoff<KeyBatch> handoff;
+  private List<Step> steps = new ArrayList<>();
+  private long bytes;
+
+  Batcher(Handoff<KeyBatch> handoff) {
+    this.handoff = handoff;
+  }
+
+  void add(Step step) {
+    steps.add(step);
+    bytes += step.command().weight() + STEP_OVERHEAD;
+  }
+
+  boolean isFull() {
+    return bytes >= FULL_BYTES;
+  }
+
+  /** Whether waiting for the end of a transaction has made the batch far larger than is usual. */
+  boolean isOverfull() {
+    return bytes >= 8 * FULL_BYTES;
+  }
+
+  void send(KeyBatch.Kind kind, StreamPosition position) throws InterruptedException {
+    handoff.add(new KeyBatch(kind, steps, position), bytes + STEP_OVERHEAD);
+    steps = new ArrayList<>();
+    bytes = 0;
+  }
+}

@@ -1,0 +1,131 @@
+package dev.sievesync.job.redis.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.redis.client.RedisConnection;
+import dev.sievesync.job.redis.client.RedisFailures;
+import dev.sievesync.job.redis.ledger.Bookmark;
+import dev.sievesync.job.redis.plan.RedisPlan;
+import dev.sievesync.job.source.Handoff;
+import dev.sievesync.udf.keys.KeyBatch;
+import dev.sievesync.udf.keys.Step;
+import dev.sievesync.udf.keys.StreamPosition;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.RunnableWithException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Plays a replica of the source, from where the destination's bookmark stands. It keeps reading the
+ * bookmark, to acknowledge what is applied and to see when the sink asks for another copy.
+ */
+final class Replica {
+  private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+  private static final long BOOKMARK_INTERVAL_MILLIS = 200;
+
+  private final RedisPlan plan;
+  private final Handoff<KeyBatch> handoff;
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private volatile @Nullable Bookmark latest;
+  private volatile @Nullable ReplicationLink link;
+
+  Replica(RedisPlan plan, Handoff<KeyBatch> handoff) {
+    this.plan = plan;
+    this.handoff = handoff;
+  }
+
+  void start() {
+    spawn("sievesync-bookmark", this::watchBookmark);
+  }
+
+  private void spawn(String name, RunnableWithException work) {
+    threads.add(
+        handoff.produce(
+            name,
+            () -> {
+              try {
+                work.run();
+              } catch (Exception e) {
+                throw RedisFailures.classify(e);
+              }
+            }));
+  }
+
+  private void watchBookmark() throws IOException, InterruptedException {
+    try (RedisConnection destination =
+        new RedisConnection(plan.destination(), RedisConnection.PATIENT)) {
+      latest = plan.readBookmark(destination);
+      spawn("sievesync-replica", this::replicate);
+      while (true) {
+        Thread.sleep(BOOKMARK_INTERVAL_MILLIS);
+        latest = plan.readBookmark(destination);
+      }
+    }
+  }
+
+  private Bookmark latest() {
+    return requireNonNull(latest);
+  }
+
+  private void replicate() throws IOException, InterruptedException {
+    while (true) {
+      Bookmark start = latest();
+      try (ReplicationLink opened = new ReplicationLink(plan.source())) {
+        link = opened;
+        read(opened, start);
+        return;
+      } catch (IOException | RuntimeException e) {
+        // A link ends itself when it sees such a request.
+        if (latest().copyRequests() == start.copyRequests()) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private void read(ReplicationLink opened, Bookmark start)
+      throws IOException, InterruptedException {
+    boolean wantsKeys = plan.mode().copies() || start.hasStarted();
+    if (!wantsKeys) {
+      opened.askForEmptySnapshot();
+    }
+    ReplicationLink.Answer answer = opened.synchronize(start, this::latest);
+    StreamPosition position = answer.position();
+    InputStream input = answer.input();
+    Batcher batcher = new Batcher(handoff);
+    if (answer.hasSnapshot()) {
+      if (start.position() != null) {
+        LOG.warn("The source no longer has the changes since {}. Copying again.", start.position());
+      }
+      batcher.send(KeyBatch.Kind.COPY_BEGINS, position);
+      SnapshotReader snapshot = new SnapshotReader(input);
+      for (Step key = snapshot.next(); key != null; key = snapshot.next()) {
+        if (wantsKeys) {
+          batcher.add(key);
+        }
+        if (batcher.isFull()) {
+          batcher.send(KeyBatch.Kind.COPY, position);
+        }
+      }
+      batcher.send(KeyBatch.Kind.COPY, position);
+      position =
+          new StreamPosition(
+              position.replicationId(), position.offset(), snapshot.streamDatabase());
+      input = snapshot.rest();
+    }
+    batcher.send(answer.hasSnapshot() ? KeyBatch.Kind.COPY_ENDS : KeyBatch.Kind.RESUMES, position);
+    if (plan.mode().follows()) {
+      new CommandReader(input, position, batcher).run();
+    }
+  }
+
+  void close() {
+    threads.forEach(Thread::interrupt);
+    IOUtils.closeQuietly(link);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.sievesync.job.redis.source;
+
+import dev.sievesync.job.redis.plan.RedisPlan;
+import dev.sievesync.job.run.MetricNames;
+import dev.sievesync.job.source.Handoff;
+import dev.sievesync.udf.keys.KeyBatch;
+import dev.sievesync.udf.keys.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.lib.NumberSequenceSource.NumberSequenceSplit;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+
+/** Passes what a {@link Replica} reads to Flink's task thread. */
+final class ReplicationReader implements SourceReader<KeyBatch, NumberSequenceSplit> {
+  private static final long HANDOFF_BYTES = 2 << 20;
+
+  private final Handoff<KeyBatch> handoff = new Handoff<>(HANDOFF_BYTES, 0);
+  private final RedisPlan plan;
+  private final Replica replica;
+  private final Counter changesRead;
+
+  ReplicationReader(RedisPlan plan, MetricGroup metrics) {
+    this.plan = plan;
+    replica = new Replica(plan, handoff);
+    changesRead = metrics.counter(MetricNames.CHANGES);
+  }
+
+  @Override
+  public void start() {
+    replica.start();
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<KeyBatch> output) {
+    for (KeyBatch batch : joined(handoff.drain())) {
+      output.collect(batch);
+      // By now the batch has been written or serialized.
+      batch.steps().forEach(step -> step.command().release());
+      switch (batch.kind()) {
+        case LOG, LOG_UNFINISHED -> changesRead.inc(batch.steps().size());
+        case COPY_ENDS, RESUMES -> {
+          if (!plan.mode().follows()) {
+            return InputStatus.END_OF_INPUT;
+          }
+        }
+        case COPY_BEGINS, COPY -> {}
+      }
+    }
+    return InputStatus.NOTHING_AVAILABLE;
+  }
+
+  /**
+   * Each batch costs the sink a transaction, so those that gathered while it was busy are joined.
+   */
+  private static List<KeyBatch> joined(List<KeyBatch> batches) {
+    List<KeyBatch> joined = new ArrayList<>();
+    List<Step> steps = new ArrayList<>();
+    for (int i = 0; i < batches.size(); i++) {
+      KeyBatch batch = batches.get(i);
+      steps.addAll(batch.steps());
+      boolean goesOn =
+          batch.kind() == KeyBatch.Kind.LOG
+              && i + 1 < batches.size()
+              && batches.get(i + 1).kind() == KeyBatch.Kind.LOG;
+      if (!goesOn) {
+        joined.add(new KeyBatch(batch.kind(), steps, batch.position()));
+        steps = new ArrayList<>();
+      }
+    }
+    return joined;
+  }
+
+  @Override
+  public CompletableFuture<Void> isAvailable() {
+    return handoff.available();
+  }
+
+  @Override
+  public List<NumberSequenceSplit> snapshotState(long checkpoint) {
+    return List.of();
+  }
+
+  @Override
+  public void addSplits(List<NumberSequenceSplit> splits) {}
+
+  @Override
+  public void notifyNoMoreSplits() {}
+
+  @Override
+  public void close() {
+    handoff.close();
+    replica.close();
+  }
+}

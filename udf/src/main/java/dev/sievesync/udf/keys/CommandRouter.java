@@ -1,0 +1,119 @@
+package dev.sievesync.udf.keys;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.udf.problem.CannotContinueException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies the prefix rules and the choice of databases to the source's commands.
+ *
+ * @param databases the destination's number for each of the source's databases in scope
+ */
+public record CommandRouter(KeyRules rules, Map<Integer, Integer> databases, CommandTable table)
+    implements Serializable {
+
+  /** Adds what the destination has to do for a step of the source's, which may be nothing. */
+  public void route(Step step, List<Step> out) {
+    Command command = step.command();
+    Integer target = databases.get(step.database());
+    switch (command.name()) {
+      case "mset" -> cutDown(step, 2, out);
+      case "del", "unlink" -> cutDown(step, 1, out);
+      case "flushall" ->
+          databases.values().forEach(each -> out.add(keyless(Step.Action.FLUSH, each, step)));
+      case "flushdb" -> {
+        if (target != null) {
+          out.add(keyless(Step.Action.FLUSH, target, step));
+        }
+      }
+      case "swapdb" -> {
+        // Swapping at the destination would also move keys that are out of scope.
+        int first = (int) command.get(1).number();
+        int second = (int) command.get(2).number();
+        if (first != second && (databases.containsKey(first) || databases.containsKey(second))) {
+          out.add(keyless(Step.Action.COPY_ALL, 0, step));
+        }
+      }
+      // Messages and code are not keys, so they are never in scope. The plan says so.
+      case "publish", "spublish", "function", "script" -> {}
+      default -> routeWhole(step, target, out);
+    }
+  }
+
+  private static Step keyless(Step.Action action, int database, Step step) {
+    return new Step(action, database, step.offset(), step.command(), List.of(), List.of());
+  }
+
+  private void cutDown(Step step, int argumentsPerKey, List<Step> out) {
+    Integer target = databases.get(step.database());
+    if (target == null) {
+      return;
+    }
+    Command command = step.command();
+    List<Bulk> kept = new ArrayList<>(command.size());
+    List<Key> keys = new ArrayList<>(1);
+    kept.add(command.get(0));
+    for (int i = 1; i < command.size(); i += argumentsPerKey) {
+      byte[] name = command.get(i).bytes();
+      if (rules.inScope(name)) {
+        keys.add(new Key(target, name));
+        kept.addAll(command.arguments().subList(i, i + argumentsPerKey));
+      }
+    }
+    if (!keys.isEmpty()) {
+      Command cut = new Command(command.name(), kept);
+      out.add(new Step(Step.Action.RUN, target, step.offset(), cut, List.of(), keys));
+    }
+  }
+
+  private void routeWhole(Step step, @Nullable Integer target, List<Step> out) {
+    Command command = step.command();
+    List<CommandTable.Use> uses = table.keysOf(step.database(), command);
+    if (uses.isEmpty() && target != null) {
+      throw new CannotContinueException(
+          "The source ran %s in database %d, and does not say which keys that command changes. Run the job again, in case the source was upgraded. If it stops here again, run `sievesync drop`, then run it with `existing: replace`."
+              .formatted(command.name().toUpperCase(Locale.ROOT), step.database()));
+    }
+    List<Key> reads = new ArrayList<>(0);
+    List<Key> writes = new ArrayList<>(1);
+    boolean databasesInScope = true;
+    for (CommandTable.Use use : uses) {
+      Integer database = databases.get(use.database());
+      if (database == null) {
+        databasesInScope = false;
+      } else if (rules.inScope(use.name())) {
+        (use.access() == KeySpec.Access.WRITES ? writes : reads).add(new Key(database, use.name()));
+      }
+    }
+    boolean runs =
+        reads.size() + writes.size() == uses.size()
+            ? !table.isUnrepeatable(command)
+            : databasesInScope
+                && rules.forwards(uses.stream().map(CommandTable.Use::name).toList());
+    if (runs && target != null) {
+      out.add(new Step(Step.Action.RUN, target, step.offset(), renumber(command), reads, writes));
+    } else if (!writes.isEmpty()) {
+      out.add(
+          new Step(
+              Step.Action.RECOPY,
+              writes.get(0).database(),
+              step.offset(),
+              command,
+              List.of(),
+              writes));
+    }
+  }
+
+  private Command renumber(Command command) {
+    int at = CommandTable.databaseArgument(command);
+    return at < 0
+        ? command
+        : command.with(at, requireNonNull(databases.get((int) command.get(at).number())));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.sievesync.udf.keys;
+
+import dev.sievesync.udf.function.Progress;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+
+/** The metrics of one source database, under the names that a table's have. */
+final class DatabaseProgress {
+  private final Counter copied;
+  private final Counter passed;
+  private final Counter filtered;
+  private long offset;
+
+  /** A database's copy is one range. */
+  private volatile int ranges;
+
+  private volatile int rangesDone;
+
+  DatabaseProgress(MetricGroup metrics, Progress restored) {
+    copied = metrics.counter("copied");
+    passed = metrics.counter("passed");
+    filtered = metrics.counter("filtered");
+    metrics.gauge("ranges", () -> ranges);
+    metrics.gauge("rangesDone", () -> rangesDone);
+    copied.inc(restored.copied());
+    passed.inc(restored.passed());
+    filtered.inc(restored.filtered());
+    offset = restored.sequence();
+  }
+
+  void countCopied(int keys) {
+    copied.inc(keys);
+    if (keys > 0) {
+      ranges = 1;
+    }
+  }
+
+  void countPassed(long at) {
+    passed.inc();
+    offset = at;
+  }
+
+  void countFiltered(long at) {
+    filtered.inc();
+    offset = at;
+  }
+
+  void notice(KeyBatch.Kind kind) {
+    if (kind == KeyBatch.Kind.COPY_BEGINS) {
+      copied.dec(copied.getCount());
+      rangesDone = 0;
+    } else if (kind == KeyBatch.Kind.COPY_ENDS) {
+      rangesDone = ranges;
+    }
+  }
+
+  Progress snapshot() {
+    return new Progress(copied.getCount(), passed.getCount(), filtered.getCount(), offset);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.sievesync.udf.keys;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+
+/**
+ * A temporary file that loses its name as it is opened, so that even a killed process leaves
+ * nothing. One thread may append while another reads.
+ */
+public final class ScratchFile implements Closeable {
+  private final FileChannel channel;
+  private volatile long length;
+
+  public ScratchFile() throws IOException {
+    channel =
+        FileChannel.open(
+            Files.createTempFile("sievesync-", ".tmp"),
+            StandardOpenOption.READ,
+            StandardOpenOption.WRITE,
+            StandardOpenOption.DELETE_ON_CLOSE);
+  }
+
+  public long length() {
+    return length;
+  }
+
+  public void append(byte[] bytes, int count) throws IOException {
+    ByteBuffer buffer = ByteBuffer.wrap(bytes, 0, count);
+    while (buffer.hasRemaining()) {
+      channel.write(buffer);
+    }
+    length = channel.position();
+  }
+
+  public void read(long position, byte[] bytes, int start, int count) throws IOException {
+    ByteBuffer buffer = ByteBuffer.wrap(bytes, start, count);
+    while (buffer.hasRemaining()) {
+      if (channel.read(buffer, position + buffer.position() - start) < 0) {
+        throw new EOFException("A temporary file is shorter than what was written to it");
+      }
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    channel.close();
+  }
+}
