@@ -1,0 +1,171 @@
+package dev.sievesync.job.redis;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sievesync.job.testing.JobProcess;
+import dev.sievesync.job.testing.Outcome;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What validate refuses, and the ways of connecting. */
+class RedisChecksIT extends RedisStories {
+  @Test
+  void printsThePlanAndChangesNothing() throws Exception {
+    source.run("SET app:a 1");
+    Outcome.of("validate", job(APP_KEYS, "objects: [{DBName: 0, NewDBName: 3}]"))
+        .succeeded("0 -> 3", "\"app:private\"", "recopy", "is valid");
+    assertThat(destination.client.info("keyspace")).doesNotContain("keys=");
+    assertThat(source.info("sync_full")).isEqualTo("0");
+  }
+
+  @Test
+  void refusesAClusterAndAWrongPasswordAtOnce() throws Exception {
+    try (Side cluster = new Side("cluster-enabled yes", "cluster-port " + freePort())) {
+      Outcome outcome =
+          Outcome.of(
+                  "validate",
+                  jobBetween(
+                      "shop",
+                      endpoint(cluster),
+                      "{url: 'redis://:hunter2@127.0.0.1:" + destination.server.port() + "'}"))
+              .refused("2 problems", "cluster mode", "Check user and password");
+      assertThat(outcome.output()).doesNotContain("hunter2");
+    }
+  }
+
+  @Test
+  void refusesAServerThatIsDown() throws Exception {
+    destination.server.stop();
+    Outcome.of("validate", job())
+        .refused("destination", "Connection refused", "Check the host and port");
+  }
+
+  @Test
+  void refusesADestinationThatCannotKeepThePromise() throws Exception {
+    destination.run(
+        "CONFIG SET maxmemory 1gb maxmemory-policy allkeys-lru",
+        "REPLICAOF 127.0.0.1 " + source.server.port());
+    Outcome.of("validate", job("objects: [{DBName: 16, NewDBName: 20}]"))
+        .refused("noeviction", "is a replica", "no database 16", "no database 20");
+  }
+
+  @Test
+  void refusesToWriteIntoTheKeysThatItReads() throws Exception {
+    String alias = endpoint(source).replace("127.0.0.1", "localhost");
+    Outcome.of("validate", jobBetween("loop", endpoint(source), alias))
+        .refused("write into the keys that it reads");
+  }
+
+  @Test
+  void refusesChangedRules() throws Exception {
+    sync(job(APP_KEYS)).succeeded();
+    sync(job("keys: {migrate: [app]}")).refused("other keys or objects", "sievesync drop");
+  }
+
+  @Test
+  void runsWithThePermissionsThatTheManualLists() throws Exception {
+    source.run(
+        "ACL SETUSER reader on >sesame-1 ~app:* +info +command +select +multi +exec +discard +ping"
+            + " +function|dump",
+        "SET app:a 1",
+        "SET tmp 2");
+    destination.run("ACL SETUSER writer on >sesame-2 ~app:* +@all -@admin");
+    String job =
+        jobBetween(
+            "shop",
+            "{url: '%s', user: reader, password: '${READER}'}".formatted(source.server.url()),
+            "{url: '%s'}".formatted(destination.server.url().replace("//", "//writer:sesame-2@")),
+            APP_KEYS);
+    Map<String, String> environment = Map.of("READER", "sesame-1");
+    try (JobProcess process = new JobProcess(environment, "validate", job)) {
+      process
+          .end()
+          .refused(
+              "+psync", "+replconf", "+dump", "+pexpiretime", "~__sievesync:*", "&__sievesync:*");
+    }
+    source.run("ACL SETUSER reader +psync +replconf +dump +pexpiretime");
+    destination.run("ACL SETUSER writer ~__sievesync:* &__sievesync:*");
+    try (JobProcess process = new JobProcess(environment, "run", job)) {
+      process.awaitFollowing();
+      source.run("RENAME tmp app:b");
+      awaitApplied(process);
+      process.signal("TERM");
+      assertThat(process.end().succeeded().output()).doesNotContain("sesame");
+    }
+    assertMirrors();
+    try (Stream<Path> files = Files.walk(folder.resolve(".sievesync"))) {
+      assertThat(files.filter(Files::isRegularFile))
+          .hasSizeGreaterThan(1)
+          .allSatisfy(
+              file -> assertThat(Files.readString(file, ISO_8859_1)).doesNotContain("sesame"));
+    }
+  }
+
+  @Test
+  void speaksTlsAndChecksTheCertificate() throws Exception {
+    openssl(
+        "req -x509 -newkey rsa:2048 -nodes -days 2 -keyout key.pem -out cert.pem -subj /CN=redis"
+            + " -addext subjectAltName=IP:127.0.0.1");
+    openssl("pkcs12 -export -in cert.pem -inkey key.pem -out client.p12 -passout pass:sesame");
+    String options =
+        "?cacert=%s/cert.pem&keystore=%<s/client.p12&keystorePassword=sesame".formatted(folder);
+    String from = secure(source);
+    String to = secure(destination);
+    source.run("SET app:a 1");
+
+    Outcome refusal =
+        Outcome.of(
+                "validate",
+                jobBetween(
+                    "shop", from.formatted("127.0.0.1", ""), to.formatted("localhost", options)))
+            .refused("2 problems", "valid certification path", "localhost", "cacert=FILE");
+    assertThat(refusal.output()).doesNotContain("sesame");
+
+    String job =
+        jobBetween(
+            "shop", from.formatted("127.0.0.1", options), to.formatted("127.0.0.1", options));
+    sync(job).succeeded();
+    source.run("INCR app:a");
+    sync(job).succeeded();
+    assertMirrors();
+  }
+
+  /** Opens a TLS port, and gives its endpoint with places for a host and for options. */
+  private String secure(Side side) throws IOException {
+    // The server may run as another user, who can read only its own folder.
+    Path home = Path.of(side.client.configGet("dir").get("dir"));
+    for (String file : List.of("key.pem", "cert.pem")) {
+      Files.writeString(home.resolve(file), Files.readString(folder.resolve(file)));
+    }
+    int port = freePort();
+    side.run(
+        "CONFIG SET tls-cert-file cert.pem tls-key-file key.pem tls-ca-cert-file cert.pem tls-port "
+            + port);
+    return "{url: 'rediss://%s:" + port + "%s', password: '" + side.server.password() + "'}";
+  }
+
+  private void openssl(String arguments) throws Exception {
+    Process process =
+        new ProcessBuilder(("openssl " + arguments).split(" "))
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isZero();
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return free.getLocalPort();
+    }
+  }
+}
