@@ -68,7 +68,8 @@ class RedisChecksIT extends RedisStories {
   @Test
   void refusesChangedRules() throws Exception {
     sync(job(APP_KEYS)).succeeded();
-    sync(job("keys: {migrate: [app]}")).refused("other keys or objects", "sievesync drop");
+    sync(job("keys: {migrate: [app]}")).refused("other keys, objects or mode", "sievesync drop");
+    sync(job(APP_KEYS, "mode: incremental")).refused("other keys, objects or mode");
   }
 
   @Test

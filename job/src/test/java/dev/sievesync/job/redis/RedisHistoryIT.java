@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -39,7 +40,7 @@ class RedisHistoryIT extends RedisStories {
                 while (!stop.get()) {
                   IntStream.range(0, 10).forEach(i -> history.step());
                   // Paces the history, so that it leaves the job a processor.
-                  java.util.concurrent.locks.LockSupport.parkNanos(2_000_000);
+                  LockSupport.parkNanos(2_000_000);
                 }
               });
       try {

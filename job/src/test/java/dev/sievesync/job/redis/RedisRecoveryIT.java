@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
+import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Patience;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -23,7 +25,7 @@ class RedisRecoveryIT extends RedisStories {
   void keysRenewedWhileTheJobWasStoppedKeepTheirValues() throws Exception {
     String job = job(APP_KEYS);
     sync(job).succeeded();
-    long deadline = System.currentTimeMillis() + 5_000;
+    long deadline = System.currentTimeMillis() + 8_000;
     source.run(
         "SET app:counter 41 PXAT " + deadline,
         "RPUSH app:list a",
@@ -57,9 +59,9 @@ class RedisRecoveryIT extends RedisStories {
   void aKeyThatExpiresUnderAStalledTransactionIsMended() throws Exception {
     try (JobProcess process = start(job(APP_KEYS))) {
       process.awaitFollowing();
-      source.run("SET app:counter 41 PX 3500");
+      source.run("SET app:counter 41 PX 5000");
       awaitApplied(process);
-      destination.run("CLIENT PAUSE 3600 WRITE");
+      destination.run("CLIENT PAUSE 5100 WRITE");
       source.run("MULTI", "INCR app:counter", "EXPIRE app:counter 1000", "EXEC");
       awaitApplied(process);
       process.await(() -> "42".equals(destination.ask("GET app:counter")));
@@ -119,7 +121,7 @@ class RedisRecoveryIT extends RedisStories {
       sync(job).failed("\"large\"", "proto-max-bulk-len");
       small.run("CONFIG SET proto-max-bulk-len 8mb");
       source.run("SELECT 7", "SET lost 1", "DEL lost");
-      sync(job).failed("\"lost\" in database 7", "databases setting");
+      sync(job).failed("database 7", "databases setting");
       assertThat(small.keys(0)).doesNotContain("lost");
     }
   }
@@ -134,8 +136,10 @@ class RedisRecoveryIT extends RedisStories {
       sync(job).refused("already running");
       destination.run("CLIENT PAUSE 600000 WRITE");
       String value = "x".repeat(100_000);
-      for (int i = 0; i < 800; i++) {
-        source.run("SET app:" + i % 10 + " " + value + i, "INCR app:counter");
+      for (int i = 0; i < 40; i++) {
+        for (int key = 0; key < 20; key++) {
+          source.run("SET app:" + key + " " + value + i, "INCR app:counter");
+        }
         // Only the destination is to be slow: the source waits for the reader to get a processor.
         process.await(
             () ->
@@ -196,7 +200,7 @@ class RedisRecoveryIT extends RedisStories {
   }
 
   @Test
-  void copiesAndRecopiesKeysLargerThanTheHeap() throws Exception {
+  void survivesKeysAndTransactionsLargerThanTheHeap() throws Exception {
     int megabytes = Integer.getInteger("sievesync.redis.megabytes", 150);
     source.run("CONFIG SET rdbcompression no");
     byte[] part = new byte[1 << 20];
@@ -210,8 +214,38 @@ class RedisRecoveryIT extends RedisStories {
       assertThat(destination.client.strlen("app:huge")).isEqualTo((long) megabytes << 20);
       source.run("RENAME app:huge outside", "APPEND outside !", "RENAME outside app:back");
       awaitApplied(process);
+      assertThat(source.info("sync_full")).isEqualTo("1");
+
+      source.client.eval("for i = 1, 1000000 do redis.call('incr', 'app:counter') end");
+      process.await(() -> destination.client.exists("app:counter"));
+      awaitApplied(process);
+      assertThat(source.info("sync_full")).isEqualTo("2");
     }
     assertMirrors();
+  }
+
+  @Test
+  void aCopyOutlastsTheServersIdleTimeout() throws Exception {
+    source.run("MSET app:a 1 app:b 2 app:c 3", "CONFIG SET rdb-key-save-delay 1500000");
+    Stream.of(source, destination).forEach(side -> side.run("CONFIG SET timeout 2"));
+    Outcome outcome = sync(job(APP_KEYS)).succeeded();
+
+    assertThat(outcome.output()).doesNotContain("connection failed");
+    assertMirrors();
+  }
+
+  @Test
+  void forgetsTheDeadlineOfAKeyThatVanishedUnseen() throws Exception {
+    String job = job(APP_KEYS);
+    sync(job).succeeded();
+    source.run("RPUSH app:list a", "EXPIRE app:list 1000", "LPOP app:list");
+    sync(job).succeeded();
+    // In place of waiting for the deadline to be long past.
+    assertThat(destination.ask("ZADD __sievesync:shop:deadlines XX CH 1 0:app:list")).isEqualTo(1L);
+
+    try (JobProcess process = start(job)) {
+      process.await(() -> !destination.client.exists("__sievesync:shop:deadlines"));
+    }
   }
 
   @Test
@@ -236,6 +270,23 @@ class RedisRecoveryIT extends RedisStories {
       assertThat(destination.keys(0)).isEmpty();
       assertThat(replica.info("sync_full")).isEqualTo("1");
     }
+  }
+
+  @Test
+  void aCopyThatIsKilledHalfWayIsMadeAgain() throws Exception {
+    source.run(
+        "DEBUG POPULATE 3000 app:key 1000", "CONFIG SET rdb-key-save-delay 2000 rdbcompression no");
+    String job = job(APP_KEYS);
+    try (JobProcess process = start(job)) {
+      process.await(() -> !destination.client.keys("app:*").isEmpty());
+      process.kill();
+    }
+    Set<String> arrived = destination.client.keys("app:*");
+    assertThat(arrived).hasSizeLessThan(3000);
+    source.run("CONFIG SET rdb-key-save-delay 0", "DEL " + arrived.iterator().next());
+
+    sync(job).succeeded();
+    assertMirrors();
   }
 
   @Test

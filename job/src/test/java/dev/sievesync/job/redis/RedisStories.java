@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -79,11 +78,8 @@ abstract class RedisStories {
 
   /** Waits until a running job has applied all that the source has now. */
   void awaitApplied(JobProcess process) {
-    String mark = UUID.randomUUID().toString();
-    process.await(
-        () -> {
-          source.run("SET app:mark " + mark);
-          return source.client.waitReplicas(1, 500) == 1;
-        });
+    // WAIT covers what this connection has written.
+    source.run("INCR mark");
+    process.await(() -> source.client.waitReplicas(1, 500) == 1);
   }
 }

@@ -109,7 +109,8 @@ public final class RedisConnection implements Closeable {
     }
     return switch (type) {
       case '+', ':' -> new Reply.Value(Bulk.of(in.readLineBytes()));
-      case '-' -> new Reply.Refusal(role, in.readLine());
+      // A server echoes the arguments of a command that it does not know, even of AUTH.
+      case '-' -> new Reply.Refusal(role, in.readLine().replaceFirst(", with args.*", ""));
       case '$' -> readString(in.readLongCrLf());
       case '*' -> readItems(in.readIntCrLf());
       default -> throw new IOException("The " + role + " does not answer in Redis's protocol");

@@ -27,7 +27,7 @@ public final class RedisUrl {
   /** java.net.URI takes no host with an underscore, which container names often have. */
   private static final Pattern FORM =
       Pattern.compile(
-          "redis(?<tls>s)?://(?:(?<user>[^:@/]*):(?<password>[^/]*)@)?"
+          "redis(?<tls>s)?://(?:(?<user>[^:@/?]*):(?<password>[^/?]*)@)?"
               + "(?:\\[(?<address>[0-9a-fA-F:.]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,5}))?"
               + "(?:/(?<database>\\d{1,9})?)?(?:\\?(?<options>.*))?");
 

@@ -42,7 +42,7 @@ final class Permissions {
       Endpoint endpoint, RedisConnection destination, LedgerKeys keys, Problems problems)
       throws IOException {
     String key = keys.bookmark();
-    destination.call("WATCH", key);
+    report(endpoint, "watch", destination.attempt("WATCH", key), problems);
     queue(
         destination,
         List.of(
@@ -50,6 +50,7 @@ final class Permissions {
             Command.of("RESTORE", key, 0, ""),
             Command.of("UNLINK", key),
             Command.of("SCAN", 0),
+            Command.of("PING"),
             Command.of("TIME"),
             Command.of("SADD", key, ""),
             Command.of("ZADD", key, 0, ""),

@@ -96,11 +96,11 @@ public final class RedisPlanner {
               bookmark.map(Bookmark::identity).orElse(fresh));
       if (!plan.identity().scope().equals(fresh.scope())) {
         problems.add(
-            "The job %s has run with other keys or objects, and the destination holds what those chose. Put them back, or run `sievesync drop` and then run it with `existing: replace`."
+            "The job %s has run with other keys, objects or mode, and the destination holds what those chose. Put them back, or run `sievesync drop` and then run it with `existing: replace`."
                 .formatted(job.name()));
       }
       if (bookmark.isEmpty() && job.mode().copies() && job.existing() == Existing.REFUSE) {
-        refuseExisting(plan, server, problems);
+        refuseExisting(plan, server);
       }
       return Optional.of(
           new Planned(
@@ -124,6 +124,7 @@ public final class RedisPlanner {
             .addPOJO(keys.filter().spelled())
             .add(keys.mixedCommands().toString())
             .addPOJO(choice.named())
+            .add(job.mode().copies())
             .toString();
     return UUID.nameUUIDFromBytes(rules.getBytes(UTF_8)).toString();
   }
@@ -139,24 +140,17 @@ public final class RedisPlanner {
         : DEFAULT_LONGEST_ARGUMENT;
   }
 
-  private static void refuseExisting(RedisPlan plan, RedisConnection server, Problems problems) {
-    problems.check(
-        () ->
-            RedisFailures.orBadInput(
-                plan.destination(),
-                () -> {
-                  for (int database : plan.targets()) {
-                    KeysInScope.scan(
-                        server,
-                        plan.router().rules(),
-                        database,
-                        keys -> {
-                          throw new BadInputException(
-                              "%s: it already holds keys in scope, such as %s. Set `existing: replace` to remove them, or `existing: merge` to keep those that the source lacks."
-                                  .formatted(plan.destination(), keys.get(0)));
-                        });
-                  }
-                  return plan;
-                }));
+  private static void refuseExisting(RedisPlan plan, RedisConnection server) throws IOException {
+    for (int database : plan.targets()) {
+      KeysInScope.scan(
+          server,
+          plan.router().rules(),
+          database,
+          keys -> {
+            throw new BadInputException(
+                "%s: it already holds keys in scope, such as %s. Set `existing: replace` to remove them, or `existing: merge` to keep those that the source lacks."
+                    .formatted(plan.destination(), keys.get(0)));
+          });
+    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.sievesync.job.redis.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.ledger.Bookmark;
 import dev.sievesync.job.redis.plan.RedisPlan;
@@ -18,6 +20,9 @@ import java.util.List;
 final class Applier {
   /** A key this near its deadline may be gone by the time the transaction runs. */
   private static final long DEADLINE_MARGIN_MILLIS = 2_000;
+
+  /** How many stale keys or queued commands the heap is trusted to keep track of. */
+  private static final long MOST_IN_HEAP = Runtime.getRuntime().maxMemory() / 1_000;
 
   private final RedisPlan plan;
   private final Transaction transaction;
@@ -68,6 +73,18 @@ final class Applier {
       case FLUSH -> flush(step.database());
       case COPY_ALL -> throw new CopyNeededException("the source swapped two databases");
     }
+    requireRoom();
+  }
+
+  private void requireRoom() {
+    if (transaction.size() > MOST_IN_HEAP) {
+      throw new CopyNeededException(
+          "one transaction or flush takes more than %,d commands".formatted(MOST_IN_HEAP));
+    }
+    if (stale.size() > MOST_IN_HEAP) {
+      throw new CopyNeededException(
+          "more than %,d keys wait for the source's value".formatted(MOST_IN_HEAP));
+    }
   }
 
   private boolean areCurrent(List<Key> keys) {
@@ -82,13 +99,9 @@ final class Applier {
   }
 
   private void run(Step step) throws IOException {
+    requireDatabase(step.database());
     for (Key key : step.writes()) {
-      // Inside EXEC, a SELECT that fails would send the commands after it to the wrong database.
-      if (key.database() >= plan.destinationDatabases()) {
-        throw new CannotContinueException(
-            "The source wrote %s, which the destination lacks. Raise the destination's databases setting."
-                .formatted(key));
-      }
+      requireDatabase(key.database());
       written.add(key);
       stale.remove(key);
     }
@@ -97,10 +110,18 @@ final class Applier {
     Effects.trackDeadlines(step, deadlines);
   }
 
+  /** Inside EXEC, a SELECT that fails would send the commands after it to the wrong database. */
+  private void requireDatabase(int database) {
+    if (database >= plan.destinationDatabases()) {
+      throw new CannotContinueException(
+          "The source wrote to database %d, which the destination lacks. Raise the destination's databases setting."
+              .formatted(database));
+    }
+  }
+
   private void recopy(Step step) throws IOException {
     transaction.open();
     step.writes().forEach(key -> stale.add(key, step.offset() - 1));
-    stale.requireRoom();
   }
 
   /** Runs a command that replaces or removes one key. */
@@ -126,10 +147,7 @@ final class Applier {
           for (Key key : keys) {
             remove(key);
           }
-          if (written.size() > StaleKeys.MOST) {
-            throw new CopyNeededException(
-                "the source flushed more keys than fit in one transaction");
-          }
+          requireRoom();
         });
   }
 
@@ -157,7 +175,8 @@ final class Applier {
     }
     written.save(transaction);
     Transaction.Result result = transaction.commit(next);
-    if (result.millis() >= earliestDeadlineReliedOn) {
+    boolean late = result.millis() >= earliestDeadlineReliedOn;
+    if (late) {
       // It ran so late that a key may have expired under it, which would also explain an error.
       stale.addFirst(written.all(), settledBefore);
     } else if (result.firstError().isPresent()) {
@@ -169,6 +188,9 @@ final class Applier {
     }
     written.clear();
     earliestDeadlineReliedOn = Deadlines.NEVER;
+    if (late) {
+      commit(next.at(requireNonNull(next.position()), stale.settled(next.settled())));
+    }
   }
 
   /** Drops all that is pending, since a copy is going to cover it. */

@@ -30,12 +30,15 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
    */
   private static final Duration LONGEST_HOLD = Duration.ofSeconds(1);
 
-  private static final long MOST_HELD_BYTES = 32 << 20;
+  private static final long MOST_HELD_BYTES =
+      Math.min(Runtime.getRuntime().maxMemory() / 32, 32 << 20);
   private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(10);
 
   private final RedisPlan plan;
   private final List<RedisConnection> connections = new ArrayList<>();
   private final Transaction transaction;
+  private final RedisConnection lookups;
+  private final RedisConnection source;
   private final Applier applier;
   private final Leftovers leftovers;
   private final SourceValues values;
@@ -52,8 +55,8 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
     try {
       transaction = new Transaction(connect(plan.destination()), plan);
       // The first connection is mostly inside MULTI, where it cannot ask anything.
-      RedisConnection lookups = connect(plan.destination());
-      RedisConnection source = connect(plan.source());
+      lookups = connect(plan.destination());
+      source = connect(plan.source());
       applier = new Applier(plan, transaction, lookups);
       leftovers = new Leftovers(plan, lookups, applier, transaction);
       values = new SourceValues(source, plan.router().databases());
@@ -175,6 +178,10 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
   @Override
   public void flush(boolean endOfInput) {
     try {
+      // A server with a timeout closes idle connections, and a long copy would never end.
+      transaction.keepAlive();
+      lookups.call("PING");
+      source.call("PING");
       if (position != null && !inSourceTransaction) {
         if (Instant.now().isAfter(nextSweep) && plan.mode().follows()) {
           nextSweep = Instant.now().plus(SWEEP_INTERVAL);

@@ -15,8 +15,6 @@ import java.util.Set;
 
 /** The keys that wait for the source's value. The set is saved with the bookmark. */
 final class StaleKeys {
-  /** How many keys may be held in the heap. Beyond that, copying everything is no worse. */
-  static final long MOST = Runtime.getRuntime().maxMemory() / 1_000;
 
   private final LedgerKeys ledger;
   private final RedisConnection lookups;
@@ -76,11 +74,8 @@ final class StaleKeys {
     }
   }
 
-  void requireRoom() {
-    if (since.size() > MOST) {
-      throw new CopyNeededException(
-          "more than %,d keys wait for the source's value".formatted(MOST));
-    }
+  int size() {
+    return since.size();
   }
 
   /** Up to {@code count} keys that nobody has asked the source for. */

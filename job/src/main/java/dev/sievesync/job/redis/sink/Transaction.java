@@ -69,6 +69,10 @@ final class Transaction {
     return !queued.isEmpty();
   }
 
+  int size() {
+    return queued.size();
+  }
+
   long weight() {
     return weight;
   }
@@ -80,6 +84,12 @@ final class Transaction {
   /** The time by the destination's clock, which is the one that expires its keys. */
   long nowMillis() {
     return System.currentTimeMillis() + clockOffsetMillis;
+  }
+
+  void keepAlive() throws IOException {
+    if (!isOpen()) {
+      connection.call("PING");
+    }
   }
 
   void open() throws IOException {

@@ -50,10 +50,6 @@ final class WrittenKeys {
     keys.add(key);
   }
 
-  int size() {
-    return keys.size();
-  }
-
   Set<Key> all() {
     return keys;
   }
