@@ -12,12 +12,10 @@ public final class Key {
 
   private final int database;
   private final byte[] name;
-  private final int hash;
 
   public Key(int database, byte[] name) {
     this.database = database;
     this.name = name;
-    this.hash = 31 * Arrays.hashCode(name) + database;
   }
 
   /** Reads what {@link #encode} wrote. */
@@ -64,7 +62,7 @@ public final class Key {
 
   @Override
   public int hashCode() {
-    return hash;
+    return 31 * Arrays.hashCode(name) + database;
   }
 
   @Override

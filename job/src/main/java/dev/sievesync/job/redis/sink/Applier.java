@@ -138,8 +138,10 @@ final class Applier {
       return;
     }
     // No scan sees what the open transaction has queued.
-    for (Key key : written.in(database)) {
-      remove(key);
+    for (Key key : written.all()) {
+      if (key.database() == database) {
+        remove(key);
+      }
     }
     ownKeys.scan(
         database,

@@ -9,9 +9,7 @@ import dev.sievesync.udf.change.Wire;
 import dev.sievesync.udf.keys.Command;
 import dev.sievesync.udf.keys.Key;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
@@ -22,9 +20,14 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  * never be read. A restart recopies them, so it cannot pass over an error.
  */
 final class WrittenKeys {
+  private static final int FIRST_CAPACITY = 1 << 10;
+
   private final LedgerKeys ledger;
   private final RedisConnection lookups;
-  private Set<Key> keys = new HashSet<>();
+
+  /** In the saved form, repeats and all, since it is written far more often than it is read. */
+  private DataOutputSerializer keys = new DataOutputSerializer(FIRST_CAPACITY);
+
   private boolean awaitsConfirmation;
 
   WrittenKeys(LedgerKeys ledger, RedisConnection lookups) {
@@ -33,29 +36,28 @@ final class WrittenKeys {
   }
 
   /** Those of the last run's last transaction, unless that run saw it go well. */
-  List<Key> unconfirmed() throws IOException {
-    List<Key> found = new ArrayList<>();
+  Set<Key> unconfirmed() throws IOException {
     Reply saved = lookups.call("GET", ledger.unconfirmed());
-    if (!saved.isNull()) {
-      DataInputDeserializer in = new DataInputDeserializer(saved.bulk().bytes());
-      while (in.available() > 0) {
-        found.add(Key.decode(requireNonNull(Wire.readBytes(in))));
-      }
+    awaitsConfirmation = !saved.isNull();
+    return awaitsConfirmation ? decode(saved.bulk().bytes()) : Set.of();
+  }
+
+  void add(Key key) throws IOException {
+    keys.writeInt(key.database());
+    Wire.writeBytes(key.name(), keys);
+  }
+
+  Set<Key> all() throws IOException {
+    return decode(keys.getCopyOfBuffer());
+  }
+
+  private static Set<Key> decode(byte[] saved) throws IOException {
+    Set<Key> found = new HashSet<>();
+    DataInputDeserializer in = new DataInputDeserializer(saved);
+    while (in.available() > 0) {
+      found.add(new Key(in.readInt(), requireNonNull(Wire.readBytes(in))));
     }
-    awaitsConfirmation = !found.isEmpty();
     return found;
-  }
-
-  void add(Key key) {
-    keys.add(key);
-  }
-
-  Set<Key> all() {
-    return keys;
-  }
-
-  List<Key> in(int database) {
-    return keys.stream().filter(key -> key.database() == database).toList();
   }
 
   boolean awaitsConfirmation() {
@@ -63,21 +65,16 @@ final class WrittenKeys {
   }
 
   void save(Transaction transaction) throws IOException {
-    DataOutputSerializer out = new DataOutputSerializer(1 << 10);
-    for (Key key : keys) {
-      Wire.writeBytes(key.encode(), out);
-    }
-    awaitsConfirmation = !keys.isEmpty();
+    awaitsConfirmation = keys.length() > 0;
     transaction.add(
         LedgerKeys.DATABASE,
         awaitsConfirmation
-            ? Command.of("SET", ledger.unconfirmed(), out.getCopyOfBuffer())
+            ? Command.of("SET", ledger.unconfirmed(), keys.getCopyOfBuffer())
             : Command.of("UNLINK", ledger.unconfirmed()),
         null);
   }
 
-  /** A new set, since one that has once been large stays slow to walk. */
   void clear() {
-    keys = new HashSet<>();
+    keys = new DataOutputSerializer(FIRST_CAPACITY);
   }
 }
