@@ -49,6 +49,8 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   @Override
   public void starting(Launch launch) {
     logReaders = launch.logReaders();
+    following = false;
+    begun.clear();
     LogFile.current().ifPresent(log -> notice("The log is " + log));
   }
 
@@ -107,13 +109,15 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
         .build();
   }
 
-  /** Says how many rows each table got, if this run copied any. */
+  /** Says how many rows were read of each table that this run copied. */
   void summarize() {
-    if (last.tables().values().stream().anyMatch(table -> table.ranges() > 0)) {
-      last.tables()
-          .forEach(
-              (route, table) -> notice("Copied %s: %,d rows".formatted(route, table.rowsCopied())));
-    }
+    last.tables()
+        .forEach(
+            (route, table) -> {
+              if (table.ranges() > 0) {
+                notice("Copied %s: %,d rows".formatted(route, table.rowsCopied()));
+              }
+            });
   }
 
   private void showRate(Status status) {

@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine;
 
 import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.TableName;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,14 +28,21 @@ public interface ChangeLog extends Serializable {
    */
   LogPosition create(Consumer<String> notices) throws SQLException, InterruptedException;
 
+  /** Like {@link #create}, for a log that is already kept, whose tables may now be others. */
+  LogPosition revise(Consumer<String> notices) throws SQLException, InterruptedException;
+
   /** A position past all that has been committed, which a reader reaches without further writes. */
   LogPosition end() throws SQLException;
 
-  /** Throws if a table was altered in a way that the log does not show. */
-  void verifyTables() throws SQLException;
+  /** The tables that were altered in a way that the log need not show. */
+  List<TableName> silentlyAltered() throws SQLException;
 
-  /** Does not connect yet. */
-  LogReader reader(LogPosition from);
+  /**
+   * Makes a reader, which does not connect yet.
+   *
+   * @param since for each table, where its changes start to count
+   */
+  LogReader reader(LogPosition from, List<LogPosition> since);
 
   /** Removes the bookkeeping, and says what it removed. */
   List<String> drop() throws SQLException, InterruptedException;

@@ -1,5 +1,8 @@
 package dev.sievesync.job.engine;
 
+import dev.sievesync.udf.row.TableName;
+import java.sql.SQLException;
+
 /**
  * Reads a log from a position. From the same position it must always give the same changes in the
  * same order, because they are numbered by counting.
@@ -20,5 +23,10 @@ public interface LogReader {
   /** Takes what a reader finds, and blocks while it has no room. */
   interface Listener {
     void accept(LogEvent event) throws InterruptedException;
+
+    /**
+     * Is told of a table whose later changes the reader leaves out, as it has to be copied again.
+     */
+    void abandon(TableName table, String cause) throws SQLException;
   }
 }

@@ -1,8 +1,9 @@
 package dev.sievesync.job.engine;
 
-import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.TableSchema;
 import java.io.Serializable;
+import java.sql.SQLException;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -14,10 +15,11 @@ import java.util.Set;
 public record LoggedTable(TableSchema schema, Set<String> needed, Set<String> identifying)
     implements Serializable {
 
-  /** Why the job stops rather than write rows of a table that is no longer the one it planned. */
-  public CannotContinueException changed(String what) {
-    return new CannotContinueException(
-        "%s: %s, which this release cannot follow. Nothing after that was written. Run `sievesync drop`, then run the job with `existing: replace`."
-            .formatted(schema.name(), what));
+  /** Whether the catalog still has the table as it was planned. */
+  public boolean isAsPlanned(Catalog catalog) throws SQLException {
+    return catalog
+        .describe(schema.name())
+        .map(TableSchema::shape)
+        .equals(Optional.of(schema.shape()));
   }
 }

@@ -1,15 +1,13 @@
 package dev.sievesync.job.ledger;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
-import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
@@ -22,32 +20,27 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/**
- * A job's two tables in the schema {@code sievesync_<job>}: each flow's phase and start position,
- * and for each lane the number of the last change applied.
- */
+/** A job's tables in the schema {@code sievesync_<job>}, and above all its entry for each flow. */
 public final class Ledger {
   private static final int FORMAT = 1;
   private static final String PREFIX = "sievesync_";
+  private static final String CURRENT = " WHERE flow = ? AND incarnation = ? AND generation = ?";
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final DestinationDatabase database;
   private final Connection connection;
   private final String job;
   private final String flows;
-  private final String lanes;
 
   public Ledger(DestinationDatabase database, Connection connection, String job) {
     this.database = database;
     this.connection = connection;
     this.job = job;
     this.flows = database.qualify(flowsTable(job));
-    this.lanes = database.qualify(table(job, "lanes"));
   }
 
   /** A bookkeeping table of a job. */
@@ -61,9 +54,14 @@ public final class Ledger {
 
   public static boolean isBookkeeping(TableName table) {
     return table.namespace().startsWith(PREFIX)
-        && table.name().matches(PREFIX + "(flows|lanes|owners_\\w+)");
+        && table.name().matches(PREFIX + "(flows|lanes|(owners|seen)_\\w+)");
   }
 
+  public LaneMarks lanes() {
+    return new LaneMarks(connection, database.qualify(table(job, "lanes")));
+  }
+
+  /** By flow name. */
   public Map<String, LedgerEntry> read() throws SQLException {
     if (database.catalog(connection).describe(flowsTable(job)).isEmpty()) {
       return Map.of();
@@ -82,13 +80,13 @@ public final class Ledger {
       return new LedgerEntry(
           row.getString("flow"),
           row.getString("incarnation"),
+          row.getInt("generation"),
           Phase.valueOf(row.getString("phase")),
-          new LogPosition(
-              row.getString("start_server"),
-              row.getString("start_file"),
-              row.getLong("start_offset")),
+          Mode.valueOf(row.getString("mode")),
+          JSON.readValue(row.getString("start_position"), LogPosition.class),
+          
           JSON.readValue(
-              row.getString("fingerprint"), new TypeReference<Map<String, String>>() {}));
+              row.getString("routes"), new TypeReference<Map<String, RouteRecord>>() {}));
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
@@ -100,138 +98,145 @@ public final class Ledger {
     if (!designer.namespaceExists(namespace)) {
       Sql.execute(connection, designer.createNamespace(namespace));
     }
-    ColumnType name = ColumnType.of(Kind.TEXT, "varchar", "").sized(64, 0);
-    ColumnType text = ColumnType.of(Kind.TEXT, "text", "");
-    ColumnType number = ColumnType.of(Kind.INTEGER, "bigint", "").sized(64, 0);
-    createTable(
-        designer,
-        flowsTable(job),
-        List.of("flow"),
-        Stream.of(
-            Map.entry("flow", name),
-            Map.entry("format", number),
-            Map.entry("incarnation", name),
-            Map.entry("phase", name),
-            Map.entry("start_server", text),
-            Map.entry("start_file", text),
-            Map.entry("start_offset", number),
-            Map.entry("fingerprint", text)));
     createTable(
         designer,
         table(job, "lanes"),
         List.of("flow", "lane"),
-        Stream.of(
-            Map.entry("flow", name),
-            Map.entry("lane", number),
-            Map.entry("incarnation", name),
-            Map.entry("applied", number)));
+        name("flow"),
+        number("lane"),
+        name("incarnation"),
+        number("generation"),
+        number("applied"));
+    createTable(
+        designer,
+        flowsTable(job),
+        List.of("flow"),
+        name("flow"),
+        number("format"),
+        name("incarnation"),
+        number("generation"),
+        name("phase"),
+        name("mode"),
+        text("start_position"),
+        
+        text("routes"));
   }
 
   private void createTable(
-      TableDesigner designer,
-      TableName table,
-      List<String> key,
-      Stream<Map.Entry<String, ColumnType>> types)
+      TableDesigner designer, TableName table, List<String> key, Column... columns)
       throws SQLException {
-    List<Column> columns =
-        types.map(type -> new Column(type.getKey(), type.getValue(), false)).toList();
     Sql.execute(
         connection,
-        database.createTable(designer, table, designer.columnsFor(null, columns, key), key));
+        database.createTable(
+            designer, table, designer.columnsFor(null, List.of(columns), key), key));
   }
 
-  /** Replaces flows' entries in one transaction, and sets their lanes back to the start. */
+  private static Column name(String column) {
+    return new Column(column, ColumnType.of(Kind.TEXT, "varchar", "").sized(64, 0), false);
+  }
+
+  private static Column text(String column) {
+    return new Column(column, ColumnType.of(Kind.TEXT, "text", ""), false);
+  }
+
+  private static Column number(String column) {
+    return new Column(column, ColumnType.of(Kind.INTEGER, "bigint", "").sized(64, 0), false);
+  }
+
+  /** Replaces entries in one transaction, which shuts out the writers of any earlier generation. */
   public void write(List<LedgerEntry> entries) throws SQLException {
     connection.setAutoCommit(false);
     for (LedgerEntry entry : entries) {
       Sql.update(connection, "DELETE FROM " + flows + " WHERE flow = ?", entry.flow());
-      Sql.update(connection, "DELETE FROM " + lanes + " WHERE flow = ?", entry.flow());
       Sql.update(
           connection,
           "INSERT INTO " + flows + " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
           entry.flow(),
           FORMAT,
           entry.incarnation(),
+          entry.generation(),
           entry.phase().name(),
-          entry.start().server(),
-          entry.start().file(),
-          entry.start().offset(),
-          JSON.valueToTree(entry.fingerprint()).toString());
-      Sql.update(
-          connection,
-          "INSERT INTO %s SELECT flow, lane, incarnation, 0 FROM %s, (%s) numbers WHERE flow = ?"
-              .formatted(
-                  lanes,
-                  flows,
-                  IntStream.range(0, ChangeBatch.LANES)
-                      .mapToObj(lane -> "SELECT " + lane + " AS lane")
-                      .collect(joining(" UNION ALL "))),
-          entry.flow());
+          entry.mode().name(),
+          json(entry.start()),
+          
+          json(entry.routes()));
+      lanes().handTo(entry);
     }
     connection.commit();
     connection.setAutoCommit(true);
   }
 
-  /** Waits for the loads under way, which hold the entry by {@link #holdWhileCopying}. */
-  public void advance(LedgerEntry entry, Phase phase) throws SQLException {
+  /** Records that the routes which {@code affected} picks have to be copied again. */
+  public void markStale(LedgerEntry entry, Predicate<RouteRecord> affected, String cause)
+      throws SQLException {
+    connection.setAutoCommit(false);
+    Map<String, RouteRecord> routes = new TreeMap<>(lock(entry, " FOR UPDATE").routes());
+    routes.replaceAll(
+        (id, route) ->
+            affected.test(route) && route.stale().isEmpty() ? route.staleBecause(cause) : route);
     Sql.update(
         connection,
-        "UPDATE " + flows + " SET phase = ? WHERE flow = ? AND incarnation = ?",
-        phase.name(),
-        entry.flow(),
-        entry.incarnation());
+        "UPDATE " + flows + " SET routes = ? WHERE flow = ?",
+        json(routes),
+        entry.flow());
+    connection.commit();
+    connection.setAutoCommit(true);
+  }
+
+  /** The entry as it is now. */
+  public LedgerEntry current(LedgerEntry entry) throws SQLException {
+    return lock(entry, "");
+  }
+
+  private LedgerEntry lock(LedgerEntry entry, String lock) throws SQLException {
+    return Sql.first(
+            connection,
+            "SELECT * FROM " + flows + CURRENT + lock,
+            this::entry,
+            entry.flow(),
+            entry.incarnation(),
+            entry.generation())
+        .orElseThrow(Ledger::superseded);
+  }
+
+  /**
+   * Ends the copy in the open transaction, once the loads under way are over. Returns false if it
+   * had ended already.
+   */
+  public boolean endCopy(LedgerEntry entry) throws SQLException {
+    Phase next = entry.mode().follows() ? Phase.FOLLOWING : Phase.DONE;
+    return Sql.update(
+            connection,
+            "UPDATE " + flows + " SET phase = ?" + CURRENT + " AND phase = ?",
+            next.name(),
+            entry.flow(),
+            entry.incarnation(),
+            entry.generation(),
+            Phase.COPYING.name())
+        > 0;
   }
 
   /** Keeps the flow in its copy until the open transaction ends, or throws if it has left it. */
   public void holdWhileCopying(LedgerEntry entry) throws SQLException {
     if (!Sql.exists(
         connection,
-        "SELECT 1 FROM "
-            + flows
-            + " WHERE flow = ? AND incarnation = ? AND phase = ?"
-            + database.shareLock(),
+        "SELECT 1 FROM " + flows + CURRENT + " AND phase = ?" + database.shareLock(),
         entry.flow(),
         entry.incarnation(),
+        entry.generation(),
         Phase.COPYING.name())) {
-      throw new CannotContinueException(
-          "The destination has finished this job's copy, or the job was dropped, so this run's"
-              + " state is out of date. Start from the latest state.");
+      throw superseded();
     }
   }
 
-  /** Locks lanes until the open transaction ends, and gives the last change applied in each. */
-  public Map<Integer, Long> lockLanes(LedgerEntry entry, Set<Integer> wanted) throws SQLException {
-    Map<Integer, Long> applied =
-        Sql.list(
-                connection,
-                "SELECT lane, applied FROM %s WHERE flow = ? AND incarnation = ? AND lane IN (%s) ORDER BY lane FOR UPDATE"
-                    .formatted(lanes, numbers(wanted)),
-                row -> Map.entry(row.getInt(1), row.getLong(2)),
-                entry.flow(),
-                entry.incarnation())
-            .stream()
-            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-    if (applied.size() < wanted.size()) {
-      throw new CannotContinueException(
-          "The job was dropped or started afresh while this run was writing. Nothing more was"
-              + " written.");
-    }
-    return applied;
+  static CannotContinueException superseded() {
+    return new CannotContinueException(
+        "The destination's record of this job is ahead of this run, or was dropped, so nothing more"
+            + " was written. Run the job again, from its latest state.");
   }
 
-  /** Records that locked lanes hold every change up to {@code sequence}. */
-  public void markApplied(LedgerEntry entry, Set<Integer> locked, long sequence)
-      throws SQLException {
-    Sql.update(
-        connection,
-        "UPDATE %s SET applied = GREATEST(applied, ?) WHERE flow = ? AND lane IN (%s)"
-            .formatted(lanes, numbers(locked)),
-        sequence,
-        entry.flow());
-  }
-
-  private static String numbers(Set<Integer> values) {
-    return values.stream().map(Object::toString).collect(joining(", "));
+  private static String json(Object value) {
+    return JSON.valueToTree(value).toString();
   }
 
   /**

@@ -1,6 +1,10 @@
 package dev.sievesync.job.ledger;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.LogPosition;
+import dev.sievesync.udf.objects.Route;
 import java.io.Serializable;
 import java.util.Map;
 
@@ -9,12 +13,27 @@ import java.util.Map;
  *
  * @param incarnation drawn when the job starts afresh, so that the state and the writers of an
  *     earlier job of the same name are never taken for its own
- * @param start where the log is read from, and the changes are counted from
+ * @param generation 1 for the first copy, and one more each time that the plan is revised
+ * @param start where the log is read from when there is no saved state
+ * @param routes by route id
  */
 public record LedgerEntry(
     String flow,
     String incarnation,
+    int generation,
     Phase phase,
+    Mode mode,
     LogPosition start,
-    Map<String, String> fingerprint)
-    implements Serializable {}
+    
+    Map<String, RouteRecord> routes)
+    implements Serializable {
+
+  public RouteRecord of(Route route) {
+    return requireNonNull(routes.get(route.id()));
+  }
+
+  /** Whether this generation's copy has the route, and it is not over. */
+  public boolean isCopying(RouteRecord route) {
+    return phase == Phase.COPYING && route.generation() == generation && mode.copies();
+  }
+}

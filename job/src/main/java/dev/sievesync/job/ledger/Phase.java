@@ -1,7 +1,5 @@
 package dev.sievesync.job.ledger;
 
-import dev.sievesync.job.engine.ChangeLog;
-
 /** How far a flow has come. The ledger stores the names. */
 public enum Phase {
   /** Tables and the source's log are being set up. No row has been written. */
@@ -11,9 +9,5 @@ public enum Phase {
   /** The copy is committed, and a late load is refused, as it could bring a deleted row back. */
   FOLLOWING,
   /** A job that only copies has finished. */
-  DONE;
-
-  public ChangeLog.Stage logStage() {
-    return this == PREPARING ? ChangeLog.Stage.BEING_CREATED : ChangeLog.Stage.CREATED;
-  }
+  DONE
 }

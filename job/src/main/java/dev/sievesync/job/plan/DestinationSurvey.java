@@ -8,8 +8,7 @@ import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
 import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.ledger.LedgerEntry;
-import dev.sievesync.job.ledger.Phase;
-import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.job.ledger.RouteRecord;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
@@ -64,7 +63,7 @@ final class DestinationSurvey implements AutoCloseable {
         designer.foldTableName(table.name()));
   }
 
-  Target target(List<Target.Feed> feeds, boolean keyIdentifiesRows) {
+  Target target(List<Target.Feed> feeds, boolean keyIdentifiesRows, History history) {
     TableName name = feeds.get(0).route().target();
     TableName other = byFoldedName.putIfAbsent(fold(name), name);
     if (other != null) {
@@ -77,38 +76,49 @@ final class DestinationSurvey implements AutoCloseable {
     }
     DestinationDatabase database = servers.destination(name.catalog());
     TableDesigner designer = designer(name.catalog());
-    boolean foreignRows = job.existing() == Existing.MERGE && job.mode().copies();
+    List<RouteRecord> written = history.into(name);
+    boolean foreignRows =
+        job.existing() == Existing.MERGE && job.mode().copies() && written.isEmpty();
     return sessions.ask(
         name.catalog(),
         connection -> {
           designer.privilegeProblems(name).forEach(problems::add);
-          TargetDesign design = new TargetDesign(database, designer, feeds, problems);
+          TargetDesign design = new TargetDesign(designer, feeds, problems);
           Catalog catalog = database.catalog(connection);
-          Optional<TableSchema> existing =
+          Optional<TableSchema> found =
               missingCatalogs.contains(name.catalog()) ? Optional.empty() : catalog.describe(name);
-          List<Column> columns =
-              existing.isPresent()
-                  ? design.fitTo(existing.get(), catalog.uniqueIndexes(name))
-                  : design.columns();
+          List<Column> columns = design.columns();
+          List<Target.Ddl> ddl =
+              List.of(
+                  new Target.Ddl(database.createTable(designer, name, columns, design.key()), ""));
+          if (found.isPresent()) {
+            ExistingTable table =
+                new ExistingTable(database, designer, design, found.get(), problems);
+            boolean follows =
+                !written.isEmpty()
+                    && feeds.stream().anyMatch(feed -> history.reshapes(feed.route()));
+            columns = follows ? table.follow(written) : table.check(catalog.uniqueIndexes(name));
+            ddl = table.alterations();
+          }
+          checkRows(connection, name, found.isPresent(), !written.isEmpty());
           boolean tracksOwners =
-              !keyIdentifiesRows || foreignRows || !design.keepsKeysApart(columns);
-          TableName owners =
-              tracksOwners
-                  ? Ledger.table(job.name(), "owners_" + Flow.digest(name.namespace(), name.name()))
-                  : null;
+              !keyIdentifiesRows
+                  || foreignRows
+                  || history.tracksOwners(name)
+                  || !design.keepsKeysApart(columns);
           return new Target(
               name,
               columns,
               design.key(),
-              existing.isPresent(),
-              database.createTable(designer, name, columns, design.key()),
+              found.isPresent(),
+              ddl,
               design.laneColumns(columns),
-              owners,
+              tracksOwners ? Ledger.table(job.name(), "owners_" + Flow.digest(name.id())) : null,
               feeds);
         });
   }
 
-  Map<String, LedgerEntry> ledger() {
+  History history() {
     Map<String, LedgerEntry> entries = new HashMap<>();
     for (String catalog : servers.destinationCatalogs()) {
       TableDesigner designer = designer(catalog);
@@ -116,45 +126,33 @@ final class DestinationSurvey implements AutoCloseable {
           catalog,
           connection -> {
             List<String> denied = designer.privilegeProblems(Ledger.flowsTable(job.name()));
-            if (!denied.isEmpty()) {
-              throw new BadInputException(denied);
-            }
-            if (!missingCatalogs.contains(catalog)) {
+            denied.forEach(problems::add);
+            if (denied.isEmpty() && !missingCatalogs.contains(catalog)) {
               entries.putAll(
                   new Ledger(servers.destination(catalog), connection, job.name()).read());
             }
           });
     }
-    return entries;
+    return new History(entries);
   }
 
   /** Before the first copy, a table must be free to take it; after it, it must still be there. */
-  void checkRows(Flow flow, Phase phase) {
-    for (Target target : flow.targets().values()) {
-      if (phase != Phase.PREPARING && !target.exists() && !target.columns().isEmpty()) {
-        problems.add(
-            target.name()
-                + ": the job has written to this table, and it is gone. Run `sievesync drop`, then"
-                + " run the job with `existing: replace`.");
-      }
-      if (phase == Phase.PREPARING
-          && target.exists()
-          && job.existing() == Existing.REFUSE
-          && job.mode().copies()) {
-        problems.check(
-            () ->
-                sessions.run(
-                    target.name().catalog(), connection -> requireEmpty(connection, flow, target)));
-      }
-    }
-  }
-
-  private static void requireEmpty(Connection connection, Flow flow, Target target)
+  private void checkRows(Connection connection, TableName name, boolean exists, boolean written)
       throws SQLException {
-    if (Sql.exists(
-        connection, "SELECT 1 FROM " + flow.destination().qualify(target.name()) + " LIMIT 1")) {
-      throw new BadInputException(
-          target.name()
+    if (written && !exists) {
+      problems.add(
+          name
+              + ": the job has written to this table, and it is gone. To copy again, "
+              + History.START_OVER);
+    }
+    boolean mustBeEmpty =
+        exists && !written && job.existing() == Existing.REFUSE && job.mode().copies();
+    if (mustBeEmpty
+        && Sql.exists(
+            connection,
+            "SELECT 1 FROM " + servers.destination(name.catalog()).qualify(name) + " LIMIT 1")) {
+      problems.add(
+          name
               + ": the destination table already has rows. Set `existing: replace` to delete them"
               + " first, or `existing: merge` to keep them.");
     }

@@ -9,6 +9,7 @@ import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.RouteRecord;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
@@ -18,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -50,7 +50,8 @@ public record Flow(
             digest(job, sourceCatalog, destinationCatalog));
   }
 
-  static String digest(Object... parts) {
+  /** Short and stable: stored names are made of it. */
+  public static String digest(Object... parts) {
     return DigestUtils.sha256Hex(Stream.of(parts).map(Object::toString).collect(joining("\0")))
         .substring(0, 12);
   }
@@ -99,26 +100,35 @@ public record Flow(
     return new Ledger(destination, connection, job);
   }
 
-  /**
-   * By route id, a digest of all that the rows written so far depend on. The ledger keeps it, so
-   * what goes into it is part of the saved format.
-   */
-  public Map<String, String> fingerprint() {
-    Map<String, String> digests = new TreeMap<>();
-    for (Route route : routes) {
-      Target target = target(route);
-      digests.put(
-          route.id(),
-          digest(
-              mode,
-              route.source().shape(),
-              route.settings().filterCondition(),
-              route.layout().stream().map(Column::name).toList(),
-              route.targetNames(),
-              route.key(),
-              target.owners() != null,
-              target.laneColumns()));
-    }
-    return digests;
+  static String shape(Route route) {
+    return digest(route.source().shape());
+  }
+
+  public RouteRecord.Outline outline(Route route) {
+    Target target = target(route);
+    String filterColumns =
+        route.filtered().stream()
+            .map(route.layout()::get)
+            .map(
+                column ->
+                    (column.name()
+                            + " "
+                            + column.type().declaration()
+                            + " "
+                            + column.type().collation())
+                        .strip())
+            .sorted()
+            .collect(joining(", "));
+    return new RouteRecord.Outline(
+        route.source().name().id(),
+        route.target().id(),
+        shape(route),
+        route.settings().filterCondition(),
+        filterColumns,
+        route.writtenSourceNames(),
+        route.targetNames(),
+        route.targetKeyNames(),
+        target.laneColumns(),
+        target.owners() != null);
   }
 }

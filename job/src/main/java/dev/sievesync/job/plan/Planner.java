@@ -6,8 +6,6 @@ import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.Engine;
 import dev.sievesync.job.engine.Engines;
-import dev.sievesync.job.ledger.LedgerEntry;
-import dev.sievesync.job.ledger.Phase;
 import dev.sievesync.udf.objects.DatabaseRule;
 import dev.sievesync.udf.objects.Naming;
 import dev.sievesync.udf.objects.Route;
@@ -21,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Checks a job against both servers, changing nothing, and makes its plan. */
 public final class Planner {
@@ -71,57 +70,25 @@ public final class Planner {
       problems.throwIfAny();
     }
     List<Route> routes = source.routes();
-    boolean routesComplete = problems.isEmpty();
+
     if (from.map(ServerFacts::identity).equals(to.map(ServerFacts::identity))) {
       source.refuseReadingOwnWrites(routes, destination::fold);
     }
 
-    // With the destination out of reach, a stand-in target lets the source's checks go on.
+    Optional<History> history = to.flatMap(reached -> problems.attempt(destination::history));
     Map<TableName, Target> targets = new HashMap<>();
     routes.stream()
         .collect(Collectors.groupingBy(Route::target, LinkedHashMap::new, Collectors.toList()))
-        .forEach(
-            (name, own) -> {
-              List<Target.Feed> feeds =
-                  own.stream()
-                      .map(
-                          route ->
-                              new Target.Feed(
-                                  route, servers.source(route.source().name().catalog())))
-                      .toList();
-              boolean keyIdentifiesRows = own.size() == 1 && source.keyIsUnique(own.get(0));
-              targets.put(
-                  name,
-                  to.flatMap(
-                          reached ->
-                              problems.attempt(() -> destination.target(feeds, keyIdentifiesRows)))
-                      .orElseGet(
-                          () ->
-                              new Target(
-                                  name, List.of(), List.of(), false, "", List.of(), null, feeds)));
-            });
+        .forEach((name, own) -> targets.put(name, target(own, source, destination, history)));
     List<Flow> flows = flows(routes, targets);
-    Optional<Map<String, LedgerEntry>> ledger =
-        to.flatMap(reached -> problems.attempt(destination::ledger));
-    if (ledger.isPresent() && routesComplete && problems.isEmpty()) {
-      new Continuity(flows, ledger.get()).check(problems);
+    if (history.isPresent() && problems.isEmpty()) {
+      history.get().check(flows, problems);
     }
-    for (Flow flow : flows) {
-      Optional<Phase> phase =
-          ledger.map(entries -> entries.get(flow.name())).map(LedgerEntry::phase);
-      if (job.mode().follows()) {
-        source.checkLog(
-            flow,
-            ledger.isEmpty()
-                ? ChangeLog.Stage.BEING_CREATED
-                : phase.map(Phase::logStage).orElse(ChangeLog.Stage.NEW));
+    if (job.mode().follows()) {
+      flows.forEach(flow -> source.checkLog(flow, logStage(flow, history)));
+      if (flows.isEmpty()) {
+        source.checkServerLog();
       }
-      if (ledger.isPresent()) {
-        destination.checkRows(flow, phase.orElse(Phase.PREPARING));
-      }
-    }
-    if (flows.isEmpty() && job.mode().follows()) {
-      source.checkServerLog();
     }
     problems.throwIfAny();
     return new Plan(
@@ -129,8 +96,45 @@ public final class Planner {
         from.orElseThrow().version(),
         to.orElseThrow().version(),
         flows,
-        ledger.orElseThrow(),
-        source.notes());
+        history.orElseThrow(),
+        Stream.concat(source.notes().stream(), history.orElseThrow().describe(flows).stream())
+            .toList());
+  }
+
+  /** Where the destination has a problem, a stand-in lets the source's checks go on. */
+  private Target target(
+      List<Route> routes,
+      SourceSurvey source,
+      DestinationSurvey destination,
+      Optional<History> history) {
+    List<Target.Feed> feeds =
+        routes.stream()
+            .map(route -> new Target.Feed(route, servers.source(route.source().name().catalog())))
+            .toList();
+    boolean keyIdentifiesRows = routes.size() == 1 && source.keyIsUnique(routes.get(0));
+    return history
+        .flatMap(
+            known -> problems.attempt(() -> destination.target(feeds, keyIdentifiesRows, known)))
+        .orElseGet(
+            () ->
+                new Target(
+                    routes.get(0).target(),
+                    List.of(),
+                    List.of(),
+                    false,
+                    List.of(),
+                    List.of(),
+                    null,
+                    feeds));
+  }
+
+  private static ChangeLog.Stage logStage(Flow flow, Optional<History> history) {
+    if (history.isPresent() && history.get().started(flow).isPresent()) {
+      return ChangeLog.Stage.CREATED;
+    }
+    return history.isPresent() && !history.get().entries().containsKey(flow.name())
+        ? ChangeLog.Stage.NEW
+        : ChangeLog.Stage.BEING_CREATED;
   }
 
   private List<Flow> flows(List<Route> routes, Map<TableName, Target> targets) {

@@ -93,10 +93,11 @@ final class SourceSurvey implements AutoCloseable {
                         name.catalog(),
                         connection -> source.compileFilter(connection, table, condition)));
     Route route = ColumnSelector.route(selection, table, filter.orElse(null));
-    return sessions.ask(name.catalog(), connection -> readable(connection, source, route));
+    sessions.run(name.catalog(), connection -> checkReadable(connection, source, route));
+ return route;
   }
 
-  private static Route readable(Connection connection, SourceDatabase source, Route route)
+  private void checkReadable(Connection connection, SourceDatabase source, Route route)
       throws SQLException {
     TableName name = route.source().name();
     try {
@@ -106,14 +107,11 @@ final class SourceSurvey implements AutoCloseable {
               .formatted(
                   source.quoteAll(route.layout().stream().map(Column::name).toList()),
                   source.qualify(name)));
-      return route;
     } catch (SQLException e) {
       if (!Failures.stateOf(e).startsWith("42")) {
         throw e;
       }
-      throw new BadInputException(
-          name
-              + ": the user may not read all of this table. Run: "
+      problems.add(name + ": the user may not read all of this table. Run: "
               + source.grantSelect(connection, name));
     }
   }

@@ -6,12 +6,14 @@ import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A destination table.
  *
  * @param columns the written columns, with the destination's types
+ * @param ddl what creates the table, or alters it to fit
  * @param laneColumns the key's columns whose bytes may choose a lane, since equal values there have
  *     equal bytes
  * @param owners the table that records which source row each row came from; null where the key
@@ -23,21 +25,25 @@ public record Target(
     List<Column> columns,
     List<String> key,
     boolean exists,
-    String createStatement,
+    List<Ddl> ddl,
     List<String> laneColumns,
     @Nullable TableName owners,
     List<Feed> feeds)
     implements Serializable {
 
+  /**
+   * A statement, and the one to run in its place if the table's values do not convert; or empty.
+   */
+  public record Ddl(String statement, String ifValuesDoNotFit) implements Serializable {}
+
   /** A route and the database that it reads. */
   public record Feed(Route route, SourceDatabase source) implements Serializable {}
 
   /** The feed from the source table with this {@link TableName#id}. */
-  public Feed feed(String source) {
+  public Optional<Feed> feed(String source) {
     return feeds.stream()
         .filter(feed -> feed.route().source().name().id().equals(source))
-        .findFirst()
-        .orElseThrow();
+        .findFirst();
   }
 
   public Column column(String columnName) {

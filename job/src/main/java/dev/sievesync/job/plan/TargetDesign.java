@@ -2,8 +2,6 @@ package dev.sievesync.job.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sievesync.job.engine.Catalog;
-import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.TableDesigner;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.BadInputException;
@@ -12,41 +10,30 @@ import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.TableName;
-import dev.sievesync.udf.row.TableSchema;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
-/**
- * The columns that a destination table needs for its routes, and whether an existing one will do.
- */
+/** The columns that a destination table needs for its routes. */
 final class TargetDesign {
   /** Equal values of these can be spelt differently: 1.0 and 1.00, 0 and -0. */
   private static final Set<Kind> LOOSELY_SPELT =
       EnumSet.of(Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE, Kind.JSON, Kind.OTHER);
 
-  private final DestinationDatabase database;
   private final TableDesigner designer;
   private final Problems problems;
   private final Route first;
   private final TableName name;
   private final Map<String, Column> wanted = new LinkedHashMap<>();
 
-  TargetDesign(
-      DestinationDatabase database,
-      TableDesigner designer,
-      List<Target.Feed> feeds,
-      Problems problems)
+  TargetDesign(TableDesigner designer, List<Target.Feed> feeds, Problems problems)
       throws SQLException {
-    this.database = database;
+
     this.designer = designer;
     this.problems = problems;
     this.first = feeds.get(0).route();
@@ -122,73 +109,9 @@ final class TargetDesign {
     return new Column(a.name(), aHolds ? a.type() : b.type(), a.nullable() || b.nullable());
   }
 
-  /** Reports what keeps an existing table from taking the rows, and returns its written columns. */
-  List<Column> fitTo(TableSchema table, List<Catalog.UniqueIndex> indexes) throws SQLException {
-    List<Column> columns = new ArrayList<>();
-    for (Column need : wanted.values()) {
-      Optional<Column> found =
-          table.columns().stream()
-              .filter(column -> fold(List.of(column.name())).equals(fold(List.of(need.name()))))
-              .findFirst();
-      found.ifPresentOrElse(
-          column -> checkColumn(column, need),
-          () ->
-              report(
-                  "it has no column \"%s\". Run: ALTER TABLE %s ADD COLUMN %s %s;"
-                      .formatted(
-                          need.name(),
-                          database.qualify(name),
-                          database.quote(need.name()),
-                          designer.declare(need.type()))));
-      columns.add(new Column(need.name(), found.orElse(need).type(), need.nullable()));
-    }
-    checkIndexes(indexes);
-    designer.obstacles(name, first.targetNames()).forEach(this::report);
-    return columns;
-  }
-
-  private void checkColumn(Column have, Column need) {
-    String remedy = " Run: " + designer.alterColumn(name, need) + ";";
-    if (!TypeFit.holds(have.type(), need.type()) && !isSourceType(have.type(), need.name())) {
-      report(
-          "the column \"%s\" is %s, which does not hold every source value unchanged.%s"
-              .formatted(have.name(), designer.declare(have.type()), remedy));
-    } else if (need.nullable() && !have.nullable()) {
-      report(
-          "the column \"%s\" is NOT NULL, and the source's is not.%s"
-              .formatted(have.name(), remedy));
-    }
-  }
-
-  /** A type that the user made on both sides, which a new table would get as text. */
-  private boolean isSourceType(ColumnType type, String column) {
-    ColumnType source = first.layout().get(first.targetNames().indexOf(column)).type();
-    return type.name().equals(source.name()) && TypeFit.holds(type, source);
-  }
-
-  private void checkIndexes(List<Catalog.UniqueIndex> indexes) throws SQLException {
-    Set<String> key = fold(key());
-    if (indexes.stream().noneMatch(index -> index.strict() && fold(index.columns()).equals(key))) {
-      report(
-          "it has no unique key on %s. Run: ALTER TABLE %s ADD %s (%s);"
-              .formatted(
-                  key(),
-                  database.qualify(name),
-                  indexes.stream().anyMatch(Catalog.UniqueIndex::primary)
-                      ? "UNIQUE"
-                      : "PRIMARY KEY",
-                  database.quoteAll(key())));
-    }
-    Set<String> written = fold(first.targetNames());
-    for (Catalog.UniqueIndex index : indexes) {
-      // An index over columns that the destination fills itself never meets the source's values.
-      boolean ownValues = index.strict() && Collections.disjoint(fold(index.columns()), written);
-      if (!fold(index.columns()).containsAll(key) && !ownValues) {
-        report(
-            "the unique index %s would refuse a value that moves between rows, since rows are written independently. Run: %s; a plain index may take its place."
-                .formatted(index.name(), designer.dropUniqueIndex(name, index.name())));
-      }
-    }
+  /** The type that a written column has at the source. */
+  ColumnType sourceType(String column) {
+    return first.layout().get(first.targetNames().indexOf(column)).type();
   }
 
   /** Whether keys that differ at the source are sure to differ in {@code columns}. */
@@ -215,13 +138,5 @@ final class TargetDesign {
       }
     }
     return usable;
-  }
-
-  private Set<String> fold(List<String> columns) {
-    return columns.stream().map(designer::foldColumnName).collect(Collectors.toSet());
-  }
-
-  private void report(String problem) {
-    problems.add(name + " at the destination: " + problem);
   }
 }

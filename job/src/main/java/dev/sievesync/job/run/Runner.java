@@ -1,11 +1,14 @@
 package dev.sievesync.job.run;
 
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.Problems;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.util.ExceptionUtils;
 
 /** Validates a job, sets it up and runs it on an embedded Flink until it ends or is asked to. */
 public final class Runner {
@@ -72,6 +75,34 @@ public final class Runner {
 
   public Outcome run() throws Exception {
     JobKind.Valid valid = validate(kind, job);
+    while (true) {
+      try {
+        return run(valid);
+      } catch (Exception e) {
+        String cause =
+            ExceptionUtils.findThrowable(e, PlanOutdatedException.class)
+                .orElseThrow(() -> e)
+                .getMessage();
+        flinkStarted = false;
+        if (stopAsked) {
+          return Outcome.STOPPED;
+        }
+        observer.notice(cause + ".");
+        valid = planAgain();
+      }
+    }
+  }
+
+  /** The file was in order when the run began, so a problem now is a failure of the run. */
+  private JobKind.Valid planAgain() {
+    try {
+      return kind.validate(job);
+    } catch (BadInputException e) {
+      throw new CannotContinueException(String.join("\n", e.problems()), e);
+    }
+  }
+
+  private Outcome run(JobKind.Valid valid) throws Exception {
     try (JobKind.Locked locked = valid.lock()) {
       if (locked.isDone()) {
         return Outcome.ALREADY_COPIED;

@@ -2,8 +2,9 @@ package dev.sievesync.job.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.LaneMarks;
 import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.ledger.RouteRecord;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.row.Row;
@@ -35,18 +36,25 @@ final class ChangeCommitter implements Committer<PendingCommit> {
   @Override
   public void commit(Collection<CommitRequest<PendingCommit>> requests) {
     for (CommitRequest<PendingCommit> request : requests) {
-      session.transact(connection -> apply(flow.ledger(connection), request.getCommittable()));
+      session.transact(
+          connection -> apply(flow.ledger(connection).lanes(), request.getCommittable()));
     }
   }
 
-  private void apply(Ledger ledger, PendingCommit commit) throws SQLException {
+  private void apply(LaneMarks marks, PendingCommit commit) throws SQLException {
     Set<Integer> lanes =
         commit.parts().stream().map(PendingCommit.Part::lane).collect(Collectors.toSet());
-    Map<Integer, Long> applied = ledger.lockLanes(entry, lanes);
+    Map<Integer, Long> applied = marks.lock(entry, lanes);
     Map<String, List<Row>> deletes = new TreeMap<>();
     Map<String, List<Row>> upserts = new TreeMap<>();
     long last = 0;
     for (PendingCommit.Part part : commit.parts()) {
+      RouteRecord route = entry.routes().get(part.route());
+      if (route == null || route.generation() != part.generation()) {
+        // The table has left the job, or its new copy has these changes.
+
+        continue;
+      }
       long mark = requireNonNull(applied.get(part.lane()));
       for (Change change : part.changes()) {
         if (change.sequence() > mark) {
@@ -64,7 +72,7 @@ final class ChangeCommitter implements Committer<PendingCommit> {
     for (Map.Entry<String, List<Row>> route : upserts.entrySet()) {
       session.writer(route.getKey()).upsert(route.getValue());
     }
-    ledger.markApplied(entry, lanes, last);
+    marks.advance(entry, lanes, last);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.sievesync.job.sink;
 
+import dev.sievesync.job.plan.Flow;
 import dev.sievesync.udf.change.Wire;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.CannotContinueException;
@@ -7,6 +8,7 @@ import dev.sievesync.udf.row.Row;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -16,13 +18,31 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  * Says which source row a destination row came from. The owners table stores its bytes.
  *
  * @param source the source table, as {@link TableName#id} gives it
+ * @param columns a digest of the columns that {@code identity} is of
  * @param identity the destination key's values and then the source key's, as that row spells them
  */
-record Claim(String source, Row identity) {
+record Claim(String source, String columns, Row identity) {
   private static final int VERSION = 1;
 
-  static Claim of(Route route, Row row) {
-    return new Claim(route.source().name().id(), row.project(places(route)));
+  /** Gives the claim of each of a route's rows. */
+  static Function<Row, Claim> maker(Route route) {
+    String source = route.source().name().id();
+    String columns = columns(route);
+    int[] places = places(route);
+    return row -> new Claim(source, columns, row.project(places));
+  }
+
+  /** False once the route's key columns have been altered. */
+  boolean isOf(Route route) {
+    return columns.equals(columns(route));
+  }
+
+  private static String columns(Route route) {
+    return Flow.digest(
+        IntStream.of(places(route))
+            .mapToObj(route.layout()::get)
+            .map(column -> column.name() + " " + column.type().kind())
+            .toArray());
   }
 
   /** The claim's values in their places of the route's layout, with NULL in the others. */
@@ -43,6 +63,7 @@ record Claim(String source, Row identity) {
     try {
       out.writeByte(VERSION);
       out.writeUTF(source);
+      out.writeUTF(columns);
       Wire.writeRow(identity, out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -57,7 +78,7 @@ record Claim(String source, Row identity) {
         throw new CannotContinueException(
             "The owners table was written by a later release. Run that release.");
       }
-      return new Claim(in.readUTF(), Wire.readRow(in));
+      return new Claim(in.readUTF(), in.readUTF(), Wire.readRow(in));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,6 +1,9 @@
 package dev.sievesync.job.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.ledger.RouteRecord;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.change.ChangeBatch;
@@ -23,23 +26,24 @@ final class CompactingWriter implements CommittingSinkWriter<ChangeBatch, Pendin
   private final DestinationSession session;
   private final List<int[]> identities;
   private final List<String> routeIds;
+
   private final Map<Bucket, Map<Row, Change>> latest = new HashMap<>();
 
   CompactingWriter(Flow flow, LedgerEntry entry) {
     this.flow = flow;
     this.entry = entry;
     this.session = new DestinationSession(flow);
+    this.routeIds = flow.routes().stream().map(Route::id).toList();
     this.identities =
         flow.routes().stream()
             .map(route -> flow.identity(route).stream().mapToInt(Integer::intValue).toArray())
             .toList();
-    this.routeIds = flow.routes().stream().map(Route::id).toList();
   }
 
   @Override
   public void write(ChangeBatch batch, Context context) {
     if (batch.origin() == ChangeBatch.Origin.COPY) {
-      load(routeIds.get(batch.route()), batch.changes().stream().map(Change::row).toList());
+      load(flow.routes().get(batch.route()), batch.changes().stream().map(Change::row).toList());
       return;
     }
     int[] identity = identities.get(batch.route());
@@ -52,14 +56,17 @@ final class CompactingWriter implements CommittingSinkWriter<ChangeBatch, Pendin
   }
 
   /** A restart reads a range again, and then its rows may be there already. */
-  private void load(String route, List<Row> rows) {
+  private void load(Route route, List<Row> rows) {
     session.transact(
         connection -> {
           flow.ledger(connection).holdWhileCopying(entry);
-          if (!session.writer(route).bulkLoad(rows)) {
+          if (!session.writer(route.id()).bulkLoad(rows)) {
             connection.rollback();
             flow.ledger(connection).holdWhileCopying(entry);
-            session.writer(route).upsert(rows);
+            session.writer(route.id()).upsert(rows);
+          }
+          if (entry.of(route).sweep() != RouteRecord.Sweep.NONE) {
+            new Sweeper(flow, route).see(connection, rows);
           }
         });
   }
@@ -71,10 +78,15 @@ final class CompactingWriter implements CommittingSinkWriter<ChangeBatch, Pendin
     }
     List<PendingCommit.Part> parts = new ArrayList<>();
     latest.forEach(
-        (bucket, rows) ->
-            parts.add(
-                new PendingCommit.Part(
-                    routeIds.get(bucket.route), bucket.lane, List.copyOf(rows.values()))));
+        (bucket, rows) -> {
+          String route = routeIds.get(bucket.route);
+          parts.add(
+              new PendingCommit.Part(
+                  route,
+                  requireNonNull(entry.routes().get(route)).generation(),
+                  bucket.lane,
+                  List.copyOf(rows.values())));
+        });
     latest.clear();
     // The copy is over, and the committer has its own connection.
     session.close();

@@ -1,7 +1,7 @@
 package dev.sievesync.job.sink;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.TableDesigner;
@@ -15,14 +15,15 @@ import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Records which source row owns each destination row, where the key does not say: merged tables, a
@@ -32,10 +33,16 @@ import java.util.stream.IntStream;
  * can tell a collision: it is one if both rows have the key now.
  */
 public final class Owners {
+  static final String SOURCE = "source_table";
   private static final String CLAIM = "claim";
+  private static final List<Column> VALUES =
+      List.of(
+          new Column(SOURCE, ColumnType.of(Kind.TEXT, "varchar", "").sized(16, 0), false),
+          new Column(CLAIM, ColumnType.of(Kind.BINARY, "blob", ""), false));
 
   private final Route route;
   private final Target target;
+  private final Function<Row, Claim> claims;
   private final Target.Feed feed;
   private final TableWriter table;
   private final SourceLookup lookup;
@@ -44,52 +51,32 @@ public final class Owners {
   Owners(Flow flow, Route route, Connection connection, SourceLookup lookup) {
     this.route = route;
     this.target = flow.target(route);
-    this.feed = target.feed(route.source().name().id());
+    this.feed = new Target.Feed(route, flow.source());
+    this.claims = Claim.maker(route);
     this.lookup = lookup;
     this.adoptsRows = !flow.mode().copies();
-    List<Column> columns =
-        columns(
-            route.key().stream().map(route.written()::get).toList(),
-            ColumnType.of(Kind.BINARY, "blob", ""));
     this.table =
         new TableWriter(
             flow.destination(),
             connection,
             requireNonNull(target.owners()),
-            columns,
-            IntStream.range(0, route.key().size()).boxed().toList());
+            Stream.concat(KeyColumns.of(route).stream(), VALUES.stream()).toList(),
+            KeyColumns.places(route));
   }
 
-  /** The table has the target's key, under the same types, so that it compares keys alike. */
   public static String createStatement(
       DestinationDatabase database, TableDesigner designer, Target target) throws SQLException {
-    Column bytes = new Column(CLAIM, ColumnType.of(Kind.BINARY, "blob", ""), false);
-    List<Column> columns =
-        columns(
-            target.key().stream().map(target::column).toList(),
-            designer.columnsFor(null, List.of(bytes), List.of()).get(0).type());
+    List<Column> key = KeyColumns.of(target);
     return database.createTable(
         designer,
         requireNonNull(target.owners()),
-        columns,
-        columns.stream().limit(target.key().size()).map(Column::name).toList());
+        Stream.concat(key.stream(), designer.columnsFor(null, VALUES, List.of()).stream()).toList(),
+        key.stream().map(Column::name).toList());
   }
 
-  /** Deletes the target's rows that the job wrote, and no others. */
-  public static String deleteOwnedStatement(DestinationDatabase database, Target target) {
-    return "DELETE FROM %s WHERE (%s) IN (SELECT %s FROM %s)"
-        .formatted(
-            database.qualify(target.name()),
-            database.quoteAll(target.key()),
-            IntStream.range(0, target.key().size()).mapToObj(i -> "key" + i).collect(joining(", ")),
-            database.qualify(requireNonNull(target.owners())));
-  }
-
-  private static List<Column> columns(List<Column> key, ColumnType claim) {
-    List<Column> columns = new ArrayList<>();
-    key.forEach(column -> columns.add(new Column("key" + columns.size(), column.type(), false)));
-    columns.add(new Column(CLAIM, claim, false));
-    return columns;
+  /** What the column {@link #SOURCE} holds for a route's rows: hexadecimal digits. */
+  static String sourceTag(Route route) {
+    return Flow.digest(route.source().name().id());
   }
 
   boolean bulkLoad(List<Row> rows) throws SQLException {
@@ -103,7 +90,7 @@ public final class Owners {
       table.insertIfAbsent(records(rows));
     }
     Set<Claim> recorded = lock(rows);
-    List<Row> owned = rows.stream().filter(row -> recorded.contains(Claim.of(route, row))).toList();
+    List<Row> owned = rows.stream().filter(row -> recorded.contains(claims.apply(row))).toList();
     table.delete(records(owned));
     return owned;
   }
@@ -115,7 +102,7 @@ public final class Owners {
     Set<Claim> recorded = lock(rows);
     Map<Boolean, List<Row>> owned =
         rows.stream()
-            .collect(Collectors.partitioningBy(row -> recorded.contains(Claim.of(route, row))));
+            .collect(Collectors.partitioningBy(row -> recorded.contains(claims.apply(row))));
     data.upsert(requireNonNull(owned.get(true)));
     for (Row contested : requireNonNull(owned.get(false))) {
       if (winsKey(contested)) {
@@ -127,7 +114,7 @@ public final class Owners {
 
   /** If the owner still has the key and this row has lost it, a later change deletes this row. */
   private boolean winsKey(Row row) throws SQLException {
-    Claim ours = Claim.of(route, row);
+    Claim ours = claims.apply(row);
     Optional<Claim> owner = lock(List.of(row)).stream().findFirst();
     if (owner.isEmpty() || !holds(owner.get())) {
       return true;
@@ -141,11 +128,13 @@ public final class Owners {
   }
 
   private boolean holds(Claim claim) throws SQLException {
-    return lookup.holds(target.feed(claim.source()), claim);
+    Optional<Target.Feed> origin =
+        target.feed(claim.source()).filter(each -> claim.isOf(each.route()));
+    return origin.isPresent() && lookup.holds(origin.get(), claim);
   }
 
   private String describe(Claim claim) {
-    Route origin = target.feed(claim.source()).route();
+    Route origin = target.feed(claim.source()).orElseThrow().route();
     return origin.sourceKey().isEmpty()
         ? claim.source()
         : claim.source() + " (" + origin.describe(origin.sourceKey(), claim.asRow(origin)) + ")";
@@ -176,13 +165,16 @@ public final class Owners {
   }
 
   private Set<Claim> lock(List<Row> rows) throws SQLException {
-    Set<Claim> claims = new HashSet<>();
-    table.lock(records(rows), CLAIM, result -> claims.add(Claim.decode(result.getBytes(1))));
-    return claims;
+    Set<Claim> found = new HashSet<>();
+    table.lock(records(rows), CLAIM, result -> found.add(Claim.decode(result.getBytes(1))));
+    return found;
   }
 
   private List<Row> records(List<Row> rows) {
     int[] key = route.key().stream().mapToInt(Integer::intValue).toArray();
-    return rows.stream().map(row -> row.project(key).with(Claim.of(route, row).encode())).toList();
+    byte[] source = sourceTag(route).getBytes(US_ASCII);
+    return rows.stream()
+        .map(row -> row.project(key).with(source).with(claims.apply(row).encode()))
+        .toList();
   }
 }

@@ -13,8 +13,12 @@ import org.apache.flink.core.memory.DataOutputView;
 /** What one writer took in during one checkpoint: the last change to each row. */
 public record PendingCommit(List<Part> parts) {
 
-  /** The changes of one route in one lane, in no order. */
-  record Part(String route, int lane, Collection<Change> changes) {}
+  /**
+   * The changes of one route in one lane, in no order.
+   *
+   * @param generation the one in which the route was last copied; a later copy makes them void
+   */
+  record Part(String route, int generation, int lane, Collection<Change> changes) {}
 
   /** The saved form. */
   static final class CommitCodec extends Codec<PendingCommit> {
@@ -30,6 +34,7 @@ public record PendingCommit(List<Part> parts) {
       out.writeInt(commit.parts.size());
       for (Part part : commit.parts) {
         out.writeUTF(part.route);
+        out.writeInt(part.generation);
         out.writeInt(part.lane);
         Wire.writeChanges(part.changes, out);
       }
@@ -39,7 +44,7 @@ public record PendingCommit(List<Part> parts) {
     public PendingCommit read(DataInputView in) throws IOException {
       List<Part> parts = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
-        parts.add(new Part(in.readUTF(), in.readInt(), Wire.readChanges(in)));
+        parts.add(new Part(in.readUTF(), in.readInt(), in.readInt(), Wire.readChanges(in)));
       }
       return new PendingCommit(parts);
     }

@@ -28,7 +28,8 @@ final class SourceLookup implements AutoCloseable {
     Route route = feed.route();
     List<Integer> by = route.sourceKey().isEmpty() ? route.key() : route.sourceKey();
     return select(feed, route.layout(), by, List.of(claim.asRow(route)), "").stream()
-        .anyMatch(row -> Claim.of(route, row).equals(claim));
+        .map(Claim.maker(route))
+        .anyMatch(claim::equals);
   }
 
   /** The source's rows that pass the filter and have the destination keys of {@code rows}. */

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record CopyState(
     String incarnation,
+    int generation,
     List<String> unplanned,
     List<SyncSplit.Range> ranges,
     SyncSplit.@Nullable Log log) {
@@ -33,6 +34,7 @@ public record CopyState(
     @Override
     public void write(CopyState state, DataOutputView out) throws IOException {
       out.writeUTF(state.incarnation);
+      out.writeInt(state.generation);
       out.writeInt(state.unplanned.size());
       for (String route : state.unplanned) {
         out.writeUTF(route);
@@ -50,6 +52,7 @@ public record CopyState(
     @Override
     public CopyState read(DataInputView in) throws IOException {
       String incarnation = in.readUTF();
+      int generation = in.readInt();
       List<String> unplanned = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
         unplanned.add(in.readUTF());
@@ -60,6 +63,7 @@ public record CopyState(
       }
       return new CopyState(
           incarnation,
+          generation,
           unplanned,
           ranges,
           in.readBoolean() ? (SyncSplit.Log) SPLITS.read(in) : null);

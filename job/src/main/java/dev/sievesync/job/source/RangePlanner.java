@@ -34,9 +34,11 @@ final class RangePlanner {
           Kind.INTEGER, Kind.DECIMAL, Kind.TEXT, Kind.BINARY, Kind.UUID, Kind.DATE, Kind.DATETIME);
 
   private final SourceDatabase source;
+  private final int generation;
   private volatile @Nullable Connection connection;
 
-  RangePlanner(SourceDatabase source) {
+  RangePlanner(SourceDatabase source, int generation) {
+    this.generation = generation;
     this.source = source;
   }
 
@@ -60,7 +62,7 @@ final class RangePlanner {
       if (i < cuts.size()) {
         bounds[1] = cuts.get(i);
       }
-      ranges.add(new SyncSplit.Range(route.id(), i, cuts.size() + 1, new Row(bounds)));
+      ranges.add(new SyncSplit.Range(generation, route.id(), i, cuts.size() + 1, new Row(bounds)));
     }
     return ranges;
   }
@@ -129,11 +131,8 @@ final class RangePlanner {
     return new BigInteger(new String(text, US_ASCII));
   }
 
-  /** Returns whether there was a connection. */
-  boolean disconnect() {
-    Connection open = connection;
+  void disconnect() {
+    Sql.abort(connection);
     connection = null;
-    Sql.abort(open);
-    return open != null;
   }
 }

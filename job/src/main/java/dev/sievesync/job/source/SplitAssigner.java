@@ -4,15 +4,18 @@ import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.Phase;
 import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.sink.Sweeper;
 import dev.sievesync.udf.objects.Route;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 final class SplitAssigner implements SplitEnumerator<SyncSplit, CopyState> {
   private static final long NOT_YET = Long.MAX_VALUE;
 
+  /** Lets the reader that holds the log start on it. */
+  record LogReleased() implements SourceEvent {}
+
   private final SplitEnumeratorContext<SyncSplit> context;
   private final Flow flow;
   private final LedgerEntry entry;
@@ -38,7 +44,7 @@ final class SplitAssigner implements SplitEnumerator<SyncSplit, CopyState> {
   private final Queue<Integer> waiting = new ArrayDeque<>();
   private SyncSplit.@Nullable Log log;
   private long copyEndsAtCheckpoint = NOT_YET;
-  private boolean handingOver;
+  private boolean endingCopy;
   private boolean logReleased;
 
   SplitAssigner(
@@ -46,7 +52,7 @@ final class SplitAssigner implements SplitEnumerator<SyncSplit, CopyState> {
     this.context = context;
     this.flow = flow;
     this.entry = entry;
-    this.planner = new RangePlanner(flow.source());
+    this.planner = new RangePlanner(flow.source(), entry.generation());
     this.gauges = new CopyGauges(context.metricGroup());
     this.unplanned = new LinkedHashSet<>(state.unplanned());
     this.ranges = new ArrayDeque<>(state.ranges());
@@ -58,25 +64,37 @@ final class SplitAssigner implements SplitEnumerator<SyncSplit, CopyState> {
   public void start() {
     for (Route route : flow.routes()) {
       if (unplanned.contains(route.id())) {
-        context.callAsync(
-            () -> planner.plan(route), (planned, failure) -> onPlanned(route, planned, failure));
+        call(
+            () -> planner.plan(route),
+            planned -> {
+              unplanned.remove(route.id());
+              ranges.addAll(planned);
+            });
       }
     }
     // Calls run one after another, so this one comes last.
-    context.callAsync(planner::disconnect, (unused, failure) -> {});
+    call(Executors.callable(planner::disconnect), unused -> {});
   }
 
-  private void onPlanned(Route route, List<SyncSplit.Range> planned, @Nullable Throwable failure) {
-    if (failure != null) {
-      throw Failures.forFlink(failure);
-    }
-    unplanned.remove(route.id());
-    ranges.addAll(planned);
-    assign();
+  /** Runs {@code work} off the coordinator's thread, and {@code then} on it. */
+  private <T> void call(Callable<T> work, Consumer<T> then) {
+    context.callAsync(
+        work,
+        (result, failure) -> {
+          if (failure != null) {
+            throw Failures.forFlink(failure);
+          }
+          then.accept(result);
+          assign();
+        });
   }
 
   @Override
   public void handleSplitRequest(int reader, @Nullable String host) {
+    if (log != null) {
+      context.assignSplit(log, reader);
+      log = null;
+    }
     gauges.finished(reader);
     waiting.add(reader);
     assign();
@@ -95,45 +113,35 @@ final class SplitAssigner implements SplitEnumerator<SyncSplit, CopyState> {
     if (!flow.mode().follows()) {
       waiting.forEach(context::signalNoMoreSplits);
       waiting.clear();
-    } else if (log != null && logReleased && allWaiting()) {
-      context.assignSplit(log, waiting.remove());
-      log = null;
+    } else if (logReleased) {
+      waiting.forEach(reader -> context.sendEventToSourceReader(reader, new LogReleased()));
+      waiting.clear();
     }
-  }
-
-  private boolean allWaiting() {
-    return waiting.size() == context.currentParallelism();
   }
 
   @Override
   public CopyState snapshotState(long checkpoint) {
-    if (unplanned.isEmpty() && ranges.isEmpty() && allWaiting()) {
+    if (unplanned.isEmpty() && ranges.isEmpty() && waiting.size() == context.currentParallelism()) {
       copyEndsAtCheckpoint = Math.min(copyEndsAtCheckpoint, checkpoint);
     }
-    return new CopyState(entry.incarnation(), List.copyOf(unplanned), List.copyOf(ranges), log);
+    return new CopyState(
+        entry.incarnation(), entry.generation(), List.copyOf(unplanned), List.copyOf(ranges), log);
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {
-    if (log != null && !logReleased && !handingOver && checkpoint >= copyEndsAtCheckpoint) {
-      handingOver = true;
-      context.callAsync(this::closeCopy, this::onCopyClosed);
+    if (flow.mode().follows()
+        && !logReleased
+        && !endingCopy
+        && checkpoint >= copyEndsAtCheckpoint) {
+      endingCopy = true;
+      call(
+          () -> {
+            Sweeper.endCopy(flow, entry);
+            return true;
+          },
+          ended -> logReleased = ended);
     }
-  }
-
-  private Phase closeCopy() throws SQLException {
-    try (Connection connection = flow.destination().connect()) {
-      flow.ledger(connection).advance(entry, Phase.FOLLOWING);
-      return Phase.FOLLOWING;
-    }
-  }
-
-  private void onCopyClosed(Phase phase, @Nullable Throwable failure) {
-    if (failure != null) {
-      throw Failures.forFlink(failure);
-    }
-    logReleased = true;
-    assign();
   }
 
   /** Flink calls this for every reader that fails, with what it got since the last checkpoint. */

@@ -2,37 +2,43 @@ package dev.sievesync.job.source;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.udf.change.ChangeBatch;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
-/** Works through the splits that it is given, one at a time. */
+/** Copies the ranges that it is given, and follows the log if it has that and is told to. */
 final class SyncReader implements SourceReader<ChangeBatch, SyncSplit> {
   private final SourceReaderContext context;
   private final Flow flow;
+  private final LedgerEntry entry;
   private final Deque<SyncSplit.Range> ranges = new ArrayDeque<>();
   private @Nullable RangeCopier copier;
+  private SyncSplit.@Nullable Log log;
   private @Nullable LogFollower follower;
   private boolean copying;
   private boolean noMoreSplits;
   private CompletableFuture<Void> assigned = new CompletableFuture<>();
 
-  SyncReader(SourceReaderContext context, Flow flow) {
+  SyncReader(SourceReaderContext context, Flow flow, LedgerEntry entry) {
+    this.entry = entry;
     this.context = context;
     this.flow = flow;
   }
 
   @Override
   public void start() {
-    if (ranges.isEmpty() && follower == null) {
+    if (ranges.isEmpty()) {
       context.sendSplitRequest();
     }
   }
@@ -40,14 +46,25 @@ final class SyncReader implements SourceReader<ChangeBatch, SyncSplit> {
   @Override
   public void addSplits(List<SyncSplit> splits) {
     for (SyncSplit split : splits) {
-      if (split instanceof SyncSplit.Range range) {
+      if (split instanceof SyncSplit.Log held) {
+        log = held;
+      } else if (split instanceof SyncSplit.Range range
+          && range.generation() == entry.generation()) {
+        // A later generation copies again whatever an earlier one had not finished.
         ranges.add(range);
-      } else {
-        closeCopier();
-        follower = new LogFollower(flow, (SyncSplit.Log) split, context.metricGroup());
       }
     }
     assigned.complete(null);
+  }
+
+  @Override
+  public void handleSourceEvents(SourceEvent released) {
+    closeCopier();
+    if (log != null) {
+      follower = new LogFollower(flow, entry, log, context.metricGroup());
+      follower.start();
+      assigned.complete(null);
+    }
   }
 
   @Override
@@ -94,7 +111,11 @@ final class SyncReader implements SourceReader<ChangeBatch, SyncSplit> {
   /** A range under way is saved whole: a restart reads it again, and the sink takes repeats. */
   @Override
   public List<SyncSplit> snapshotState(long checkpoint) {
-    return follower != null ? List.of(follower.snapshot(checkpoint)) : List.copyOf(ranges);
+    List<SyncSplit> splits = new ArrayList<>(ranges);
+    if (log != null) {
+      splits.add(follower != null ? follower.snapshot(checkpoint) : log);
+    }
+    return splits;
   }
 
   @Override

@@ -5,6 +5,8 @@ import dev.sievesync.udf.change.Codec;
 import dev.sievesync.udf.change.Wire;
 import dev.sievesync.udf.row.Row;
 import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -18,7 +20,8 @@ public sealed interface SyncSplit extends SourceSplit {
    * @param count how many ranges the route has
    * @param bounds the lower, inclusive, and the upper, exclusive; NULL is no bound
    */
-  record Range(String route, int index, int count, Row bounds) implements SyncSplit {
+  record Range(int generation, String route, int index, int count, Row bounds)
+      implements SyncSplit {
     @Override
     public String splitId() {
       return route + " #" + index;
@@ -26,13 +29,12 @@ public sealed interface SyncSplit extends SourceSplit {
   }
 
   /**
-   * The log. Reading resumes at a transaction's start and passes over, by their number, the changes
-   * that were already emitted.
+   * The log, as a {@link ChangeCounter} saves it.
    *
-   * @param changesBefore how many changes precede {@code position}
-   * @param changesEmitted at least as many; more if the checkpoint fell inside a transaction
+   * @param sequence the number of the last change emitted
+   * @param emitted by table id, how many changes after {@code position} were emitted already
    */
-  record Log(LogPosition position, long changesBefore, long changesEmitted) implements SyncSplit {
+  record Log(LogPosition position, long sequence, Map<String, Long> emitted) implements SyncSplit {
     @Override
     public String splitId() {
       return "log";
@@ -55,9 +57,14 @@ public sealed interface SyncSplit extends SourceSplit {
         out.writeUTF(log.position().server());
         out.writeUTF(log.position().file());
         out.writeLong(log.position().offset());
-        out.writeLong(log.changesBefore());
-        out.writeLong(log.changesEmitted());
+        out.writeLong(log.sequence());
+        out.writeInt(log.emitted().size());
+        for (Map.Entry<String, Long> table : log.emitted().entrySet()) {
+          out.writeUTF(table.getKey());
+          out.writeLong(table.getValue());
+        }
       } else if (split instanceof Range range) {
+        out.writeInt(range.generation());
         out.writeUTF(range.route());
         out.writeInt(range.index());
         out.writeInt(range.count());
@@ -67,12 +74,16 @@ public sealed interface SyncSplit extends SourceSplit {
 
     @Override
     public SyncSplit read(DataInputView in) throws IOException {
-      return in.readBoolean()
-          ? new Log(
-              new LogPosition(in.readUTF(), in.readUTF(), in.readLong()),
-              in.readLong(),
-              in.readLong())
-          : new Range(in.readUTF(), in.readInt(), in.readInt(), Wire.readRow(in));
+      if (!in.readBoolean()) {
+        return new Range(in.readInt(), in.readUTF(), in.readInt(), in.readInt(), Wire.readRow(in));
+      }
+      LogPosition position = new LogPosition(in.readUTF(), in.readUTF(), in.readLong());
+      long sequence = in.readLong();
+      Map<String, Long> emitted = new TreeMap<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        emitted.put(in.readUTF(), in.readLong());
+      }
+      return new Log(position, sequence, emitted);
     }
   }
 }

@@ -11,6 +11,7 @@ import dev.sievesync.job.plan.Plan;
 import dev.sievesync.job.plan.Planner;
 import dev.sievesync.job.run.JobKind;
 import dev.sievesync.job.run.Launch;
+import dev.sievesync.job.sink.Sweeper;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ final class LockedTables implements JobKind.Locked {
   private LockedTables(List<JobLock> locks, Plan plan) {
     this.locks = locks;
     this.plan = plan;
-    this.ledger = plan.ledger();
+    this.ledger = plan.history().entries();
   }
 
   /** Plans again if another run moved the job on before this one had the lock. */
@@ -51,7 +52,7 @@ final class LockedTables implements JobKind.Locked {
         }
       }
       return new LockedTables(
-          locks, ledger.equals(plan.ledger()) ? plan : Planner.plan(plan.job()));
+          locks, ledger.equals(plan.history().entries()) ? plan : Planner.plan(plan.job()));
     } catch (SQLException | InterruptedException | RuntimeException e) {
       locks.forEach(JobLock::close);
       throw e;
@@ -87,9 +88,7 @@ final class LockedTables implements JobKind.Locked {
   @Override
   public void markDone() throws SQLException {
     for (Flow flow : plan.flows()) {
-      try (Connection connection = flow.destination().connect()) {
-        flow.ledger(connection).advance(requireNonNull(ledger.get(flow.name())), Phase.DONE);
-      }
+      Sweeper.endCopy(flow, requireNonNull(ledger.get(flow.name())));
     }
   }
 

@@ -2,8 +2,6 @@ package dev.sievesync.job.tables;
 
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.ledger.LedgerEntry;
-import dev.sievesync.job.ledger.Phase;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.Plan;
 import dev.sievesync.job.plan.Target;
@@ -38,14 +36,16 @@ record PlanPrinter(PrintWriter out) {
   void print(Plan plan) {
     Set<TableName> shown = new HashSet<>();
     for (Flow flow : plan.flows()) {
-      LedgerEntry entry = plan.ledger().get(flow.name());
-      boolean started = entry != null && entry.phase() != Phase.PREPARING;
+
       for (Route route : flow.routes()) {
         out.println();
         print(route, flow.target(route));
         if (shown.add(route.target())) {
           printTable(
-              flow.target(route), started ? "written by this job" : "exists; " + fate(plan.job()));
+              flow.target(route),
+              plan.history().into(route.target()).isEmpty()
+                  ? "exists; " + fate(plan.job())
+                  : "written by this job");
         }
       }
     }
@@ -87,9 +87,8 @@ record PlanPrinter(PrintWriter out) {
   private void printTable(Target target, String ifExists) {
     if (target.exists()) {
       line("table", ifExists);
-    } else {
-      out.print((target.createStatement() + ";").indent(2));
     }
+    target.ddl().forEach(ddl -> out.print((ddl.statement() + ";").indent(2)));
   }
 
   private static String fate(JobSpec job) {

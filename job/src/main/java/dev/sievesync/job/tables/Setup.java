@@ -1,49 +1,59 @@
 package dev.sievesync.job.tables;
 
-import dev.sievesync.job.config.Existing;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.DestinationDatabase;
-import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.engine.LogPosition;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.Phase;
+import dev.sievesync.job.ledger.RouteRecord;
+import dev.sievesync.job.ledger.RouteRecord.Sweep;
 import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.plan.History;
 import dev.sievesync.job.plan.Plan;
 import dev.sievesync.job.plan.Target;
-import dev.sievesync.job.sink.Owners;
-import dev.sievesync.udf.row.TableName;
+import dev.sievesync.job.run.PlanOutdatedException;
+import dev.sievesync.job.sink.Sweeper;
+import dev.sievesync.udf.objects.Route;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
- * Brings both servers to where the Flink job can start. Every step can be repeated, so a run that
- * was killed here is finished by the next, and one that has begun to copy is left as it is.
+ * Brings both servers to where the Flink job can start: for the first copy, or for a generation
+ * that copies some tables again. Every step can be repeated, and the new generation is recorded
+ * last, so a run that was killed here is finished by the next.
  */
 final class Setup {
   private static final LogPosition NO_POSITION = new LogPosition("", "", 0);
 
   private final Plan plan;
+  private final History history;
+  private final Mode mode;
   private final Consumer<String> notices;
-  private final Map<String, LedgerEntry> ledger;
+  private final Map<String, LedgerEntry> ledger = new HashMap<>();
   private final String incarnation;
 
   private Setup(Plan plan, Consumer<String> notices) {
     this.plan = plan;
+    this.history = plan.history();
+    this.mode = plan.job().mode();
     this.notices = notices;
-    this.ledger = new HashMap<>(plan.ledger());
-    // With no log to replay, nothing would mend what an interrupted copy left, so it starts over.
-    boolean startsOver = !plan.job().mode().follows();
     this.incarnation =
-        ledger.values().stream()
-            .filter(entry -> !startsOver)
+        history.entries().values().stream()
             .map(LedgerEntry::incarnation)
             .findFirst()
             .orElse(UUID.randomUUID().toString());
@@ -53,132 +63,153 @@ final class Setup {
   static Map<String, LedgerEntry> prepare(Plan plan, Consumer<String> notices)
       throws SQLException, InterruptedException {
     Setup setup = new Setup(plan, notices);
-    Collection<List<Flow>> byCatalog = plan.flowsByDestination();
-    for (List<Flow> flows : byCatalog) {
-      setup.announce(flows);
+    for (List<Flow> flows : plan.flowsByDestination()) {
+      flows.forEach(
+          flow ->
+              plan.history()
+                  .started(flow)
+                  .ifPresent(entry -> setup.ledger.put(flow.name(), entry)));
+      List<Flow> due = flows.stream().filter(setup::needsGeneration).toList();
+      if (!due.isEmpty()) {
+        setup.prepare(due);
+      }
     }
-    for (List<Flow> flows : byCatalog) {
-      setup.complete(flows);
-    }
-    setup.ledger.keySet().retainAll(plan.flows().stream().map(Flow::name).toList());
     return setup.ledger;
   }
 
-  /** Records the job before it creates anything at the source, so that it knows its own slot. */
-  private void announce(List<Flow> flows) throws SQLException {
-    if (phase(flows) == Phase.PREPARING) {
-      DestinationDatabase destination = flows.get(0).destination();
-      try (Connection connection = destination.connect()) {
-        flows.get(0).ledger(connection).create(destination.designer(connection));
-        record(connection, flows, Phase.PREPARING, Map.of());
-      }
-    }
+  /** With no log to replay, nothing would mend what an interrupted copy left, so it starts over. */
+  private boolean needsGeneration(Flow flow) {
+    return history.started(flow).isEmpty() || history.isRevised(flow) || !mode.follows();
   }
 
-  private void complete(List<Flow> flows) throws SQLException, InterruptedException {
-    Mode mode = plan.job().mode();
-    boolean fresh = phase(flows) == Phase.PREPARING;
-    if (!fresh && mode.follows()) {
-      return;
-    }
+  /** The flows share a catalog, and perhaps tables, so they are recorded together. */
+  private void prepare(List<Flow> flows) throws SQLException, InterruptedException {
     DestinationDatabase destination = flows.get(0).destination();
-    List<Target> targets =
-        flows.stream().flatMap(flow -> flow.targets().values().stream()).distinct().toList();
+    try (Connection connection = destination.connect()) {
+      announce(connection, flows);
+    }
+    Map<String, LogPosition> positions = new HashMap<>();
+    for (Flow flow : flows) {
+      positions.put(flow.name(), position(flow));
+    }
     try (Connection connection = destination.connect()) {
       TableDesigner designer = destination.designer(connection);
-      if (!fresh) {
+      TableMaker tables =
+          new TableMaker(connection, destination, designer, history, plan.job().existing());
+      for (Target target :
+          flows.stream().flatMap(flow -> flow.targets().values().stream()).distinct().toList()) {
+        tables.make(target);
+      }
+      List<LedgerEntry> entries = new ArrayList<>();
+      for (Flow flow : flows) {
+        LedgerEntry entry = nextEntry(flow, requireNonNull(positions.get(flow.name())));
+        for (Route route : flow.routes()) {
+          if (entry.isCopying(entry.of(route)) && entry.of(route).sweep() != Sweep.NONE) {
+            new Sweeper(flow, route).reset(connection, designer);
+          }
+        }
+        entries.add(entry);
+        ledger.put(flow.name(), entry);
+      }
+      flows.get(0).ledger(connection).write(entries);
+    }
+  }
+
+  /**
+   * Records a new flow before it creates anything at the source, so that it knows its own slot. A
+   * table that is about to be altered is marked, so that it is copied even if the edit is undone.
+   */
+  private void announce(Connection connection, List<Flow> flows) throws SQLException {
+    Ledger book = flows.get(0).ledger(connection);
+    book.create(flows.get(0).destination().designer(connection));
+    for (Flow flow : flows) {
+      Optional<LedgerEntry> started = history.started(flow);
+      if (started.isEmpty()) {
+        book.write(
+            List.of(
+                new LedgerEntry(
+                    flow.name(),
+                    incarnation,
+                    0,
+                    Phase.PREPARING,
+                    mode,
+                    NO_POSITION,
+                    Map.of())));
+        continue;
+      }
+      if (!mode.follows()) {
         notices.accept(
             "The last copy was interrupted, and with no log to mend it, it starts over.");
-        record(connection, flows, Phase.COPYING, Map.of());
-        for (Target target : targets) {
-          removeOwnRows(connection, destination, target);
+      }
+      Set<RouteRecord.Outline> kept =
+          flow.routes().stream().map(flow::outline).collect(Collectors.toSet());
+      book.markStale(
+          started.get(),
+          route -> !kept.contains(route.outline()) || started.get().isCopying(route),
+          "a run was stopped while it prepared to copy it");
+    }
+  }
+
+  private LogPosition position(Flow flow) throws SQLException, InterruptedException {
+    if (!mode.follows()) {
+      return NO_POSITION;
+    }
+    LogPosition position =
+        history.started(flow).isEmpty() ? flow.log().create(notices) : flow.log().revise(notices);
+    // The log is read from the position, so DDL since the plan was made would go unseen.
+    try (Connection connection = flow.source().connect()) {
+      for (LoggedTable table : flow.loggedTables()) {
+        if (!table.isAsPlanned(flow.source().catalog(connection))) {
+          throw new PlanOutdatedException(
+              table.schema().name() + ": the table was altered at the source");
         }
-        return;
-      }
-      for (Target target : targets) {
-        create(connection, destination, designer, target);
       }
     }
-    Map<String, LogPosition> starts = new HashMap<>();
-    for (Flow flow : flows) {
-      starts.put(flow.name(), mode.follows() ? flow.log().create(notices) : NO_POSITION);
-    }
-    try (Connection connection = destination.connect()) {
-      for (Target target : targets) {
-        if (target.exists() && plan.job().existing() == Existing.REPLACE) {
-          empty(connection, destination.qualify(target.name()));
-        }
-      }
-      record(connection, flows, mode.copies() ? Phase.COPYING : Phase.FOLLOWING, starts);
-    }
+    return position;
   }
 
-  private static void create(
-      Connection connection, DestinationDatabase destination, TableDesigner designer, Target target)
-      throws SQLException {
-    try {
-      if (!designer.namespaceExists(target.name().namespace())) {
-        Sql.execute(connection, designer.createNamespace(target.name().namespace()));
-      }
-      if (!target.exists()) {
-        Sql.execute(connection, target.createStatement());
-      }
-      TableName owners = target.owners();
-      if (owners != null) {
-        Sql.execute(
-            connection,
-            "DROP TABLE IF EXISTS " + destination.qualify(owners),
-            Owners.createStatement(destination, designer, target));
-      }
-    } catch (SQLException e) {
-      throw Failures.about(target.name() + ": the table cannot be created", e);
+  private LedgerEntry nextEntry(Flow flow, LogPosition position) {
+    Optional<LedgerEntry> old = history.started(flow);
+    int generation = old.map(LedgerEntry::generation).orElse(0) + 1;
+    Map<String, RouteRecord> routes = new TreeMap<>();
+    for (Route route : flow.routes()) {
+      Optional<RouteRecord> known = history.of(route);
+      boolean kept =
+          mode.follows() && history.change(flow, route).isEmpty() && !history.isCopying(route);
+      routes.put(
+          route.id(),
+          known
+              .filter(unused -> kept)
+              .orElseGet(
+                  () ->
+                      new RouteRecord(
+                          flow.outline(route),
+                          generation,
+                          sweep(flow, route),
+                          history.needsNewPosition(route) ? position : known.orElseThrow().since(),
+                          "")));
     }
+    return new LedgerEntry(
+        flow.name(),
+        incarnation,
+        generation,
+        Phase.COPYING,
+        mode,
+        old.map(LedgerEntry::start).orElse(position),
+        
+        routes);
   }
 
-  private void removeOwnRows(Connection connection, DestinationDatabase destination, Target target)
-      throws SQLException {
-    TableName owners = target.owners();
-    if (owners == null) {
-      empty(connection, destination.qualify(target.name()));
-    } else {
-      Sql.execute(connection, Owners.deleteOwnedStatement(destination, target));
-      empty(connection, destination.qualify(owners));
+  private Sweep sweep(Flow flow, Route route) {
+    if (history.into(route.target()).isEmpty()) {
+      return Sweep.NONE;
     }
-  }
-
-  /** TRUNCATE is much faster, but takes a privilege that writing does not. */
-  private static void empty(Connection connection, String table) throws SQLException {
-    try {
-      Sql.execute(connection, "TRUNCATE TABLE " + table);
-    } catch (SQLException e) {
-      if (!Failures.stateOf(e).startsWith("42")) {
-        throw e;
-      }
-      Sql.execute(connection, "DELETE FROM " + table);
-    }
-  }
-
-  /** The flows into one catalog are recorded together, so they are in one phase until they copy. */
-  private Phase phase(List<Flow> flows) {
-    LedgerEntry entry = ledger.get(flows.get(0).name());
-    return entry == null ? Phase.PREPARING : entry.phase();
-  }
-
-  private void record(
-      Connection connection, List<Flow> flows, Phase phase, Map<String, LogPosition> starts)
-      throws SQLException {
-    List<LedgerEntry> entries =
-        flows.stream()
-            .map(
-                flow ->
-                    new LedgerEntry(
-                        flow.name(),
-                        incarnation,
-                        phase,
-                        starts.getOrDefault(flow.name(), NO_POSITION),
-                        flow.fingerprint()))
-            .toList();
-    flows.get(0).ledger(connection).write(entries);
-    entries.forEach(entry -> ledger.put(entry.flow(), entry));
+    boolean unowned =
+        !history.tracksOwners(route.target())
+            || history
+                .of(route)
+                .filter(old -> history.isCopying(route) && old.sweep() == Sweep.OWN_AND_UNOWNED)
+                .isPresent();
+    return unowned && flow.target(route).owners() != null ? Sweep.OWN_AND_UNOWNED : Sweep.OWN;
   }
 }

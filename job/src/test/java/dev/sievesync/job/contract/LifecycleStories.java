@@ -5,11 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;
-import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** Modes, tables that are already there, what stops a job, and dropping it. */
 abstract class LifecycleStories extends Stories {
@@ -105,26 +102,6 @@ abstract class LifecycleStories extends Stories {
     destination.execute(refusal.remedies());
     scenario.sync();
     scenario.assertSame(ALL, "SELECT id, name, n, m FROM t");
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "TRUNCATE TABLE t | truncated",
-        "ALTER TABLE t DROP COLUMN name | changed since the job started"
-      })
-  void whatCannotBeFollowedStopsTheJobBeforeAWrongRow(String statement, String cause)
-      throws Exception {
-    scenario.wholeJob();
-    scenario.sync();
-    List<String> before = destination.rows(ALL + " ORDER BY id");
-    source.execute(statement, "INSERT INTO t (id) VALUES (7)");
-
-    Outcome outcome = scenario.run();
-    assertThat(outcome.exitCode()).isNotZero();
-    assertThat(outcome.output()).contains(cause, "sievesync drop");
-    assertThat(destination.rows(ALL + " ORDER BY id")).isEqualTo(before);
   }
 
   @Test

@@ -35,6 +35,13 @@ abstract class SyncContract {
   }
 
   @Nested
+  class Revisions extends RevisionStories {
+    Revisions() {
+      super(from, to);
+    }
+  }
+
+  @Nested
   class Crashes extends CrashStories {
     Crashes() {
       super(from, to);

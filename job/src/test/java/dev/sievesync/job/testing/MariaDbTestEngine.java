@@ -74,4 +74,9 @@ public final class MariaDbTestEngine implements TestEngine {
   public String sourceBookkeeping() {
     return "SELECT '' FROM DUAL WHERE false";
   }
+
+  @Override
+  public String retype(String table, String column, String type) {
+    return "ALTER TABLE %s MODIFY %s %s".formatted(table, column, type);
+  }
 }

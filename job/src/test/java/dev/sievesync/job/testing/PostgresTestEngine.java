@@ -80,4 +80,10 @@ public final class PostgresTestEngine implements TestEngine {
     return "SELECT slot_name FROM pg_replication_slots UNION ALL SELECT pubname FROM"
         + " pg_publication";
   }
+
+  @Override
+  public String retype(String table, String column, String type) {
+    return "ALTER TABLE %s ALTER %s TYPE %s USING %s::%s"
+        .formatted(table, column, type, column, type);
+  }
 }

@@ -25,7 +25,7 @@ public final class Side implements AutoCloseable {
   public final String namespace;
   private final Connection connection;
 
-  Side(TestEngine engine, String role) throws Exception {
+  public Side(TestEngine engine, String role) throws Exception {
     this.engine = engine;
     this.server = engine.server();
     this.catalog = engine.catalog(role);

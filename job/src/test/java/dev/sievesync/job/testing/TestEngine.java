@@ -29,6 +29,8 @@ public interface TestEngine {
   /** Lets an update or delete be logged with its whole old row. */
   List<String> logWholeRows(String table);
 
+  String retype(String table, String column, String type);
+
   /** Triggers that append the id and version of each row written to {@code seen}. */
   List<String> recordVersions(String table);
 

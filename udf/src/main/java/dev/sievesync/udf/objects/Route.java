@@ -81,6 +81,11 @@ public record Route(
     return key.stream().map(place -> layout.get(place).name()).toList();
   }
 
+  /** The source's names for the written columns. */
+  public List<String> writtenSourceNames() {
+    return layout.stream().limit(targetNames.size()).map(Column::name).toList();
+  }
+
   public List<String> targetKeyNames() {
     return key.stream().map(targetNames::get).toList();
   }

@@ -10,6 +10,7 @@ import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -37,20 +38,37 @@ final class Binlog implements ChangeLog {
   public LogPosition create(Consumer<String> notices) throws SQLException, InterruptedException {
     try (Connection connection = source.connect()) {
       return MySqlDatabase.isMariaDb(connection)
-          ? snapshotPosition(connection)
+          ? snapshotPosition(connection, notices)
           : settledEnd(connection, notices);
     }
   }
 
+  @Override
+  public LogPosition revise(Consumer<String> notices) throws SQLException, InterruptedException {
+    return create(notices);
+  }
+
   /** MariaDB tells the position that matches a snapshot, with no lock. */
-  private static LogPosition snapshotPosition(Connection connection) throws SQLException {
+  private static LogPosition snapshotPosition(Connection connection, Consumer<String> notices)
+      throws SQLException, InterruptedException {
     Sql.execute(
         connection,
         "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
         "START TRANSACTION WITH CONSISTENT SNAPSHOT");
     List<String> status =
         Sql.list(connection, "SHOW STATUS LIKE 'binlog_snapshot_%'", row -> row.getString(2));
+    Sql.execute(connection, "COMMIT");
+    // A prepared XA transaction's rows are logged before the position, and not yet visible.
+    List<String> prepared = preparedTransactions(connection);
+    while (!Collections.disjoint(prepared, preparedTransactions(connection))) {
+      notices.accept("Waiting for the source's prepared XA transactions to end.");
+      Thread.sleep(LOCK_PAUSE_MILLIS);
+    }
     return new LogPosition(serverId(connection), status.get(0), Long.parseLong(status.get(1)));
+  }
+
+  private static List<String> preparedTransactions(Connection connection) throws SQLException {
+    return Sql.list(connection, "XA RECOVER", row -> row.getString("data"));
   }
 
   /**
@@ -115,7 +133,9 @@ final class Binlog implements ChangeLog {
 
   /** The binlog holds DDL, so the reader meets every alteration. */
   @Override
-  public void verifyTables() {}
+  public List<TableName> silentlyAltered() {
+    return List.of();
+  }
 
   /** Throws unless the server still has everything from {@code position} on. */
   static void requireHolds(Connection connection, LogPosition position) throws SQLException {
@@ -144,8 +164,8 @@ final class Binlog implements ChangeLog {
   }
 
   @Override
-  public LogReader reader(LogPosition from) {
-    return new BinlogReader(source, tables, from);
+  public LogReader reader(LogPosition from, List<LogPosition> since) {
+    return new BinlogReader(source, tables, from, since);
   }
 
   @Override

@@ -8,6 +8,7 @@ import com.github.shyiko.mysql.binlog.event.RotateEventData;
 import dev.sievesync.job.engine.LogEvent;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.mysql.BinlogTables.Operation;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -45,17 +46,19 @@ final class BinlogEvents {
   private static final int GTID_PREPARED_XA = 64;
 
   private final String server;
+  private final LogScope scope;
   private final BinlogTables tables;
   private final LogReader.Listener listener;
   private final BinlogTransaction transaction;
   private String file;
 
-  BinlogEvents(LogPosition from, BinlogTables tables, LogReader.Listener listener) {
+  BinlogEvents(LogPosition from, LogScope scope, BinlogTables tables, LogReader.Listener listener) {
     this.server = from.server();
     this.file = from.file();
     this.tables = tables;
     this.listener = listener;
-    this.transaction = new BinlogTransaction(tables, listener);
+    this.transaction = new BinlogTransaction(scope, listener);
+    this.scope = scope;
   }
 
   void accept(Event event) throws IOException, SQLException, InterruptedException {
@@ -106,14 +109,14 @@ final class BinlogEvents {
   }
 
   private void query(BinlogClient.Header header, byte[] body, int extraHeaderBytes)
-      throws InterruptedException {
+      throws SQLException, InterruptedException {
     ByteBuffer fields = ByteBuffer.wrap(body).order(ByteOrder.LITTLE_ENDIAN);
     int databaseLength = Byte.toUnsignedInt(fields.get(8));
     int databaseAt = 13 + extraHeaderBytes + Short.toUnsignedInt(fields.getShort(11));
     int sqlAt = databaseAt + databaseLength + 1;
     String sql = new String(body, sqlAt, body.length - sqlAt, UTF_8);
     if (!transaction.control(sql)) {
-      tables.requireUnaffected(new String(body, databaseAt, databaseLength, UTF_8), sql);
+      tables.statement(new String(body, databaseAt, databaseLength, UTF_8), sql);
     }
     between(header);
   }
@@ -126,7 +129,9 @@ final class BinlogEvents {
   }
 
   private void boundary(long offset, long commitMillis) throws InterruptedException {
-    listener.accept(new LogEvent.Boundary(new LogPosition(server, file, offset), commitMillis));
+    LogPosition position = new LogPosition(server, file, offset);
+    scope.enter(position);
+    listener.accept(new LogEvent.Boundary(position, commitMillis));
   }
 
   private static byte[] body(Event event) {

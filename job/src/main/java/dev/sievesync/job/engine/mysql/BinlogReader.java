@@ -4,6 +4,7 @@ import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.LoggedTable;
 import io.debezium.connector.mysql.MySqlOffsetContext;
 import io.debezium.connector.mysql.MySqlPartition;
@@ -39,9 +40,12 @@ final class BinlogReader implements LogReader {
   private final MySqlSource source;
   private final List<LoggedTable> tables;
   private final LogPosition from;
+  private final List<LogPosition> since;
   private volatile boolean running = true;
 
-  BinlogReader(MySqlSource source, List<LoggedTable> tables, LogPosition from) {
+  BinlogReader(
+      MySqlSource source, List<LoggedTable> tables, LogPosition from, List<LogPosition> since) {
+    this.since = since;
     this.source = source;
     this.tables = tables;
     this.from = from;
@@ -65,8 +69,10 @@ final class BinlogReader implements LogReader {
         StatefulTaskContext context =
             new StatefulTaskContext(config, client, DebeziumUtils.createMySqlConnection(config))) {
       Binlog.requireHolds(connection, from);
+      LogScope scope = new LogScope(tables, since, from, listener);
       BinlogEvents events =
-          new BinlogEvents(from, new BinlogTables(connection, tables, charsets), listener);
+          new BinlogEvents(from, scope, new BinlogTables(connection, scope, charsets), listener);
+
       context.configure(split);
       ErrorHandler errors = context.getErrorHandler();
       Task task = new Task(context, split, events);

@@ -6,6 +6,7 @@ import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.TableMapEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.sievesync.job.engine.LogEvent.RowChange;
+import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.row.Row;
@@ -16,7 +17,6 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -51,16 +51,15 @@ final class BinlogTables {
     }
   }
 
-  private final List<LoggedTable> tables;
+  private final LogScope scope;
   private final UnaryOperator<String> fold;
   private final Map<TableName, Mapped> byName = new HashMap<>();
   private final Map<Long, Mapped> byNumber = new HashMap<>();
 
-  BinlogTables(Connection connection, List<LoggedTable> tables, BinlogCharsets charsets)
-      throws SQLException {
-    this.tables = tables;
+  BinlogTables(Connection connection, LogScope scope, BinlogCharsets charsets) throws SQLException {
+    this.scope = scope;
     this.fold = MySqlDatabase.tableNameFolding(connection);
-    for (LoggedTable table : tables) {
+    for (LoggedTable table : scope.tables()) {
       TableName name = table.schema().name();
       // MariaDB backs a unique index over long values with a hidden column, which it logs last.
       String hidden =
@@ -77,22 +76,19 @@ final class BinlogTables {
     }
   }
 
-  LoggedTable get(int place) {
-    return tables.get(place);
-  }
-
-  void requireUnaffected(String database, String sql) {
+  /** Takes in a statement that was run in {@code database}. */
+  void statement(String database, String sql) throws SQLException {
     BinlogStatement statement = new BinlogStatement(fold.apply(database), fold.apply(sql));
-    for (LoggedTable table : tables) {
-      Optional<String> effect = statement.effectOn(folded(table.schema().name()));
+    for (Map.Entry<TableName, Mapped> table : byName.entrySet()) {
+      Optional<String> effect = statement.effectOn(table.getKey());
       if (effect.isPresent()) {
-        throw table.changed(effect.get());
+        scope.abandon(table.getValue().place, effect.get());
       }
     }
   }
 
   /** Takes in a Table_map event, which gives a table its number for the rows that follow. */
-  void map(byte[] event) throws IOException {
+  void map(byte[] event) throws IOException, SQLException {
     long number = new ByteArrayInputStream(event).readLong(TABLE_ID_BYTES);
     Mapped known = byNumber.get(number);
     if (known != null && Arrays.equals(known.event, event)) {
@@ -112,15 +108,16 @@ final class BinlogTables {
                         tableLengthAt + 1,
                         Byte.toUnsignedInt(event[tableLengthAt]),
                         UTF_8))));
-    if (mapped == null) {
+    if (mapped == null || !scope.follows(mapped.place)) {
       return;
     }
     TableMapEventData layout =
         layout(event, tableLengthAt + Byte.toUnsignedInt(event[tableLengthAt]) + 2);
-    int extra = layout.getColumnTypes().length - get(mapped.place).schema().columns().size();
+    int extra =
+        layout.getColumnTypes().length - scope.tables().get(mapped.place).schema().columns().size();
     if (extra < 0 || extra > mapped.hiddenColumns) {
-      throw get(mapped.place)
-          .changed("its logged rows have other columns than the job planned for");
+      scope.abandon(mapped.place, "the table was altered at the source");
+      return;
     }
     mapped.values.use(layout);
     mapped.event = event;
@@ -145,7 +142,7 @@ final class BinlogTables {
       throws IOException, SQLException, InterruptedException {
     ByteArrayInputStream in = new ByteArrayInputStream(event);
     Mapped mapped = byNumber.get(in.readLong(TABLE_ID_BYTES));
-    if (mapped == null) {
+    if (mapped == null || !scope.follows(mapped.place)) {
       return;
     }
     in.readInteger(2);
@@ -156,8 +153,9 @@ final class BinlogTables {
     BitSet first = in.readBitSet(width, true);
     BitSet second = operation == Operation.UPDATE ? in.readBitSet(width, true) : first;
     if (first.cardinality() < width || second.cardinality() < width) {
-      throw get(mapped.place)
-          .changed("a change was logged by a session whose binlog_row_image is not FULL");
+      scope.abandon(
+          mapped.place, "a change was logged by a session whose binlog_row_image is not FULL");
+      return;
     }
     while (in.available() > 0) {
       Row before = operation == Operation.INSERT ? null : mapped.values.read(first, in);

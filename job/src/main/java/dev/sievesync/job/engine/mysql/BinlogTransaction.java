@@ -2,11 +2,16 @@ package dev.sievesync.job.engine.mysql;
 
 import dev.sievesync.job.engine.LogEvent.RowChange;
 import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.LogScope;
+import dev.sievesync.udf.problem.CannotContinueException;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,17 +27,17 @@ final class BinlogTransaction {
     XA
   }
 
-  private final BinlogTables tables;
+  private final LogScope scope;
   private final LogReader.Listener listener;
   private final List<RowChange> held = new ArrayList<>();
   private final Map<String, Long> savepoints = new HashMap<>();
+  private final Set<Integer> releasedTables = new HashSet<>();
   private @Nullable Type open;
   private long heldBytes;
   private long released;
-  private int releasedTable;
 
-  BinlogTransaction(BinlogTables tables, LogReader.Listener listener) {
-    this.tables = tables;
+  BinlogTransaction(LogScope scope, LogReader.Listener listener) {
+    this.scope = scope;
     this.listener = listener;
   }
 
@@ -46,7 +51,11 @@ final class BinlogTransaction {
 
   void add(RowChange change) throws InterruptedException {
     if (open == Type.XA) {
-      throw tables.get(change.table()).changed("the table was changed in an XA transaction");
+      throw new CannotContinueException(
+          scope.tables().get(change.table()).schema().name()
+              + ": the table was changed in an XA transaction, whose rows are logged before it is"
+              + " known whether they count. Exclude the table; or once it gets no more XA, run"
+              + " `sievesync drop`, then run the job with `existing: replace`.");
     }
     held.add(change);
     heldBytes += change.heapBytes();
@@ -56,7 +65,7 @@ final class BinlogTransaction {
   }
 
   /** Acts on a statement that steers the transaction, or returns false if it is another kind. */
-  boolean control(String sql) throws InterruptedException {
+  boolean control(String sql) throws SQLException, InterruptedException {
     if (sql.equals("BEGIN")) {
       begin(Type.PLAIN);
     } else if (sql.equals("COMMIT")) {
@@ -81,24 +90,24 @@ final class BinlogTransaction {
     end();
   }
 
-  void rollBack() {
+  void rollBack() throws SQLException {
     rollBackTo(0);
     end();
   }
 
-  private void rollBackTo(long count) {
+  private void rollBackTo(long count) throws SQLException {
     if (count < released) {
-      throw tables
-          .get(releasedTable)
-          .changed("a very large transaction was logged and then rolled back");
+      for (int table : releasedTables) {
+        scope.abandon(table, "a very large transaction was logged and then rolled back");
+      }
     }
-    held.subList((int) (count - released), held.size()).clear();
+    held.subList((int) Math.max(count - released, 0), held.size()).clear();
   }
 
   private void release() throws InterruptedException {
     for (RowChange change : held) {
       listener.accept(change);
-      releasedTable = change.table();
+      releasedTables.add(change.table());
     }
     released += held.size();
     held.clear();
@@ -110,6 +119,7 @@ final class BinlogTransaction {
     released = 0;
     heldBytes = 0;
     savepoints.clear();
+    releasedTables.clear();
   }
 
   private static String savepoint(String sql, String verb) {

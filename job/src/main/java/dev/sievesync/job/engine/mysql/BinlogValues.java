@@ -8,6 +8,7 @@ import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.sievesync.job.engine.LoggedTable;
+import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
@@ -82,8 +83,10 @@ final class BinlogValues {
   void use(TableMapEventData layout) {
     for (byte type : layout.getColumnTypes()) {
       if (OLD_TEMPORALS.contains(type)) {
-        throw table.changed(
-            "it stores times in an old format (ALTER TABLE ... FORCE converts them)");
+        throw new CannotContinueException(
+            table.schema().name()
+                + ": the table stores times in an old format. Rebuild it with ALTER TABLE ..."
+                + " FORCE, run `sievesync drop`, then run the job with `existing: replace`.");
       }
     }
     cells = new BinlogCells(layout);

@@ -2,7 +2,6 @@ package dev.sievesync.job.engine.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sievesync.job.engine.Catalog;
 import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
@@ -11,7 +10,6 @@ import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
-import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -65,53 +63,95 @@ final class Slot implements ChangeLog {
       if (!isPublished(connection)) {
         Sql.execute(connection, "DROP PUBLICATION IF EXISTS " + name, createPublication());
       }
-      if (Sql.exists(connection, "SELECT 1 FROM pg_stat_activity WHERE backend_xid IS NOT NULL")) {
-        notices.accept(
-            "Waiting for the source's open transactions to end, as a new replication slot must.");
-      }
+      announceWait(connection, notices);
       long start =
           lsn(
               connection,
               "SELECT lsn - '0/0' FROM pg_create_logical_replication_slot(?, 'pgoutput')",
               name);
       // A commit can be in the WAL before the start and still be invisible, waiting for a standby.
-      String horizon = Sql.string(connection, "SELECT txid_current()");
-      while (!Sql.exists(
-          connection,
-          "SELECT 1 WHERE txid_snapshot_xmin(txid_current_snapshot()) > ?::bigint",
-          horizon)) {
-        Thread.sleep(POLL_MILLIS);
-      }
+      awaitOpenTransactions(connection);
       return at(start);
+    }
+  }
+
+  @Override
+  public LogPosition revise(Consumer<String> notices) throws SQLException, InterruptedException {
+    try (Connection connection = source.connect()) {
+      if (!isPublished(connection)) {
+        Sql.execute(connection, alterPublication());
+      }
+      // What a writer did to a table before it was published is not sent, so the copy must see it.
+      announceWait(connection, notices);
+      LogPosition position = end();
+      awaitOpenTransactions(connection);
+      return position;
+    }
+  }
+
+  private static void announceWait(Connection connection, Consumer<String> notices)
+      throws SQLException {
+    if (Sql.exists(connection, "SELECT 1 FROM pg_stat_activity WHERE backend_xid IS NOT NULL")) {
+      notices.accept(
+          "Waiting for the source's open transactions to end, so that the copy misses none.");
+    }
+  }
+
+  private static void awaitOpenTransactions(Connection connection)
+      throws SQLException, InterruptedException {
+    String horizon = Sql.string(connection, "SELECT txid_current()");
+    while (!Sql.exists(
+        connection,
+        "SELECT 1 WHERE txid_snapshot_xmin(txid_current_snapshot()) > ?::bigint",
+        horizon)) {
+      Thread.sleep(POLL_MILLIS);
     }
   }
 
   String createPublication() {
     return "CREATE PUBLICATION %s FOR TABLE %s WITH (publish_via_partition_root = true)"
-        .formatted(
-            name,
-            tables.stream()
-                .map(table -> source.qualify(table.schema().name()))
-                .collect(joining(", ")));
+        .formatted(name, tableList());
+  }
+
+  String alterPublication() {
+    return "ALTER PUBLICATION %s SET TABLE %s".formatted(name, tableList());
+  }
+
+  private String tableList() {
+    return tables.stream()
+        .map(table -> source.qualify(table.schema().name()))
+        .collect(joining(", "));
   }
 
   /** Whether the publication sends every change of exactly these tables. An owner may make it. */
   boolean isPublished(Connection connection) throws SQLException {
+    return hasPublication(connection)
+        && published(connection)
+            .equals(
+                tables.stream().map(table -> table.schema().name()).collect(Collectors.toSet()));
+  }
+
+  private boolean hasPublication(Connection connection) throws SQLException {
+    return Sql.exists(
+        connection,
+        "SELECT 1 FROM pg_publication WHERE pubname = ? AND pubinsert AND pubupdate AND pubdelete"
+            + " AND pubtruncate AND pubviaroot",
+        name);
+  }
+
+  private Set<TableName> published(Connection connection) throws SQLException {
     // Row filters and column lists are columns that older servers lack.
-    List<TableName> published =
+    return Set.copyOf(
         Sql.list(
             connection,
             """
             SELECT nspname, relname FROM pg_publication p
             JOIN pg_publication_rel r ON prpubid = p.oid
             JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace n ON n.oid = relnamespace
-            WHERE pubname = ? AND pubinsert AND pubupdate AND pubdelete AND pubtruncate AND pubviaroot
-              AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL
+            WHERE pubname = ? AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL
             """,
             row -> new TableName(source.name(), row.getString(1), row.getString(2)),
-            name);
-    return Set.copyOf(published)
-        .equals(tables.stream().map(table -> table.schema().name()).collect(Collectors.toSet()));
+            name));
   }
 
   /** The message's own commit is a record past it that the server flushes at once. */
@@ -124,28 +164,25 @@ final class Slot implements ChangeLog {
   }
 
   @Override
-  public void verifyTables() throws SQLException {
+  public List<TableName> silentlyAltered() throws SQLException {
     try (Connection connection = source.connect()) {
-      Catalog catalog = source.catalog(connection);
+      requireUsable(connection);
+      Set<TableName> published = published(connection);
+      List<TableName> altered = new ArrayList<>();
       for (LoggedTable table : tables) {
-        Optional<TableSchema> now = catalog.describe(table.schema().name());
-        if (!now.map(TableSchema::shape).equals(Optional.of(table.schema().shape()))) {
-          throw table.changed(
-              "the table, its columns or its partitions were altered at the source");
+        if (!published.contains(table.schema().name())
+            || !table.isAsPlanned(source.catalog(connection))) {
+          altered.add(table.schema().name());
         }
       }
-      if (!isPublished(connection)) {
-        throw new CannotContinueException(lost("its publication was altered or dropped"));
-      }
+      return altered;
     }
   }
 
   /** Throws unless the slot still holds everything from {@code position} on. */
   void requireHolds(LogPosition position) throws SQLException {
     try (Connection connection = source.connect()) {
-      if (!isUsable(connection)) {
-        throw new CannotContinueException(lost("it was dropped or invalidated"));
-      }
+      requireUsable(connection);
       long confirmed =
           lsn(
               connection,
@@ -160,22 +197,35 @@ final class Slot implements ChangeLog {
     }
   }
 
-  boolean isUsable(Connection connection) throws SQLException {
-    return Sql.exists(
+  private void requireUsable(Connection connection) throws SQLException {
+    Optional<String> damage = damage(connection);
+    if (damage.isPresent()) {
+      throw new CannotContinueException(damage.get());
+    }
+  }
+
+  /** What keeps a slot that the job has made from being read, if anything does. */
+  Optional<String> damage(Connection connection) throws SQLException {
+    if (!Sql.exists(
         connection,
         "SELECT 1 FROM pg_replication_slots WHERE slot_name = ? AND wal_status IS DISTINCT FROM"
             + " 'lost'",
-        name);
+        name)) {
+      return Optional.of(lost("it was dropped or invalidated"));
+    }
+    return hasPublication(connection)
+        ? Optional.empty()
+        : Optional.of(lost("its publication was altered or dropped"));
   }
 
-  String lost(String cause) {
+  private String lost(String cause) {
     return "source: the replication slot %s no longer has the changes that this job needs: %s. To copy again, run `sievesync drop`, then run the job with `existing: replace`."
         .formatted(name, cause);
   }
 
   @Override
-  public LogReader reader(LogPosition from) {
-    return new WalReader(this, from);
+  public LogReader reader(LogPosition from, List<LogPosition> since) {
+    return new WalReader(this, from, since);
   }
 
   @Override
@@ -186,8 +236,12 @@ final class Slot implements ChangeLog {
         dropped.add("replication slot " + name);
       }
       if (Sql.exists(connection, "SELECT 1 FROM pg_publication WHERE pubname = ?", name)) {
-        Sql.execute(connection, "DROP PUBLICATION " + name);
-        dropped.add("publication " + name);
+        if (Sql.exists(connection, "SELECT 1 FROM pg_publication WHERE pubname = ? AND pg_has_role(pubowner, 'USAGE')", name)) {
+          Sql.execute(connection, "DROP PUBLICATION " + name);
+          dropped.add("publication " + name);
+        } else {
+          dropped.add("job's use of its publication, which another user owns. Have them run: DROP PUBLICATION " + name);
+        }
       }
     }
     return dropped;

@@ -59,13 +59,14 @@ final class SlotChecks {
       mayPublish &= checkTable(table);
       checkIdentity(table);
     }
-    if (stage != Stage.CREATED) {
+    if (stage == Stage.CREATED) {
+      slot.damage(connection).ifPresent(problems::add);
+      checkPublishing(mayPublish, slot.alterPublication());
+    } else {
       checkRoom(stage);
-      checkPublishing(mayPublish);
-    } else if (!slot.isUsable(connection)) {
-      problems.add(slot.lost("it was dropped or invalidated"));
-    } else if (!slot.isPublished(connection)) {
-      problems.add(slot.lost("its publication does not hold exactly the job's tables"));
+      checkPublishing(
+          mayPublish && holds("has_database_privilege(current_database(), 'CREATE')"),
+          slot.createPublication());
     }
   }
 
@@ -123,13 +124,12 @@ final class SlotChecks {
     }
   }
 
-  private void checkPublishing(boolean ownsTables) throws SQLException {
-    boolean allowed = ownsTables && holds("has_database_privilege(current_database(), 'CREATE')");
+  private void checkPublishing(boolean allowed, String statement) throws SQLException {
     if (!allowed && !slot.isPublished(connection)) {
       problems.add(
           "source: to publish the tables, the user must own them and have CREATE on the database."
               + " Or have their owner run: "
-              + slot.createPublication()
+              + statement
               + ";");
     }
   }

@@ -1,9 +1,11 @@
 package dev.sievesync.job.engine.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.LogEvent;
 import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.postgres.WalRelations.Relation;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
@@ -20,17 +22,20 @@ import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the connector's decoded pgoutput messages into row changes. */
 final class WalDecoder {
   // Offsets in a message: its type, then for a row its relation and the kind of its first tuple.
   private static final int RELATION_AT = 1;
   private static final int TUPLE_KIND_AT = 5;
-  private static final int TRUNCATED_RELATION_AT = 6;
+  private static final int TRUNCATED_RELATIONS_AT = 6;
+  private static final int COMMIT_LSN_AT = 1;
 
   private final MessageDecoder decoder;
   private final WalRelations relations;
   private final UnchangedValues unchanged;
+  private final LogScope scope;
   private final LogReader.Listener listener;
   private boolean inTransaction;
   private long transaction;
@@ -41,7 +46,9 @@ final class WalDecoder {
       PostgresConnection metadata,
       WalRelations relations,
       UnchangedValues unchanged,
+      LogScope scope,
       LogReader.Listener listener) {
+    this.scope = scope;
     this.decoder =
         new PgOutputMessageDecoder(new MessageDecoderContext(config, relations), metadata);
     this.relations = relations;
@@ -60,15 +67,34 @@ final class WalDecoder {
   void decode(ByteBuffer buffer) throws SQLException, InterruptedException {
     switch (buffer.get(0)) {
       case 'R' -> relations.describe(buffer.position(RELATION_AT));
-      case 'T' ->
-          throw relations
-              .relation(buffer.getInt(TRUNCATED_RELATION_AT))
-              .table()
-              .changed("the table was truncated at the source");
-      default ->
-          decoder.processMessage(
-              buffer, message -> accept(message, buffer), relations.getTypeRegistry());
+      case 'T' -> truncate(buffer.position(TRUNCATED_RELATIONS_AT));
+      case 'I', 'U', 'D' -> {
+        if (follows(relations.relation(buffer.getInt(RELATION_AT)))) {
+          process(buffer);
+        }
+      }
+      default -> process(buffer);
     }
+  }
+
+  private void truncate(ByteBuffer oids) throws SQLException {
+    while (oids.hasRemaining()) {
+      Relation relation = relations.relation(oids.getInt());
+      if (relation != null) {
+        scope.abandon(relation.place(), "the table was truncated at the source");
+      }
+    }
+  }
+
+  private boolean follows(@Nullable Relation relation) throws SQLException {
+    if (relation != null && !relation.mismatch().isEmpty()) {
+      scope.abandon(relation.place(), relation.mismatch());
+    }
+    return relation != null && scope.follows(relation.place());
+  }
+
+  private void process(ByteBuffer buffer) throws SQLException, InterruptedException {
+    decoder.processMessage(buffer, message -> accept(message, buffer), relations.getTypeRegistry());
   }
 
   private void accept(ReplicationMessage message, ByteBuffer buffer)
@@ -76,6 +102,7 @@ final class WalDecoder {
     switch (message.getOperation()) {
       case BEGIN -> {
         inTransaction = true;
+        scope.enter(Slot.at(buffer.getLong(COMMIT_LSN_AT)));
         transaction = message.getTransactionId().orElseThrow();
         commitMillis = message.getCommitTime().toEpochMilli();
       }
@@ -83,7 +110,7 @@ final class WalDecoder {
       case INSERT, UPDATE, DELETE ->
           listener.accept(
               change(
-                  relations.relation(buffer.getInt(RELATION_AT)),
+                  requireNonNull(relations.relation(buffer.getInt(RELATION_AT))),
                   message,
                   buffer.get(TUPLE_KIND_AT) == 'O'));
       default -> throw new IllegalStateException("Unexpected message " + message.getOperation());

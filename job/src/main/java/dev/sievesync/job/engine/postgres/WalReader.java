@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sievesync.job.engine.LogEvent;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.Sql;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
 import io.debezium.connector.postgresql.connection.PostgresConnection;
@@ -14,6 +15,7 @@ import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
@@ -37,10 +39,12 @@ final class WalReader implements LogReader {
 
   private final Slot slot;
   private final LogPosition from;
+  private final List<LogPosition> since;
   private volatile long acknowledged;
   private volatile boolean running = true;
 
-  WalReader(Slot slot, LogPosition from) {
+  WalReader(Slot slot, LogPosition from, List<LogPosition> since) {
+    this.since = since;
     this.slot = slot;
     this.from = from;
   }
@@ -64,7 +68,13 @@ final class WalReader implements LogReader {
                   .build()) {
         follow(
             start(replication.connection(false)),
-            new WalDecoder(config, metadata, relations, unchanged, listener),
+            new WalDecoder(
+                config,
+                metadata,
+                relations,
+                unchanged,
+                new LogScope(slot.tables(), since, from, listener),
+                listener),
             listener);
       }
     }

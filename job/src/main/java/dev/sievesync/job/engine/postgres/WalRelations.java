@@ -1,9 +1,9 @@
 package dev.sievesync.job.engine.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.LoggedTable;
-import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.TableName;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
 import io.debezium.connector.postgresql.PostgresTopicSelector;
@@ -15,7 +15,6 @@ import io.debezium.relational.Table;
 import io.debezium.relational.TableEditor;
 import io.debezium.relational.TableId;
 import java.nio.ByteBuffer;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.cdc.connectors.postgres.source.schema.RelationAwarePostgresSchema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tables as the decoder sees them: every column is text, so each value arrives as the server
@@ -38,8 +38,10 @@ final class WalRelations extends RelationAwarePostgresSchema {
    * A logged table as the stream sends it.
    *
    * @param columns for each column in the stream, its place in the table, or -1 if not needed
+   * @param mismatch how it differs from the planned table; else empty
    */
-  record Relation(int place, LoggedTable table, List<Integer> columns, Table asText) {}
+  record Relation(
+      int place, LoggedTable table, List<Integer> columns, Table asText, String mismatch) {}
 
   private WalRelations(
       PostgresConnectorConfig config,
@@ -60,8 +62,7 @@ final class WalRelations extends RelationAwarePostgresSchema {
   }
 
   static WalRelations create(
-      PostgresConnectorConfig config, PostgresConnection connection, List<LoggedTable> tables)
-      throws SQLException {
+      PostgresConnectorConfig config, PostgresConnection connection, List<LoggedTable> tables) {
     TypeRegistry types = new TypeRegistry(connection);
     return new WalRelations(
         config, types, PostgresValueConverter.of(config, UTF_8, types), connection, tables);
@@ -72,14 +73,13 @@ final class WalRelations extends RelationAwarePostgresSchema {
     int oid = message.getInt();
     Integer place = placeByOid.get(Integer.toUnsignedLong(oid));
     if (place == null) {
-      // A partition: its changes follow under its root's number.
       return;
     }
     LoggedTable table = tables.get(place);
     TableName planned = table.schema().name();
-    if (!planned.equals(new TableName(planned.catalog(), string(message), string(message)))) {
-      throw table.changed("the table was renamed at the source");
-    }
+    boolean renamed =
+        !planned.equals(new TableName(planned.catalog(), string(message), string(message)));
+    String mismatch = renamed ? "the table was renamed at the source" : "";
     boolean fullIdentity = message.get() == 'f';
     List<String> names = table.schema().columnNames();
     List<String> types = PostgresCatalog.wireTypes(table.schema());
@@ -92,36 +92,34 @@ final class WalRelations extends RelationAwarePostgresSchema {
       String type = Integer.toUnsignedString(message.getInt()) + ":" + message.getInt();
       int column = names.indexOf(name);
       if (column < 0 || !types.get(column).equals(type)) {
-        throw table.changed("the column \"" + name + "\" was added or altered at the source");
-      }
-      if (!fullIdentity && !identifies && table.identifying().contains(name)) {
-        throw table.changed("its key or replica identity was altered at the source");
+        mismatch = "the column \"" + name + "\" was added or altered at the source";
+      } else if (!fullIdentity && !identifies && table.identifying().contains(name)) {
+        mismatch = "its key or replica identity was altered at the source";
       }
       asText.addColumn(
           io.debezium.relational.Column.editor().name("c" + columns.size()).type("text").create());
       columns.add(missing.remove(name) ? column : -1);
     }
-    if (!missing.isEmpty()) {
-      throw table.changed("the columns " + missing + " were dropped at the source");
-    }
-    relations.put(oid, new Relation(place, table, columns, asText.create()));
+    relations.put(
+        oid,
+        new Relation(
+            place,
+            table,
+            columns,
+            asText.create(),
+            missing.isEmpty()
+                ? mismatch
+                : "the columns " + missing + " were dropped at the source"));
   }
 
-  /** Never null, as the decoder would skip the change. */
-  Relation relation(int oid) {
-    Relation relation = relations.get(oid);
-    if (relation == null) {
-      throw new CannotContinueException(
-          "source: the job's publication sends a table that the job does not know, with oid "
-              + Integer.toUnsignedString(oid)
-              + ". Run `sievesync drop`, then run the job with `existing: replace`.");
-    }
-    return relation;
+  /** Null for a table that the job once had, or one that was dropped and made again. */
+  @Nullable Relation relation(int oid) {
+    return relations.get(oid);
   }
 
   @Override
   public Table tableFor(int oid) {
-    return relation(oid).asText();
+    return requireNonNull(relations.get(oid)).asText();
   }
 
   private static String string(ByteBuffer message) {

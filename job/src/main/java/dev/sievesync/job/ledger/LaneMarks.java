@@ -1,0 +1,84 @@
+package dev.sievesync.job.ledger;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.change.ChangeBatch;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** For each lane of a flow, the number of the last change that was applied. */
+public final class LaneMarks {
+  private final Connection connection;
+  private final String table;
+
+  LaneMarks(Connection connection, String table) {
+    this.connection = connection;
+    this.table = table;
+  }
+
+  /** Gives the lanes to an entry's generation. Before the first, they start again from 0. */
+  void handTo(LedgerEntry entry) throws SQLException {
+    if (entry.phase() != Phase.PREPARING) {
+      Sql.update(
+          connection,
+          "UPDATE " + table + " SET generation = ? WHERE flow = ?",
+          entry.generation(),
+          entry.flow());
+      return;
+    }
+    Sql.update(connection, "DELETE FROM " + table + " WHERE flow = ?", entry.flow());
+    Sql.update(
+        connection,
+        IntStream.range(0, ChangeBatch.LANES)
+            .mapToObj(lane -> "(?, " + lane + ", ?, 0, 0)")
+            .collect(joining(", ", "INSERT INTO " + table + " VALUES ", "")),
+        Collections.nCopies(ChangeBatch.LANES, List.of(entry.flow(), entry.incarnation())).stream()
+            .flatMap(List::stream)
+            .toArray());
+  }
+
+  public boolean anyApplied(String flow) throws SQLException {
+    return Sql.exists(
+        connection, "SELECT 1 FROM " + table + " WHERE flow = ? AND applied > 0", flow);
+  }
+
+  /** Locks lanes until the open transaction ends, and gives their marks. */
+  public Map<Integer, Long> lock(LedgerEntry entry, Set<Integer> lanes) throws SQLException {
+    Map<Integer, Long> applied =
+        Sql.list(
+                connection,
+                "SELECT lane, applied FROM %s WHERE flow = ? AND incarnation = ? AND generation = ? AND lane IN (%s) ORDER BY lane FOR UPDATE"
+                    .formatted(table, numbers(lanes)),
+                row -> Map.entry(row.getInt(1), row.getLong(2)),
+                entry.flow(),
+                entry.incarnation(),
+                entry.generation())
+            .stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    if (applied.size() < lanes.size()) {
+      throw Ledger.superseded();
+    }
+    return applied;
+  }
+
+  /** Records that locked lanes hold every change up to {@code sequence}. */
+  public void advance(LedgerEntry entry, Set<Integer> locked, long sequence) throws SQLException {
+    Sql.update(
+        connection,
+        "UPDATE %s SET applied = GREATEST(applied, ?) WHERE flow = ? AND lane IN (%s)"
+            .formatted(table, numbers(locked)),
+        sequence,
+        entry.flow());
+  }
+
+  private static String numbers(Set<Integer> values) {
+    return values.stream().map(Object::toString).collect(joining(", "));
+  }
+}

@@ -1,0 +1,185 @@
+package dev.sievesync.job.plan;
+
+import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.ledger.Phase;
+import dev.sievesync.job.ledger.RouteRecord;
+import dev.sievesync.job.ledger.RouteRecord.Outline;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.TableName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** What the ledger says that the job has done so far, against which a plan is compared. */
+public final class History {
+  public static final String START_OVER =
+      "run `sievesync drop`, then run the job with `existing: replace`.";
+
+  private final Map<String, LedgerEntry> entries;
+  private final Map<String, RouteRecord> records = new TreeMap<>();
+  private final Set<String> copying = new HashSet<>();
+
+  public History(Map<String, LedgerEntry> entries) {
+    this.entries = entries;
+    for (LedgerEntry entry : entries.values()) {
+      records.putAll(entry.routes());
+      entry
+          .routes()
+          .forEach(
+              (id, route) -> {
+                if (entry.isCopying(route)) {
+                  copying.add(id);
+                }
+              });
+    }
+  }
+
+  /** By flow name. */
+  public Map<String, LedgerEntry> entries() {
+    return entries;
+  }
+
+  /** A flow's entry, if it has got past its set-up. */
+  public Optional<LedgerEntry> started(Flow flow) {
+    return Optional.ofNullable(entries.get(flow.name()))
+        .filter(entry -> entry.phase() != Phase.PREPARING);
+  }
+
+  public Optional<RouteRecord> of(Route route) {
+    return Optional.ofNullable(records.get(route.id()));
+  }
+
+  /** The routes that have written to a table. */
+  public List<RouteRecord> into(TableName target) {
+    return records.values().stream()
+        .filter(route -> route.outline().target().equals(target.id()))
+        .toList();
+  }
+
+  public boolean tracksOwners(TableName target) {
+    return into(target).stream().anyMatch(route -> route.outline().tracksOwners());
+  }
+
+  /** Whether its copy has begun and is not over. */
+  public boolean isCopying(Route route) {
+    return copying.contains(route.id());
+  }
+
+  /** Whether the log has nothing usable for the route's source table before now. */
+  public boolean needsNewPosition(Route route) {
+    return of(route)
+        .map(old -> !old.stale().isEmpty() || !old.outline().shape().equals(Flow.shape(route)))
+        .orElse(true);
+  }
+
+  /** Whether the columns that a route writes may have changed, so that its table has to follow. */
+  boolean reshapes(Route route) {
+    return needsNewPosition(route)
+        || of(route)
+            .filter(
+                old ->
+                    old.outline().columns().equals(route.writtenSourceNames())
+                        && old.outline().targetColumns().equals(route.targetNames()))
+            .isEmpty();
+  }
+
+  /** Why the rows that a route has written are no longer the right ones, if they are not. */
+  public Optional<String> change(Flow flow, Route route) {
+    Outline now = flow.outline(route);
+    return of(route)
+        .flatMap(
+            old -> {
+              if (!old.stale().isEmpty()) {
+                return Optional.of(old.stale());
+              }
+              if (!old.outline().shape().equals(now.shape())) {
+                return Optional.of("the table was altered at the source");
+              }
+              return old.outline().equals(now)
+                  ? Optional.empty()
+                  : Optional.of("its entry in the objects was edited");
+            });
+  }
+
+  /** Whether a flow that has started needs a new generation. */
+  public boolean isRevised(Flow flow) {
+    Set<String> ids = flow.routes().stream().map(Route::id).collect(Collectors.toSet());
+    return started(flow)
+        .filter(
+            entry ->
+                !entry.routes().keySet().equals(ids)
+                    || flow.routes().stream().anyMatch(route -> change(flow, route).isPresent()))
+        .isPresent();
+  }
+
+  /** What a run will do about each difference. */
+  List<String> describe(List<Flow> flows) {
+    List<String> lines = new ArrayList<>();
+    Set<String> gone = new TreeSet<>(records.keySet());
+    for (Flow flow : flows) {
+      for (Route route : flow.routes()) {
+        if (!gone.remove(route.id()) && !records.isEmpty()) {
+          lines.add(route.id() + " is new to the job.");
+        }
+        change(flow, route)
+            .ifPresent(cause -> lines.add(route.id() + " is copied again: " + cause + "."));
+      }
+    }
+    gone.forEach(id -> lines.add(id + " is no longer in the job. Its rows stay."));
+    return lines;
+  }
+
+  /** Reports the differences that copying a table again cannot bridge. */
+  void check(List<Flow> flows, Problems problems) {
+    Set<String> gone =
+        entries.values().stream()
+            .filter(entry -> entry.phase() != Phase.PREPARING)
+            .map(LedgerEntry::flow)
+            .collect(Collectors.toSet());
+    for (Flow flow : flows) {
+      gone.remove(flow.name());
+      started(flow)
+          .filter(entry -> entry.mode() != flow.mode())
+          .ifPresent(
+              entry ->
+                  problems.add(
+                      "mode: the job was started with mode "
+                          + entry.mode()
+                          + ". Set that again, or "
+                          + START_OVER));
+      flow.routes()
+          .forEach(
+              route -> of(route).ifPresent(old -> check(flow, route, old.outline(), problems)));
+    }
+    if (!gone.isEmpty()) {
+      problems.add(
+          "objects: a source database that the job has followed is gone from it. Put it back, or"
+              + " with the old objects "
+              + START_OVER);
+    }
+  }
+
+  private void check(Flow flow, Route route, Outline old, Problems problems) {
+    Outline now = flow.outline(route);
+    if (old.filter().equals(now.filter()) && !old.filterColumns().equals(now.filterColumns())) {
+      problems.add(
+          "%s: a column that the FilterCondition reads was retyped, from %s to %s, which can change its meaning. Edit the filter to go on; parentheses around it will do."
+              .formatted(route.source().name(), old.filterColumns(), now.filterColumns()));
+    }
+    if (!flow.mode().copies()) {
+      change(flow, route)
+          .ifPresent(
+              cause ->
+                  problems.add(
+                      "%s: %s, and with mode incremental the job cannot copy it again. To go on, %s"
+                          .formatted(route.id(), cause, START_OVER)));
+    }
+  }
+}

@@ -1,0 +1,10 @@
+package dev.sievesync.job.run;
+
+/** Ends a Flink job whose plan no longer fits the source. A run then plans again and goes on. */
+public final class PlanOutdatedException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public PlanOutdatedException(String message) {
+    super(message);
+  }
+}

@@ -1,0 +1,69 @@
+package dev.sievesync.job.tables;
+
+import dev.sievesync.job.config.Existing;
+import dev.sievesync.job.engine.DestinationDatabase;
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.plan.History;
+import dev.sievesync.job.plan.Target;
+import dev.sievesync.job.sink.Owners;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** Creates, alters or empties a destination table, as its plan says. */
+record TableMaker(
+    Connection connection,
+    DestinationDatabase database,
+    TableDesigner designer,
+    History history,
+    Existing existing) {
+
+  void make(Target target) throws SQLException {
+    TableName name = target.name();
+    try {
+      if (!designer.namespaceExists(name.namespace())) {
+        Sql.execute(connection, designer.createNamespace(name.namespace()));
+      }
+      for (Target.Ddl ddl : target.ddl()) {
+        run(ddl);
+      }
+      if (target.exists() && existing == Existing.REPLACE && history.into(name).isEmpty()) {
+        empty(name);
+      }
+      TableName owners = target.owners();
+      if (owners != null && !history.tracksOwners(name)) {
+        Sql.execute(
+            connection,
+            "DROP TABLE IF EXISTS " + database.qualify(owners),
+            Owners.createStatement(database, designer, target));
+      }
+    } catch (SQLException e) {
+      throw Failures.about(name + ": the table cannot be made ready", e);
+    }
+  }
+
+  private void run(Target.Ddl ddl) throws SQLException {
+    try {
+      Sql.execute(connection, ddl.statement());
+    } catch (SQLException e) {
+      if (!Failures.isAboutData(e) || ddl.ifValuesDoNotFit().isEmpty()) {
+        throw e;
+      }
+      Sql.execute(connection, ddl.ifValuesDoNotFit());
+    }
+  }
+
+  /** TRUNCATE is much faster, but takes a privilege that writing does not. */
+  private void empty(TableName table) throws SQLException {
+    try {
+      Sql.execute(connection, "TRUNCATE TABLE " + database.qualify(table));
+    } catch (SQLException e) {
+      if (!Failures.stateOf(e).startsWith("42")) {
+        throw e;
+      }
+      Sql.execute(connection, "DELETE FROM " + database.qualify(table));
+    }
+  }
+}
