@@ -2,7 +2,6 @@ package dev.sievesync.job.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.Failures;
 import dev.sievesync.udf.problem.BadInputException;
 import java.io.PrintWriter;
@@ -52,13 +51,11 @@ public final class Main {
       if (problems.size() > 1) {
         err.println(problems.size() + " problems:");
       }
-      problems.forEach(
-          problem ->
-              err.println((problems.size() > 1 ? "\n- " : "") + Endpoint.withoutSecrets(problem)));
+      problems.forEach(problem -> err.println((problems.size() > 1 ? "\n- " : "") + problem));
       return BAD_INPUT;
     }
     LoggerFactory.getLogger(Main.class).error("The command failed", failure);
-    err.println("Failed: " + Endpoint.withoutSecrets(Failures.explain(failure)));
+    err.println("Failed: " + Failures.explain(failure));
     LogFile.current().ifPresent(log -> err.println("The log is " + log));
     return FAILED;
   }

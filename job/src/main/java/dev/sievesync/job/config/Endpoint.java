@@ -14,8 +14,6 @@ import java.util.regex.Pattern;
 public record Endpoint(String role, String url, String user, String password)
     implements Serializable {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
-  private static final Pattern SECRET_IN_URL =
-      Pattern.compile("(?i)(password\\d?=)[^&;)]*|(//[^/@:]*:)[^/]*(?=@)");
 
   public String resolvedUrl() {
     return resolve("url", url);
@@ -27,11 +25,6 @@ public record Endpoint(String role, String url, String user, String password)
 
   public String resolvedPassword() {
     return resolve("password", password);
-  }
-
-  /** Masks the passwords of every URL in {@code text}. */
-  public static String withoutSecrets(String text) {
-    return SECRET_IN_URL.matcher(text).replaceAll("$1$2***");
   }
 
   private String resolve(String field, String template) {
@@ -49,8 +42,13 @@ public record Endpoint(String role, String url, String user, String password)
             });
   }
 
+  /** Shows the URL without its login and options, where a password may stand. */
   @Override
   public String toString() {
-    return role + " " + withoutSecrets(url);
+    return role
+        + " "
+        + url.replaceFirst("(?is)\\W\\w*password\\d?=.*", "")
+            .replaceFirst("(?s)//.*@", "//")
+            .replaceFirst("(?s)\\?.*", "");
   }
 }

@@ -84,7 +84,6 @@ public final class Ledger {
           Phase.valueOf(row.getString("phase")),
           Mode.valueOf(row.getString("mode")),
           JSON.readValue(row.getString("start_position"), LogPosition.class),
-          
           JSON.readValue(
               row.getString("routes"), new TypeReference<Map<String, RouteRecord>>() {}));
     } catch (JsonProcessingException e) {
@@ -118,7 +117,6 @@ public final class Ledger {
         name("phase"),
         name("mode"),
         text("start_position"),
-        
         text("routes"));
   }
 
@@ -158,7 +156,6 @@ public final class Ledger {
           entry.phase().name(),
           entry.mode().name(),
           json(entry.start()),
-          
           json(entry.routes()));
       lanes().handTo(entry);
     }

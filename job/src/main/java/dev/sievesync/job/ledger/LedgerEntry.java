@@ -24,7 +24,6 @@ public record LedgerEntry(
     Phase phase,
     Mode mode,
     LogPosition start,
-    
     Map<String, RouteRecord> routes)
     implements Serializable {
 

@@ -94,7 +94,7 @@ final class SourceSurvey implements AutoCloseable {
                         connection -> source.compileFilter(connection, table, condition)));
     Route route = ColumnSelector.route(selection, table, filter.orElse(null));
     sessions.run(name.catalog(), connection -> checkReadable(connection, source, route));
- return route;
+    return route;
   }
 
   private void checkReadable(Connection connection, SourceDatabase source, Route route)
@@ -111,7 +111,9 @@ final class SourceSurvey implements AutoCloseable {
       if (!Failures.stateOf(e).startsWith("42")) {
         throw e;
       }
-      problems.add(name + ": the user may not read all of this table. Run: "
+      problems.add(
+          name
+              + ": the user may not read all of this table. Run: "
               + source.grantSelect(connection, name));
     }
   }

@@ -1,7 +1,5 @@
 package dev.sievesync.job.source;
 
-import java.sql.Connection;
-import java.sql.SQLException;
 import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.Phase;
@@ -10,6 +8,8 @@ import dev.sievesync.job.plan.History;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.CannotContinueException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -43,7 +43,8 @@ public final class SyncSource implements Source<ChangeBatch, SyncSplit, CopyStat
 
   @Override
   public SplitEnumerator<SyncSplit, CopyState> createEnumerator(
-      SplitEnumeratorContext<SyncSplit> context) throws SQLException { if (flow.mode().follows() && !canReplay()) {
+      SplitEnumeratorContext<SyncSplit> context) throws SQLException {
+    if (flow.mode().follows() && !canReplay()) {
       throw unusable("is missing. Bring back the job's stateDir, or " + History.START_OVER);
     }
     SyncSplit.Log log =

@@ -128,13 +128,7 @@ final class Setup {
         book.write(
             List.of(
                 new LedgerEntry(
-                    flow.name(),
-                    incarnation,
-                    0,
-                    Phase.PREPARING,
-                    mode,
-                    NO_POSITION,
-                    Map.of())));
+                    flow.name(), incarnation, 0, Phase.PREPARING, mode, NO_POSITION, Map.of())));
         continue;
       }
       if (!mode.follows()) {
@@ -196,7 +190,6 @@ final class Setup {
         Phase.COPYING,
         mode,
         old.map(LedgerEntry::start).orElse(position),
-        
         routes);
   }
 

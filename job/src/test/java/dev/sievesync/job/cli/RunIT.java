@@ -1,22 +1,24 @@
 package dev.sievesync.job.cli;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import dev.sievesync.job.testing.JobProcess;
-import java.util.List;
-import java.util.Map;
-import dev.sievesync.job.testing.MariaDbTestEngine;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import dev.sievesync.job.testing.PostgresTestEngine;
-import java.util.Set;
-import dev.sievesync.job.testing.Stories;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sievesync.job.testing.JobProcess;
+import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.Stories;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 /** The launcher, as users run it. */
 class RunIT extends Stories {
   RunIT() {
@@ -30,13 +32,17 @@ class RunIT extends Stories {
     scenario.wholeJob();
     scenario.command("validate").refused("SOURCE_PASSWORD is not set");
     String printed;
-    try (JobProcess job = new JobProcess(Map.of("SOURCE_PASSWORD", source.server.password()), "run", scenario.file.toString())) {
+    try (JobProcess job =
+        new JobProcess(
+            Map.of("SOURCE_PASSWORD", source.server.password()), "run", scenario.file.toString())) {
       job.awaitFollowing();
       scenario.sourceLogin(source.url(), source.server.user(), source.server.password());
       scenario.wholeJob();
       scenario.run().refused("already running");
       scenario.command("drop").refused("already running");
-      assertThat(listeningAddresses(job.pid())).isNotEmpty().allMatch(address -> address.endsWith("0100007F"));
+      assertThat(listeningAddresses(job.pid()))
+          .isNotEmpty()
+          .allMatch(address -> address.endsWith("0100007F"));
       source.execute("INSERT INTO t VALUES (2)");
       scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
 
@@ -48,7 +54,8 @@ class RunIT extends Stories {
     assertThat(state.resolve(scenario.name + ".log")).content().contains("switched from");
     try (Stream<Path> files = Files.walk(state)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
-        assertThat(printed + Files.readString(file, ISO_8859_1)).doesNotContain(source.server.password(), destination.server.password());
+        assertThat(printed + Files.readString(file, ISO_8859_1))
+            .doesNotContain(source.server.password(), destination.server.password());
       }
     }
     source.execute("INSERT INTO t VALUES (3)");
@@ -62,11 +69,19 @@ class RunIT extends Stories {
     scenario.wholeJob();
     try (JobProcess job = JobProcess.run(scenario)) {
       job.awaitFollowing();
-      job.await(() -> source.number("SELECT count(pg_terminate_backend(active_pid)) FROM pg_replication_slots WHERE active") == 1);
+      job.await(
+          () ->
+              source.number(
+                      "SELECT count(pg_terminate_backend(active_pid)) FROM pg_replication_slots"
+                          + " WHERE active")
+                  == 1);
       source.execute("INSERT INTO t VALUES (2)");
       scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
 
-      for (String session : destination.rows("SELECT id FROM information_schema.processlist WHERE user = 'admin' AND id <> connection_id()")) {
+      for (String session :
+          destination.rows(
+              "SELECT id FROM information_schema.processlist WHERE user = 'admin' AND id <>"
+                  + " connection_id()")) {
         destination.execute("KILL " + session);
       }
       source.execute("INSERT INTO t VALUES (3)");

@@ -1,23 +1,25 @@
 package dev.sievesync.job.cli;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.sql.Connection;
-import java.nio.file.Files;
-import java.net.InetAddress;
-import java.util.List;
-import java.util.Map;
-import dev.sievesync.job.testing.MariaDbTestEngine;
-import org.junit.jupiter.api.Nested;
-import dev.sievesync.job.testing.Outcome;
-import dev.sievesync.job.testing.PostgresTestEngine;
-import java.net.ServerSocket;
-import dev.sievesync.job.testing.Side;
-import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.testing.Stories;
-import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sievesync.job.demo.ThrowawayPostgres;
 import dev.sievesync.job.demo.ThrowawayServer;
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.Outcome;
+import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.Side;
+import dev.sievesync.job.testing.Stories;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+
 /** Each problem is named, and the statement printed beside it mends it. */
 class ValidateIT {
   private static final String PASSWORD = "n0t-t0-be-sh0wn";
@@ -36,19 +38,32 @@ class ValidateIT {
     @Test
     void settingsAndPrivilegesAreAllReportedAtOnce() throws Exception {
       String user = source.namespace;
-      source.execute("CREATE USER %s IDENTIFIED BY '%s'".formatted(user, PASSWORD), "GRANT SELECT (id) ON t TO " + user);
+      source.execute(
+          "CREATE USER %s IDENTIFIED BY '%s'".formatted(user, PASSWORD),
+          "GRANT SELECT (id) ON t TO " + user);
       scenario.sourceLogin(source.url().replace("mysql", "mariadb"), user, PASSWORD);
       scenario.destinationLogin(destination.url(), user, PASSWORD);
       scenario.wholeJob();
-      source.execute("SET GLOBAL binlog_format = MIXED, GLOBAL binlog_row_image = MINIMAL, GLOBAL log_bin_compress = ON");
+      source.execute(
+          "SET GLOBAL binlog_format = MIXED, GLOBAL binlog_row_image = MINIMAL, GLOBAL"
+              + " log_bin_compress = ON");
       try {
         Outcome refusal =
-            scenario.command("validate")
-                .refused("binlog_format is MIXED", "binlog_row_image is MINIMAL", "log_bin_compress", "REPLICATION SLAVE", "GRANT SELECT ON", "GRANT CREATE");
+            scenario
+                .command("validate")
+                .refused(
+                    "binlog_format is MIXED",
+                    "binlog_row_image is MINIMAL",
+                    "log_bin_compress",
+                    "REPLICATION SLAVE",
+                    "GRANT SELECT ON",
+                    "GRANT CREATE");
         source.execute(refusal.remedies());
         scenario.sync();
       } finally {
-        source.execute("SET GLOBAL binlog_format = ROW, GLOBAL binlog_row_image = FULL, GLOBAL log_bin_compress = OFF");
+        source.execute(
+            "SET GLOBAL binlog_format = ROW, GLOBAL binlog_row_image = FULL, GLOBAL"
+                + " log_bin_compress = OFF");
       }
       source.execute("INSERT INTO t VALUES (2, 2)");
       scenario.sync();
@@ -58,11 +73,16 @@ class ValidateIT {
 
     @Test
     void aJobThatWouldWriteIntoWhatItReadsIsRefused() throws Exception {
-      scenario.destinationLogin(destination.url().replace("127.0.0.1", "localhost"), destination.server.user(), destination.server.password());
+      scenario.destinationLogin(
+          destination.url().replace("127.0.0.1", "localhost"),
+          destination.server.user(),
+          destination.server.password());
       scenario.objects("[{DBName: %s}]".formatted(source.namespace), "existing: replace");
       scenario.run().refused("write into this table and read it too");
 
-      scenario.objects("[{DBName: %s, TableIncludes: [{TableName: \"t.*\", NewTableName: t_copy}]}]".formatted(source.namespace));
+      scenario.objects(
+          "[{DBName: %s, TableIncludes: [{TableName: \"t.*\", NewTableName: t_copy}]}]"
+              .formatted(source.namespace));
       scenario.run().refused("t_copy", "write into this table and read it too");
       assertThat(source.rows("SELECT * FROM t")).containsExactly("1|1");
     }
@@ -74,46 +94,73 @@ class ValidateIT {
         closedPort = socket.getLocalPort();
       }
       scenario.sourceLogin(source.url() + "/?password=" + PASSWORD, "nobody", PASSWORD);
-      scenario.destinationLogin("jdbc:postgresql://127.0.0.1:" + closedPort + "/db?password=" + PASSWORD, "nobody", PASSWORD);
+      scenario.destinationLogin(
+          "jdbc:postgresql://127.0.0.1:" + closedPort + "/db?password=" + PASSWORD,
+          "nobody",
+          PASSWORD);
       scenario.job("TableIncludes: [{TableName: t, FilterCondition: \"n >\"}]");
 
-      assertThat(scenario.command("validate").refused("3 problems", "refused the login", "cannot connect", "n >").output()).doesNotContain(PASSWORD);
+      assertThat(
+              scenario
+                  .command("validate")
+                  .refused("3 problems", "refused the login", "cannot connect", "n >")
+                  .output())
+          .doesNotContain(PASSWORD);
     }
 
     @Test
     void misspeltNamesGetTheNearestOne() throws Exception {
-      source.execute("CREATE TABLE orders (id int PRIMARY KEY, card int)", "CREATE VIEW v AS SELECT 1");
+      source.execute(
+          "CREATE TABLE orders (id int PRIMARY KEY, card int)", "CREATE VIEW v AS SELECT 1");
       scenario.job(
           """
           TableIncludes: [{TableName: Orders}, {TableName: v}, {TableName: t, ColumnExcludes: [{ColumnName: id}]},
-            {TableName: orders, FilterCondition: "crad > 1", ColumnExcludes: [{ColumnName: Card}]}]""");
+            {TableName: orders, FilterCondition: "crad > 1", ColumnExcludes: [{ColumnName: Card}]}]\
+          """);
 
-      scenario.command("validate").refused("5 problems", "Did you mean \"orders\"", "Views are not tables", "key column \"id\" is left out", "Did you mean \"card\"");
+      scenario
+          .command("validate")
+          .refused(
+              "5 problems",
+              "Did you mean \"orders\"",
+              "Views are not tables",
+              "key column \"id\" is left out",
+              "Did you mean \"card\"");
     }
 
     @Test
     void thePublishedExamplesRunAsPrinted() throws Exception {
       source.execute(
           "CREATE DATABASE dtstestdata", "USE dtstestdata",
-          "CREATE TABLE customer (id int PRIMARY KEY, CREATE_TIME datetime)", "INSERT INTO customer VALUES (1, '2022-01-01')",
-          "CREATE TABLE order_lines (id int PRIMARY KEY)", "CREATE TABLE reorder (id int PRIMARY KEY)");
+          "CREATE TABLE customer (id int PRIMARY KEY, CREATE_TIME datetime)",
+              "INSERT INTO customer VALUES (1, '2022-01-01')",
+          "CREATE TABLE order_lines (id int PRIMARY KEY)",
+              "CREATE TABLE reorder (id int PRIMARY KEY)");
       Side warehouse = new Side(new PostgresTestEngine(), "destination");
-      scenario.destinationLogin(warehouse.url(), warehouse.server.user(), warehouse.server.password());
+      scenario.destinationLogin(
+          warehouse.url(), warehouse.server.user(), warehouse.server.password());
       Map<String, List<String>> keysByExample =
           Map.of(
-              "[{\"DBName\": \"dtstestdata\"}]", List.of("customer|id", "order_lines|id", "reorder|id"),
-              "[{\"DBName\": \"dtstestdata\", \"AllTable\": false, \"TableExcludes\": [{\"TableName\": \"order.*\"}]}]",
+              "[{\"DBName\": \"dtstestdata\"}]",
+              List.of("customer|id", "order_lines|id", "reorder|id"),
+              "[{\"DBName\": \"dtstestdata\", \"AllTable\": false, \"TableExcludes\":"
+                  + " [{\"TableName\": \"order.*\"}]}]",
               List.of("customer|id", "reorder|id"),
-              "[{\"SchemaName\": \"dtstestdata\", \"TableIncludes\": [{\"TableName\": \"customer\", \"PrimaryKey\":\"CREATE_TIME\", \"PartKey\":\"CREATE_TIME\",}]}]",
+              "[{\"SchemaName\": \"dtstestdata\", \"TableIncludes\": [{\"TableName\": \"customer\","
+                  + " \"PrimaryKey\":\"CREATE_TIME\", \"PartKey\":\"CREATE_TIME\",}]}]",
               List.of("customer|CREATE_TIME"));
       scenario.objects("objects.json");
       for (Map.Entry<String, List<String>> example : keysByExample.entrySet()) {
         Files.writeString(scenario.file.resolveSibling("objects.json"), example.getKey());
         scenario.run().succeeded();
 
-        assertThat(warehouse.rows("SELECT table_name, column_name FROM information_schema.key_column_usage WHERE table_schema = 'dtstestdata' ORDER BY 1"))
+        assertThat(
+                warehouse.rows(
+                    "SELECT table_name, column_name FROM information_schema.key_column_usage WHERE"
+                        + " table_schema = 'dtstestdata' ORDER BY 1"))
             .isEqualTo(example.getValue());
-        assertThat(warehouse.rows("SELECT * FROM dtstestdata.customer")).containsExactly("1|2022-01-01 00:00:00");
+        assertThat(warehouse.rows("SELECT * FROM dtstestdata.customer"))
+            .containsExactly("1|2022-01-01 00:00:00");
         scenario.command("drop").succeeded();
         warehouse.execute("DROP SCHEMA dtstestdata CASCADE");
       }
@@ -131,14 +178,27 @@ class ValidateIT {
     void aUserWithNoRightsGetsEveryStatementThatItNeeds() throws Exception {
       String user = source.namespace;
       source.execute(
-          "CREATE TABLE t (id int PRIMARY KEY, code int NOT NULL UNIQUE)", "INSERT INTO t VALUES (1, 1)",
+          "CREATE TABLE t (id int PRIMARY KEY, code int NOT NULL UNIQUE)",
+          "INSERT INTO t VALUES (1, 1)",
           "CREATE ROLE %s LOGIN PASSWORD '%s'".formatted(user, PASSWORD));
       scenario.sourceLogin(source.url(), user, PASSWORD);
       scenario.destinationLogin(destination.url(), user, PASSWORD);
       scenario.job("TableIncludes: [{TableName: t, PrimaryKey: code}]");
 
-      Outcome refusal = scenario.command("validate").refused("GRANT SELECT", "REPLICATION", "CREATE PUBLICATION", "REPLICA IDENTITY FULL", "CREATE SCHEMA");
-      refusal.remedies().forEach(remedy -> (remedy.startsWith("CREATE SCHEMA") ? destination : source).execute(remedy));
+      Outcome refusal =
+          scenario
+              .command("validate")
+              .refused(
+                  "GRANT SELECT",
+                  "REPLICATION",
+                  "CREATE PUBLICATION",
+                  "REPLICA IDENTITY FULL",
+                  "CREATE SCHEMA");
+      refusal
+          .remedies()
+          .forEach(
+              remedy ->
+                  (remedy.startsWith("CREATE SCHEMA") ? destination : source).execute(remedy));
       scenario.sync();
       source.execute("UPDATE t SET code = 2");
       scenario.sync();
@@ -148,14 +208,26 @@ class ValidateIT {
 
     @Test
     void walLevelAndFreeSlotsAreChecked() throws Exception {
-      try (ThrowawayServer server = ThrowawayPostgres.start("wal_level=replica", "max_replication_slots=1");
+      try (ThrowawayServer server =
+              ThrowawayPostgres.start("wal_level=replica", "max_replication_slots=1");
           Connection connection = server.connect("postgres")) {
-        Sql.execute(connection, "CREATE TABLE t (id int PRIMARY KEY)", "SELECT pg_create_physical_replication_slot('taken')");
+        Sql.execute(
+            connection,
+            "CREATE TABLE t (id int PRIMARY KEY)",
+            "SELECT pg_create_physical_replication_slot('taken')");
         scenario.sourceLogin(server.url("postgres"), server.user(), server.password());
-        scenario.objects("[{SchemaName: public, NewSchemaName: %s}]".formatted(destination.namespace));
-        scenario.command("validate").refused("2 problems", "ALTER SYSTEM SET wal_level = logical", "ALTER SYSTEM SET max_replication_slots");
+        scenario.objects(
+            "[{SchemaName: public, NewSchemaName: %s}]".formatted(destination.namespace));
+        scenario
+            .command("validate")
+            .refused(
+                "2 problems",
+                "ALTER SYSTEM SET wal_level = logical",
+                "ALTER SYSTEM SET max_replication_slots");
 
-        scenario.objects("[{SchemaName: public, NewSchemaName: %s}]".formatted(destination.namespace), "mode: full");
+        scenario.objects(
+            "[{SchemaName: public, NewSchemaName: %s}]".formatted(destination.namespace),
+            "mode: full");
         scenario.command("validate").succeeded();
       }
     }

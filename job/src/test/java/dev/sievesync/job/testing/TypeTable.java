@@ -1,25 +1,27 @@
 package dev.sievesync.job.testing;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sievesync.job.engine.ChangeLog;
-import java.sql.Connection;
 import dev.sievesync.job.engine.Engine;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.sievesync.job.engine.LogEvent;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.engine.LoggedTable;
-import dev.sievesync.udf.row.Row;
-import java.util.Set;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
 /** A table with a column for each of many types, and awkward values in them. */
 public final class TypeTable {
   private final Side source;
@@ -29,7 +31,10 @@ public final class TypeTable {
   public TypeTable(Side source, String types) {
     this.source = source;
     this.columns = types.lines().map(line -> List.of(line.split(" \\| "))).toList();
-    source.execute("CREATE TABLE types (id int PRIMARY KEY, " + each(i -> "c" + i + " " + columns.get(i).get(0)) + ")");
+    source.execute(
+        "CREATE TABLE types (id int PRIMARY KEY, "
+            + each(i -> "c" + i + " " + columns.get(i).get(0))
+            + ")");
   }
 
   /** The last row is all NULL. */
@@ -39,7 +44,10 @@ public final class TypeTable {
       int place = row;
       source.execute(
           "INSERT INTO types (id, %s) VALUES (%d, %s)"
-              .formatted(each(i -> "c" + i), firstId + row, each(i -> place < columns.get(i).size() ? columns.get(i).get(place) : "NULL")));
+              .formatted(
+                  each(i -> "c" + i),
+                  firstId + row,
+                  each(i -> place < columns.get(i).size() ? columns.get(i).get(place) : "NULL")));
     }
   }
 
@@ -50,19 +58,28 @@ public final class TypeTable {
 
   /** Filters and the record of owners compare values from the two, so equal is not enough. */
   public void assertLogSpellsValuesAsTheCopyDoes(Engine engine) throws Exception {
-    SourceDatabase database = engine.source(Servers.endpoint("source", source.server, source.catalog), source.catalog);
+    SourceDatabase database =
+        engine.source(Servers.endpoint("source", source.server, source.catalog), source.catalog);
     try (Connection connection = database.connect()) {
       TableName name = new TableName(source.catalog, source.namespace, "types");
       TableSchema table = database.catalog(connection).describe(name).orElseThrow();
-      ChangeLog log = database.changeLog("sievesync_types", List.of(new LoggedTable(table, Set.copyOf(table.columnNames()), Set.of("id"))));
+      ChangeLog log =
+          database.changeLog(
+              "sievesync_types",
+              List.of(new LoggedTable(table, Set.copyOf(table.columnNames()), Set.of("id"))));
       LogPosition start = log.create(notice -> {});
       insert(1000);
       List<Row> copied =
           Sql.list(
               connection,
-              "SELECT " + database.rowSelect().selectList(table.columns()) + " FROM " + database.qualify(name) + " WHERE id > 1000 ORDER BY id",
+              "SELECT "
+                  + database.rowSelect().selectList(table.columns())
+                  + " FROM "
+                  + database.qualify(name)
+                  + " WHERE id > 1000 ORDER BY id",
               row -> database.rowSelect().readRow(row, table.columns()));
-      assertThat(read(log.reader(start, List.of(start)), copied.size())).containsExactlyElementsOf(copied);
+      assertThat(read(log.reader(start, List.of(start)), copied.size()))
+          .containsExactlyElementsOf(copied);
       log.drop();
     }
   }
@@ -73,7 +90,9 @@ public final class TypeTable {
         new LogReader.Listener() {
           @Override
           public void accept(LogEvent event) {
-            if (event instanceof LogEvent.RowChange change && rows.add(change.after()) && rows.size() == count) {
+            if (event instanceof LogEvent.RowChange change
+                && rows.add(change.after())
+                && rows.size() == count) {
               reader.stop();
             }
           }

@@ -45,7 +45,8 @@ final class BinlogCells extends AbstractRowsEventDataDeserializer<EventData> {
   @Override
   protected Serializable deserializeYear(ByteArrayInputStream in) throws IOException {
     int stored = in.readInteger(1);
-    return stored == 0 ? 0 : 1900 + stored;
+    // Written as 0, the zero year would be read as 2000.
+    return stored == 0 ? "0000" : Integer.toString(1900 + stored);
   }
 
   @Override

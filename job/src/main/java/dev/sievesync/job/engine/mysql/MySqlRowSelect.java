@@ -24,10 +24,7 @@ final class MySqlRowSelect implements RowSelect {
       // Seconds since the epoch are exact in any zone, even in a repeated hour.
       case INSTANT -> "UNIX_TIMESTAMP(" + name + ")";
       case BITS -> "LPAD(BIN(" + name + " + 0), " + type.size() + ", '0')";
-      case INTEGER, DECIMAL ->
-          type.name().equals("year") || type.declaration().contains("zerofill")
-              ? name + " + 0"
-              : name;
+      case INTEGER, DECIMAL -> type.declaration().contains("zerofill") ? name + " + 0" : name;
       default -> name;
     };
   }

@@ -236,11 +236,17 @@ final class Slot implements ChangeLog {
         dropped.add("replication slot " + name);
       }
       if (Sql.exists(connection, "SELECT 1 FROM pg_publication WHERE pubname = ?", name)) {
-        if (Sql.exists(connection, "SELECT 1 FROM pg_publication WHERE pubname = ? AND pg_has_role(pubowner, 'USAGE')", name)) {
+        if (Sql.exists(
+            connection,
+            "SELECT 1 FROM pg_publication WHERE pubname = ? AND pg_has_role(pubowner, 'USAGE')",
+            name)) {
           Sql.execute(connection, "DROP PUBLICATION " + name);
           dropped.add("publication " + name);
         } else {
-          dropped.add("job's use of its publication, which another user owns. Have them run: DROP PUBLICATION " + name);
+          dropped.add(
+              "job's use of its publication, which another user owns. Have them run: DROP"
+                  + " PUBLICATION "
+                  + name);
         }
       }
     }

@@ -1,22 +1,24 @@
 package dev.sievesync.job.engine.mysql;
 
-import java.util.ArrayList;
-import java.sql.Connection;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sievesync.job.engine.LoggedTable;
+import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.MariaDbTestEngine;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.Servers;
-import java.util.Set;
-import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.Stories;
+import dev.sievesync.job.testing.TypeTable;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
-import dev.sievesync.job.testing.TypeTable;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Where the binlog and the stock connector lose or change data. */
 class MySqlSourceIT extends Stories {
   /** Each line is a type and the values to try, as SQL. */
@@ -80,20 +82,32 @@ class MySqlSourceIT extends Stories {
     table.insert(100);
     scenario.sync();
 
-    scenario.assertSame(table.select((column, type) -> type.startsWith("float") ? column + " + 0e0" : "hex(concat(" + column + "))"));
-    String definitions = "SELECT column_name, column_type, collation_name FROM information_schema.columns WHERE table_schema = database()";
+    scenario.assertSame(
+        table.select(
+            (column, type) ->
+                type.startsWith("float") ? column + " + 0e0" : "hex(concat(" + column + "))"));
+    String definitions =
+        "SELECT column_name, column_type, collation_name FROM information_schema.columns WHERE"
+            + " table_schema = database()";
     scenario.assertSame(definitions);
     table.assertLogSpellsValuesAsTheCopyDoes(new MySqlEngine());
   }
 
   @Test
   void rowsThatWereLoggedAndRolledBackNeverArrive() throws Exception {
-    source.execute("CREATE TABLE t (id int PRIMARY KEY)", "CREATE TABLE plain (id int) ENGINE=MyISAM");
+    source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY)", "CREATE TABLE plain (id int) ENGINE=MyISAM");
     scenario.job("TableIncludes: [{TableName: t}]");
     scenario.sync();
     source.execute(
-        "BEGIN", "INSERT INTO t VALUES (1)", "SAVEPOINT a", "INSERT INTO t VALUES (2)", "INSERT INTO plain VALUES (1)",
-        "ROLLBACK TO SAVEPOINT a", "INSERT INTO t VALUES (3)", "COMMIT");
+        "BEGIN",
+        "INSERT INTO t VALUES (1)",
+        "SAVEPOINT a",
+        "INSERT INTO t VALUES (2)",
+        "INSERT INTO plain VALUES (1)",
+        "ROLLBACK TO SAVEPOINT a",
+        "INSERT INTO t VALUES (3)",
+        "COMMIT");
     scenario.sync();
 
     assertThat(destination.rows("SELECT * FROM t ORDER BY id")).containsExactly("1", "3");
@@ -101,13 +115,23 @@ class MySqlSourceIT extends Stories {
 
   @Test
   void whatHappensToOtherTablesDoesNotStopTheJob() throws Exception {
-    source.execute("CREATE TABLE t (id int PRIMARY KEY, long_key text UNIQUE)", "CREATE TABLE other (id int PRIMARY KEY, t text COMPRESSED)");
+    source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, long_key text UNIQUE)",
+        "CREATE TABLE other (id int PRIMARY KEY, t text COMPRESSED)");
     scenario.job("TableIncludes: [{TableName: t}]");
     scenario.sync();
     source.execute(
-        "XA START 'x'", "INSERT INTO other VALUES (1, repeat('a', 500))", "XA END 'x'", "XA PREPARE 'x'", "XA COMMIT 'x'",
-        "INSERT INTO t VALUES (1, 'a')", "ALTER TABLE other NOWAIT ADD COLUMN w int AFTER id", "TRUNCATE other", "FLUSH BINARY LOGS",
-        "ALTER TABLE t ADD INDEX (long_key(3))", "INSERT INTO t VALUES (2, 'b')");
+        "XA START 'x'",
+        "INSERT INTO other VALUES (1, repeat('a', 500))",
+        "XA END 'x'",
+        "XA PREPARE 'x'",
+        "XA COMMIT 'x'",
+        "INSERT INTO t VALUES (1, 'a')",
+        "ALTER TABLE other NOWAIT ADD COLUMN w int AFTER id",
+        "TRUNCATE other",
+        "FLUSH BINARY LOGS",
+        "ALTER TABLE t ADD INDEX (long_key(3))",
+        "INSERT INTO t VALUES (2, 'b')");
 
     assertThat(scenario.run().succeeded().output()).doesNotContain("copied again");
     scenario.assertSame("SELECT * FROM t");
@@ -116,13 +140,16 @@ class MySqlSourceIT extends Stories {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "ALTER TABLE t NOWAIT ADD COLUMN w int AFTER id; ALTER TABLE t DROP COLUMN w; ALTER TABLE t DROP COLUMN n, ADD COLUMN n int DEFAULT 9",
-        "CREATE TABLE _t_gho LIKE t; INSERT INTO _t_gho VALUES (5, 5); RENAME TABLE t TO _t_del, _t_gho TO t",
+        "ALTER TABLE t NOWAIT ADD COLUMN w int AFTER id; ALTER TABLE t DROP COLUMN w; ALTER TABLE t"
+            + " DROP COLUMN n, ADD COLUMN n int DEFAULT 9",
+        "CREATE TABLE _t_gho LIKE t; INSERT INTO _t_gho VALUES (5, 5); RENAME TABLE t TO _t_del,"
+            + " _t_gho TO t",
         "SET binlog_format = STATEMENT; UPDATE t SET n = 7; SET binlog_format = ROW",
         "SET binlog_row_image = MINIMAL; UPDATE t SET n = 7; SET binlog_row_image = FULL"
       })
   void whatTheBinlogDoesNotSpellOutIsCopiedAgain(String statements) throws Exception {
-    source.execute("CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1), (2, 2)");
+    source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1), (2, 2)");
     scenario.job("TableIncludes: [{TableName: t}]");
     scenario.sync();
     source.execute(statements.split("; "));
@@ -137,7 +164,12 @@ class MySqlSourceIT extends Stories {
     source.execute("CREATE TABLE t (id int PRIMARY KEY)");
     scenario.wholeJob();
     scenario.sync();
-    source.execute("XA START 'x'", "INSERT INTO t VALUES (1)", "XA END 'x'", "XA PREPARE 'x'", "XA ROLLBACK 'x'");
+    source.execute(
+        "XA START 'x'",
+        "INSERT INTO t VALUES (1)",
+        "XA END 'x'",
+        "XA PREPARE 'x'",
+        "XA ROLLBACK 'x'");
 
     scenario.run().failed("XA transaction");
     assertThat(destination.rows("SELECT * FROM t")).isEmpty();
@@ -154,7 +186,10 @@ class MySqlSourceIT extends Stories {
         .until(
             () -> {
               // The file stays while a finished run's reader has it open, until a write wakes that.
-              source.execute("REPLACE INTO t VALUES (2)", "DELETE FROM t WHERE id = 2", "PURGE BINARY LOGS TO '" + newest + "'");
+              source.execute(
+                  "REPLACE INTO t VALUES (2)",
+                  "DELETE FROM t WHERE id = 2",
+                  "PURGE BINARY LOGS TO '" + newest + "'");
               return source.rows("SHOW BINARY LOGS").size() == 1;
             });
 
@@ -163,25 +198,29 @@ class MySqlSourceIT extends Stories {
 
   @Test
   void lostStateIsMadeUpForFromTheBinlogWithNothingRepeated() throws Exception {
-    source.execute("CREATE TABLE t (id int PRIMARY KEY, version int)", "INSERT INTO t VALUES (1, 0)");
+    source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, version int)", "INSERT INTO t VALUES (1, 0)");
     scenario.wholeJob();
     scenario.sync();
     destination.execute(destination.engine.recordVersions("t"));
     source.execute("UPDATE t SET version = 1");
     scenario.sync();
-    org.apache.flink.util.FileUtils.deleteDirectory(scenario.file.resolveSibling(".sievesync").toFile());
+    org.apache.flink.util.FileUtils.deleteDirectory(
+        scenario.file.resolveSibling(".sievesync").toFile());
     scenario.sync();
     source.execute("UPDATE t SET version = 2");
     scenario.sync();
 
-    assertThat(destination.rows("SELECT version FROM seen ORDER BY place")).containsExactly("1", "2");
+    assertThat(destination.rows("SELECT version FROM seen ORDER BY place"))
+        .containsExactly("1", "2");
   }
 
   @Test
   void aCascadingForeignKeyIsRefused() throws Exception {
     source.execute(
         "CREATE TABLE parent (id int PRIMARY KEY)",
-        "CREATE TABLE child (id int PRIMARY KEY, parent int, CONSTRAINT up FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE)");
+        "CREATE TABLE child (id int PRIMARY KEY, parent int, CONSTRAINT up FOREIGN KEY (parent)"
+            + " REFERENCES parent (id) ON DELETE CASCADE)");
     scenario.wholeJob();
 
     scenario.command("validate").refused("child", "`up`", "ON DELETE CASCADE");
@@ -194,7 +233,8 @@ class MySqlSourceIT extends Stories {
     MySqlSource database = new MySqlSource(Servers.endpoint("source", source.server, ""));
     try (Connection writer = source.connect();
         Connection reader = database.connect()) {
-      TableSchema table = database.catalog(reader).describe(new TableName("", source.namespace, "t")).orElseThrow();
+      TableSchema table =
+          database.catalog(reader).describe(new TableName("", source.namespace, "t")).orElseThrow();
       writer.setAutoCommit(false);
       Sql.execute(writer, "INSERT INTO t VALUES (1)");
       List<String> notices = new ArrayList<>();

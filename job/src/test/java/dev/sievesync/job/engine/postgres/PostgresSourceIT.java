@@ -1,18 +1,19 @@
 package dev.sievesync.job.engine.postgres;
 
-import java.sql.Connection;
-import java.util.stream.IntStream;
-import dev.sievesync.job.testing.JobProcess;
-import java.util.Map;
-import dev.sievesync.job.testing.Patience;
-import dev.sievesync.job.testing.PostgresTestEngine;
-import java.sql.SQLException;
-import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.testing.Stories;
-import org.junit.jupiter.api.Test;
-import dev.sievesync.job.testing.TypeTable;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.testing.JobProcess;
+import dev.sievesync.job.testing.Patience;
+import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.Stories;
+import dev.sievesync.job.testing.TypeTable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
 
 /** Where logical decoding and the stock connector lose or change data. */
@@ -52,7 +53,8 @@ class PostgresSourceIT extends Stories {
       """;
 
   /** Does not compress, so it is stored out of line. */
-  private static final String LARGE = "(SELECT string_agg(md5(g::text || %s), '') FROM generate_series(1, 400) g)";
+  private static final String LARGE =
+      "(SELECT string_agg(md5(g::text || %s), '') FROM generate_series(1, 400) g)";
 
   PostgresSourceIT() {
     super(new PostgresTestEngine(), new PostgresTestEngine());
@@ -60,7 +62,10 @@ class PostgresSourceIT extends Stories {
 
   @Test
   void everyTypeIsExactInTheCopyAndInTheLog() throws Exception {
-    source.execute("CREATE TYPE mood AS ENUM ('sad')", "CREATE DOMAIN positive AS int CHECK (VALUE > 0)", "CREATE TYPE pair AS (a int, b text)");
+    source.execute(
+        "CREATE TYPE mood AS ENUM ('sad')",
+        "CREATE DOMAIN positive AS int CHECK (VALUE > 0)",
+        "CREATE TYPE pair AS (a int, b text)");
     TypeTable table = new TypeTable(source, TYPES);
     table.insert(0);
     scenario.wholeJob();
@@ -68,7 +73,7 @@ class PostgresSourceIT extends Stories {
     table.insert(100);
     scenario.sync();
 
-    scenario.assertSame(table.select((column, type) -> "quote_nullable(" + column + ")"));
+    scenario.assertSame(table.select((column, type) -> "format('%L', " + column + ")"));
     table.assertLogSpellsValuesAsTheCopyDoes(new PostgresEngine());
   }
 
@@ -80,8 +85,11 @@ class PostgresSourceIT extends Stories {
     scenario.job("TableIncludes: [{TableName: t, FilterCondition: \"n > 2\"}]");
     scenario.sync();
     source.execute(
-        "UPDATE t SET n = 10 WHERE id IN (1, 3)", "UPDATE t SET id = 40 WHERE id = 4", "UPDATE t SET id = 41 WHERE id = 40",
-        "UPDATE t SET n = 9 WHERE id = 5", "DELETE FROM t WHERE id = 5");
+        "UPDATE t SET n = 10 WHERE id IN (1, 3)",
+        "UPDATE t SET id = 40 WHERE id = 4",
+        "UPDATE t SET id = 41 WHERE id = 40",
+        "UPDATE t SET n = 9 WHERE id = 5",
+        "DELETE FROM t WHERE id = 5");
     scenario.sync();
 
     scenario.assertSame("SELECT * FROM t WHERE n > 2", "SELECT * FROM t");
@@ -91,23 +99,32 @@ class PostgresSourceIT extends Stories {
   @Test
   void aKillInsideOneLargeTransactionLosesAndRepeatsNothing() throws Exception {
     int rows = 200_000;
-    source.execute("CREATE TABLE t (id int PRIMARY KEY, version int, pad text DEFAULT repeat('x', 500))");
+    source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, version int, pad text DEFAULT repeat('x', 500))");
     scenario.wholeJob();
     scenario.sync();
     destination.execute(destination.engine.recordVersions("t"));
     try (Connection connection = source.connect()) {
-      connection.unwrap(PGConnection.class).getCopyAPI()
-          .copyIn("COPY t (id, version) FROM STDIN", new java.io.StringReader(IntStream.range(0, rows).mapToObj(id -> id + "\t1\n").collect(joining())));
+      connection
+          .unwrap(PGConnection.class)
+          .getCopyAPI()
+          .copyIn(
+              "COPY t (id, version) FROM STDIN",
+              new java.io.StringReader(
+                  IntStream.range(0, rows).mapToObj(id -> id + "\t1\n").collect(joining())));
     }
     // On this heap, a checkpoint takes only a part of the transaction.
-    try (JobProcess job = new JobProcess(Map.of("SIEVESYNC_JAVA_OPTS", "-Xmx256m"), "run", scenario.file.toString())) {
+    try (JobProcess job =
+        new JobProcess(
+            Map.of("SIEVESYNC_JAVA_OPTS", "-Xmx256m"), "run", scenario.file.toString())) {
       job.await(() -> destination.number("SELECT count(*) FROM seen") > 0);
       job.kill();
     }
     assertThat(destination.number("SELECT count(*) FROM t")).isLessThan(rows);
     scenario.sync();
 
-    assertThat(destination.rows("SELECT count(*), count(DISTINCT id) FROM seen")).containsExactly(rows + "|" + rows);
+    assertThat(destination.rows("SELECT count(*), count(DISTINCT id) FROM seen"))
+        .containsExactly(rows + "|" + rows);
   }
 
   @Test
@@ -134,10 +151,16 @@ class PostgresSourceIT extends Stories {
     scenario.job("TableIncludes: [{TableName: t}]");
     try (JobProcess job = JobProcess.run(scenario)) {
       job.awaitFollowing();
-      source.execute("INSERT INTO keyless SELECT generate_series(1, 1000)", "UPDATE keyless SET n = 0");
+      source.execute(
+          "INSERT INTO keyless SELECT generate_series(1, 1000)", "UPDATE keyless SET n = 0");
       String now = source.rows("SELECT pg_current_wal_lsn()").get(0);
 
-      job.await(() -> source.number("SELECT count(*) FROM pg_replication_slots WHERE confirmed_flush_lsn >= '%s' AND %s".formatted(now, ownSlot())) == 1);
+      job.await(
+          () ->
+              source.number(
+                      "SELECT count(*) FROM pg_replication_slots WHERE confirmed_flush_lsn >= '%s' AND %s"
+                          .formatted(now, ownSlot()))
+                  == 1);
     }
   }
 
@@ -147,10 +170,19 @@ class PostgresSourceIT extends Stories {
     scenario.wholeJob();
     scenario.sync();
     source.execute("INSERT INTO t VALUES (1)");
-    Patience.await().until(() -> !source.rows("SELECT pg_replication_slot_advance(slot_name, pg_current_wal_lsn()) FROM pg_replication_slots WHERE " + ownSlot()).isEmpty());
+    Patience.await()
+        .until(
+            () ->
+                !source
+                    .rows(
+                        "SELECT pg_replication_slot_advance(slot_name, pg_current_wal_lsn()) FROM"
+                            + " pg_replication_slots WHERE "
+                            + ownSlot())
+                    .isEmpty());
     scenario.run().failed("moved past the job's saved state");
 
-    source.execute("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE " + ownSlot());
+    source.execute(
+        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE " + ownSlot());
     scenario.run().refused("dropped or invalidated", "sievesync drop");
   }
 
@@ -159,16 +191,22 @@ class PostgresSourceIT extends Stories {
     String prefix = source.namespace + "_shard";
     for (int shard = 1; shard <= 2; shard++) {
       source.execute("CREATE DATABASE " + prefix + shard);
-      inDatabase(prefix + shard, "CREATE TABLE t (id int PRIMARY KEY, shard int)", "INSERT INTO t VALUES (%d, %d)".formatted(shard, shard));
+      inDatabase(
+          prefix + shard,
+          "CREATE TABLE t (id int PRIMARY KEY, shard int)",
+          "INSERT INTO t VALUES (%d, %d)".formatted(shard, shard));
     }
-    scenario.objects("[{DBName: \"%s[12]\", SchemaName: public, NewDBName: \"%s all\"}]".formatted(prefix, prefix));
+    scenario.objects(
+        "[{DBName: \"%s[12]\", SchemaName: public, NewDBName: \"%s all\"}]"
+            .formatted(prefix, prefix));
     scenario.run().succeeded();
     inDatabase(prefix + 1, "DELETE FROM t", "INSERT INTO t VALUES (3, 1)");
     inDatabase(prefix + 2, "INSERT INTO t VALUES (1, 2)");
     scenario.run().succeeded();
 
     try (Connection merged = source.server.connect(prefix + " all")) {
-      assertThat(Sql.strings(merged, "SELECT id || ':' || shard FROM t ORDER BY id")).containsExactly("1:2", "2:2", "3:1");
+      assertThat(Sql.strings(merged, "SELECT id || ':' || shard FROM t ORDER BY id"))
+          .containsExactly("1:2", "2:2", "3:1");
     }
   }
 

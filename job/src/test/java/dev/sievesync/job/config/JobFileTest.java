@@ -1,0 +1,145 @@
+package dev.sievesync.job.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sievesync.udf.objects.DatabaseRule;
+import dev.sievesync.udf.problem.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JobFileTest {
+  private static final String HEAD = "name: shop\nsource: {url: a}\ndestination: {url: b}\n";
+  private static final String CLEAN =
+      "[{\"DBName\": \"shop\", \"AllTable\": true, \"TableIncludes\": [{\"TableName\": \"t\","
+          + " \"FilterCondition\": \"id > 1\"}]}]";
+
+  @TempDir Path folder;
+
+  @Test
+  void defaultsAreTheSafeOnes() throws IOException {
+    JobSpec job = read(HEAD + "objects: [{DBName: shop}]");
+
+    assertThat(job.mode()).isEqualTo(Mode.FULL_AND_INCREMENTAL);
+    assertThat(job.existing()).isEqualTo(Existing.REFUSE);
+    assertThat(job.localDir()).isEqualTo(folder.resolve(".sievesync/shop"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"0123", "1e3", "no", "1_000", "12.50", "0x1F", "2022-12-31"})
+  void aScalarStaysAsItWasTyped(String typed) throws IOException {
+    JobSpec job =
+        read(
+            "name: shop\nsource: {url: a, password: "
+                + typed
+                + "}\ndestination: {url: b}\nobjects: [{DBName: "
+                + typed
+                + "}]");
+
+    assertThat(job.source().password()).isEqualTo(typed);
+    assertThat(job.objects().get(0).dbName()).isEqualTo(typed);
+  }
+
+  static List<String> lenientForms() {
+    return List.of(
+        CLEAN.toLowerCase(Locale.ROOT),
+        CLEAN.replace("true", "\"True\""),
+        CLEAN.replace(
+            "\"DBName\"",
+            "\"NewDBName\": \"\", \"TableExcludes\": [], \"SchemaName\": null, \"DBName\""),
+        CLEAN.replace("}]}]", ",},],},]"),
+        "// why\r\n/* more */" + CLEAN + "\r\n",
+        "\uFEFF" + CLEAN,
+        new ObjectMapper().valueToTree(CLEAN).toString());
+  }
+
+  @ParameterizedTest
+  @MethodSource("lenientForms")
+  void objectsAsPeopleWriteThemMeanTheSame(String json) throws IOException {
+    assertThat(objects(json)).isEqualTo(objects(CLEAN));
+  }
+
+  @Test
+  void objectsMayStandInTheJobFileAsAJsonString() throws IOException {
+    assertThat(read(HEAD + "objects: '" + CLEAN + "'").objects().get(0).includes())
+        .isEqualTo(objects(CLEAN).get(0).includes());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      value = {
+        "[{'DBName': 'a', 'TableIncludes': [{'TableName': 't', 'FilterConditon': 'id > 1'}]}] | Did"
+            + " you mean \"FilterCondition\"",
+        "[{'DBName': 'a', 'FilterCondition': 'id > 1'}] | unknown key \"FilterCondition\"",
+        "[{'DBName': 'a', 'dbname': 'b'}] | stands twice",
+        "[{'DBName': 'a', 'DBName': 'b'}] | Duplicate field",
+        "[{'DBName': 'a', 'TableIncludes': []}] | \"AllTable\": true",
+        "[{'DBName': 'a', 'TableIncludes': [{'TableName': 't', 'ColumnIncludes': []}]}] | for every"
+            + " column",
+        "[{'DBName': 'a', 'TableIncludes': [{'NewTableName': 't'}]}] | TableName is missing",
+        "[{'DBName': 'a', 'TableExcludes': 'tmp'}] | must be a list",
+        "[{'DBName': 'a', 'TableIncludes': [{'TableName': 't', 'FilterCondition': ['id > 1']}]}] |"
+            + " must be text",
+        "[{'DBName': 'a', 'AllTable': 'maybe'}] | true, false",
+        "[{'DBName': 'a'}] [{'DBName': 'b'}] | more follows",
+        "[{'DBName': 'a'} | line 1",
+        "[] | at least one entry"
+      })
+  void aMistakeNeverWidensTheSlice(String json, String message) {
+    assertThatThrownBy(() -> objects(json))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "password: \"hunter2",
+        "password:hunter2",
+        "password: *hunter2",
+        "password: !hunter2 ",
+        "password: @hunter2"
+      })
+  void aSyntaxErrorDoesNotShowThePassword(String field) {
+    assertThatThrownBy(
+            () ->
+                read(
+                    "name: shop\nsource: {url: a, "
+                        + field
+                        + "}\ndestination: {url: b}\nobjects: [{DBName: a}]"))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void filesPastTheLimitsAreRefused() {
+    assertThatThrownBy(() -> objects("[".repeat(100_000)))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("nesting");
+    assertThatThrownBy(() -> read(HEAD + "objects: " + "[".repeat(100_000)))
+        .isInstanceOf(BadInputException.class);
+    assertThatThrownBy(() -> objects(CLEAN + " ".repeat(Documents.MOST_BYTES)))
+        .hasMessageContaining("limit of 16 MB");
+  }
+
+  private List<DatabaseRule> objects(String json) throws IOException {
+    Files.writeString(folder.resolve("objects.json"), json);
+    return read(HEAD + "objects: objects.json").objects();
+  }
+
+  private JobSpec read(String yaml) throws IOException {
+    return JobFile.read(Files.writeString(folder.resolve("job.yaml"), yaml));
+  }
+}
