@@ -57,9 +57,6 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   @Override
   public void progress(Status status) {
     if (status.restarts() > last.restarts()) {
-      notice(
-          "A server or connection failed; resuming from the last checkpoint. The log has the"
-              + " cause.");
       begun.clear();
     }
     last = status;

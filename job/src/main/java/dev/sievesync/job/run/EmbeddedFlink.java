@@ -1,6 +1,7 @@
 package dev.sievesync.job.run;
 
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.Failures;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.Problems;
 import java.time.Duration;
@@ -16,6 +17,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobExecutionException;
+import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.jobmaster.JobResult;
@@ -124,6 +126,14 @@ final class EmbeddedFlink implements AutoCloseable {
 
   Status status() {
     return metrics.status();
+  }
+
+  /** Why the job was last restarted. */
+  String lastFailure() throws ExecutionException, InterruptedException {
+    ErrorInfo failure = cluster.getArchivedExecutionGraph(job).get().getFailureInfo();
+    return failure == null
+        ? "see the log"
+        : Failures.explain(failure.getException().deserializeError(getClass().getClassLoader()));
   }
 
   /** Waits a while for the job to end, and throws if it failed. */

@@ -132,9 +132,15 @@ public final class Runner {
     Instant giveUp = Instant.MAX;
     CompletableFuture<String> stopping = null;
     Status atStop = null;
+    long restartsReported = 0;
     EmbeddedFlink.JobState state;
     while ((state = flink.await(TICK)) == EmbeddedFlink.JobState.RUNNING) {
       long restarts = flink.status().restarts();
+      if (restarts > restartsReported) {
+        restartsReported = restarts;
+        observer.notice(
+            "Resuming from the last checkpoint after a failure: " + flink.lastFailure());
+      }
       Status status = flink.status();
       observer.progress(status);
       if (stopAsked && giveUp.equals(Instant.MAX)) {

@@ -19,7 +19,7 @@ class TableSelectorTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "h.?llo | hello hllo",
+        "h.?llo | hello hllo hxllo",
         "h[ae]llo | hello",
         "h[^ae]llo | hxllo",
         "t[0-9] | t1",

@@ -6,6 +6,7 @@ import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.LoggedTable;
+import io.debezium.connector.mysql.MySqlConnection;
 import io.debezium.connector.mysql.MySqlOffsetContext;
 import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.connector.mysql.MySqlStreamingChangeEventSourceMetrics;
@@ -66,14 +67,17 @@ final class BinlogReader implements LogReader {
     BinlogClient client = new BinlogClient(url);
     try (Connection connection = source.connect();
         BinlogCharsets charsets = new BinlogCharsets(source);
-        StatefulTaskContext context =
-            new StatefulTaskContext(config, client, DebeziumUtils.createMySqlConnection(config))) {
+        MySqlConnection metadata = DebeziumUtils.createMySqlConnection(config)) {
+      // Closing the context would throw the reader's failure again and leave its connection open.
+      StatefulTaskContext context = new StatefulTaskContext(config, client, metadata);
       Binlog.requireHolds(connection, from);
       LogScope scope = new LogScope(tables, since, from, listener);
       BinlogEvents events =
           new BinlogEvents(from, scope, new BinlogTables(connection, scope, charsets), listener);
 
       context.configure(split);
+      // Flink CDC keeps each schema in a static map, and no event is decoded by this one.
+      context.getDatabaseSchema().close();
       ErrorHandler errors = context.getErrorHandler();
       Task task = new Task(context, split, events);
       client.prepare(errors::setProducerThrowable);

@@ -1,0 +1,150 @@
+package dev.sievesync.job.engine;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.Scenario;
+import dev.sievesync.job.testing.Servers;
+import dev.sievesync.job.testing.Side;
+import dev.sievesync.job.testing.TestEngine;
+import dev.sievesync.job.testing.filter.AwkwardMariaDb;
+import dev.sievesync.job.testing.filter.AwkwardPostgres;
+import dev.sievesync.job.testing.filter.AwkwardTable;
+import dev.sievesync.job.testing.filter.RandomConditions;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Random filters end to end. The job is incremental, so every row is judged by our evaluator: a
+ * copy would push the filter down and hide a fault.
+ */
+@Timeout(value = 30, unit = TimeUnit.MINUTES)
+class FiltersThroughTheLogIT {
+  private static final int CONDITIONS = Integer.getInteger("sievesync.loggedConditions", 200);
+  private static final int ROWS = 64;
+
+  @TempDir Path folder;
+
+  @Test
+  void fromMariaDb() throws Exception {
+    check(
+        new MariaDbTestEngine(),
+        AwkwardMariaDb.TABLE,
+        "SET sql_mode = DEFAULT, time_zone = DEFAULT",
+        "SET sql_mode = ''");
+  }
+
+  @Test
+  void fromPostgres() throws Exception {
+    String zone = "SET TimeZone = 'Europe/Berlin'";
+    check(new PostgresTestEngine(), AwkwardPostgres.TABLE, zone, zone);
+  }
+
+  private void check(TestEngine engine, AwkwardTable table, String judging, String writing)
+      throws Exception {
+    try (Scenario scenario = new Scenario(engine, new PostgresTestEngine(), folder)) {
+      Side source = scenario.source;
+      if (!source.catalog.isEmpty()) {
+        // The job's sessions find an extension's operators only on the default search path.
+        source.execute("SET search_path = public, " + source.namespace);
+      }
+      source.execute(table.setUp());
+      source.execute(
+          writing,
+          table.create(source.namespace + ".t"),
+          table.create(source.namespace + ".versions"));
+      change(
+          source,
+          table,
+          "versions",
+          "INSERT INTO %1$s.history SELECT * FROM %1$s.versions".formatted(source.namespace));
+      source.execute(judging);
+      List<String> conditions = usableConditions(scenario, table);
+      scenario.job(includes(conditions), "mode: incremental");
+      scenario.sync();
+      source.execute(writing);
+      change(source, table, "t", "SELECT 1");
+      source.execute(judging);
+      scenario.sync();
+
+      int withRows = 0;
+      for (int i = 0; i < conditions.size(); i++) {
+        List<String> expected =
+            source.rows("SELECT id FROM t WHERE " + conditions.get(i) + " ORDER BY id");
+        assertThat(scenario.destination.rows("SELECT id FROM f" + i + " ORDER BY id"))
+            .as(conditions.get(i))
+            .isEqualTo(expected);
+        withRows += expected.isEmpty() ? 0 : 1;
+      }
+      assertThat(withRows).isGreaterThan(CONDITIONS / 2);
+    }
+  }
+
+  /** The same changes each time. {@code afterEachRound} can record the versions that they make. */
+  private static void change(Side source, AwkwardTable table, String name, String afterEachRound) {
+    Random random = new Random(7);
+    source.execute(
+        "CREATE TABLE IF NOT EXISTS " + source.namespace + ".history AS SELECT * FROM " + name);
+    source.execute(table.insert(name, 0, ROWS, random), afterEachRound);
+    for (int round = 0; round < 8; round++) {
+      IntStream.range(0, ROWS).forEach(id -> source.execute(table.update(name, id, random)));
+      source.execute(afterEachRound);
+    }
+    source.execute("DELETE FROM " + name + " WHERE id % 16 = 15");
+  }
+
+  /** Those that the source can judge for every version of every row, and that the job accepts. */
+  private static List<String> usableConditions(Scenario scenario, AwkwardTable table)
+      throws SQLException {
+    Side source = scenario.source;
+    Endpoint endpoint = Servers.endpoint("source", source.server, source.catalog);
+    SourceDatabase database = Engines.of(endpoint).source(endpoint, source.catalog);
+    RandomConditions random = new RandomConditions(table, 11);
+    List<String> usable = new ArrayList<>();
+    try (Connection connection = database.connect()) {
+      TableSchema schema =
+          database
+              .catalog(connection)
+              .describe(new TableName(source.catalog, source.namespace, "t"))
+              .orElseThrow();
+      while (usable.size() < CONDITIONS) {
+        String condition = random.next();
+        try {
+          source.rows("SELECT count(*) FROM history WHERE " + condition);
+          source.rows("SELECT count(" + condition + ") FROM history");
+          database.compileFilter(connection, schema, condition);
+          usable.add(condition);
+        } catch (IllegalStateException | BadInputException e) {
+          // The differential tests check that refusals are the right ones.
+        }
+      }
+    }
+    return usable;
+  }
+
+  private static String includes(List<String> conditions) {
+    ObjectMapper json = new ObjectMapper();
+    return IntStream.range(0, conditions.size())
+        .mapToObj(
+            i ->
+                "{TableName: t, NewTableName: f%d, ColumnIncludes: [{ColumnName: id}], FilterCondition: %s}"
+                    .formatted(i, json.valueToTree(conditions.get(i))))
+        .collect(joining(",\n", "TableIncludes: [", "]"));
+  }
+}
