@@ -10,6 +10,7 @@ import dev.sievesync.udf.row.Kind;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Refuses conditions whose meaning to the server cannot be pinned down. */
 final class MySqlAmbiguities {
@@ -19,11 +20,15 @@ final class MySqlAmbiguities {
   private static final Set<Kind> TIMES =
       Set.of(Kind.DATE, Kind.DATETIME, Kind.INSTANT, Kind.DURATION);
 
+  private static final Set<Role> CALCULATIONS =
+      Set.of(Role.SUM, Role.PRODUCT, Role.PREFIX, Role.OPERATOR, Role.FUNCTION);
+
   private MySqlAmbiguities() {}
 
   static void refuse(Condition condition, MySqlSession session) {
     refuseUnsupportedModes(condition, session);
     refuseNullTestsOfRequiredDates(condition, condition.root());
+    refuseCalculationsWithPinnedZeroFill(condition);
     condition
         .root()
         .walk()
@@ -55,6 +60,35 @@ final class MySqlAmbiguities {
                 + " at most six digits after the point.");
       }
     }
+  }
+
+  /** Given {@code z = 1}, the optimizer may put the text {@code '00001'} wherever else z stands. */
+  private static void refuseCalculationsWithPinnedZeroFill(Condition condition) {
+    Set<Column> pinned =
+        operandsOf(condition, Set.of(Role.COMPARISON, Role.IN))
+            .flatMap(operand -> condition.column(operand).stream())
+            .filter(MySqlAmbiguities::isZeroFilled)
+            .collect(toSet());
+    for (Node operand : operandsOf(condition, CALCULATIONS).toList()) {
+      if (condition.column(operand).filter(pinned::contains).isPresent()) {
+        throw condition.refuse(
+            operand,
+            "this ZEROFILL column is also compared as it is, and the source may then calculate with"
+                + " its text. Add 0 to it in that comparison.");
+      }
+    }
+  }
+
+  private static Stream<Node> operandsOf(Condition condition, Set<Role> roles) {
+    return condition
+        .root()
+        .walk()
+        .filter(node -> roles.contains(node.role()))
+        .flatMap(node -> node.operands().stream());
+  }
+
+  static boolean isZeroFilled(Column column) {
+    return column.type().declaration().endsWith("zerofill");
   }
 
   private static void refuseUnsupportedModes(Condition condition, MySqlSession session) {

@@ -28,10 +28,7 @@ final class MySqlJudgeLimits {
   private static void refuseZeroFilledText(Condition condition) {
     for (Node node : condition.root().walk().filter(MySqlJudgeLimits::mayReadText).toList()) {
       for (Node operand : node.operands()) {
-        if (condition
-            .column(operand)
-            .filter(column -> column.type().declaration().endsWith("zerofill"))
-            .isPresent()) {
+        if (condition.column(operand).filter(MySqlAmbiguities::isZeroFilled).isPresent()) {
           throw condition.refuse(
               operand,
               "the source has to evaluate this condition, and cannot be handed the leading zeros of"
