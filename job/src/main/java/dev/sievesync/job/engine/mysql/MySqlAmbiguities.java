@@ -62,7 +62,10 @@ final class MySqlAmbiguities {
     }
   }
 
-  /** Given {@code z = 1}, the optimizer may put the text {@code '00001'} wherever else z stands. */
+  /**
+   * Given {@code z = 1}, the optimizer works out {@code z - 2} in advance and may fail on it,
+   * unless z is ZEROFILL, which its bound stand-in is not.
+   */
   private static void refuseCalculationsWithPinnedZeroFill(Condition condition) {
     Set<Column> pinned =
         operandsOf(condition, Set.of(Role.COMPARISON, Role.IN))
@@ -73,8 +76,8 @@ final class MySqlAmbiguities {
       if (condition.column(operand).filter(pinned::contains).isPresent()) {
         throw condition.refuse(
             operand,
-            "this ZEROFILL column is also compared as it is, and the source may then calculate with"
-                + " its text. Add 0 to it in that comparison.");
+            "this ZEROFILL column is also compared as it is, and the source would then calculate"
+                + " differently for stored and for logged rows. Add 0 to it in that comparison.");
       }
     }
   }

@@ -143,7 +143,7 @@ class MySqlFiltersIT {
 flags = '1' | without quotes
 dt < '2022-12-31 23:59:59.9999999' | at most six digits
 u like '000%' | leading zeros
-          u = 1 and u - 2 < 0 | calculate with its text
+          u = 1 and u - 2 < 0 | calculate differently
 """)
   void refusesWhatItCannotGetRight(String condition, String cause) {
     assertThatThrownBy(() -> bench.compile(condition))
