@@ -8,13 +8,21 @@ import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.FormatDescriptionEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
+import com.github.shyiko.mysql.binlog.network.SSLSocketFactory;
 import com.github.shyiko.mysql.binlog.network.protocol.command.DumpBinaryLogCommand;
 import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketAddress;
+import java.net.UnknownHostException;
 import java.util.HashMap;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 
 /**
  * The connector's client, handing over events undecoded. Its decoders fail on types and events of
@@ -49,7 +57,7 @@ final class BinlogClient extends BinaryLogClient {
     setEventDeserializer(deserializer);
     setSocketFactory(
         () -> {
-          Socket socket = new Socket();
+          Socket socket = new NamedSocket();
           socket.setSoTimeout(SILENCE_MILLIS);
           return socket;
         });
@@ -61,6 +69,23 @@ final class BinlogClient extends BinaryLogClient {
           public void onDisconnect(BinaryLogClient client) {
             onFailure.accept(new EOFException("The source closed the binlog connection"));
           }
+        });
+  }
+
+  /** The client's own check of a server's name ignores the IP addresses in a certificate. */
+  @Override
+  public void setSslSocketFactory(SSLSocketFactory factory) {
+    boolean checksName = getSSLMode() == SSLMode.VERIFY_IDENTITY;
+    if (checksName) {
+      setSSLMode(SSLMode.VERIFY_CA);
+    }
+    super.setSslSocketFactory(
+        plain -> {
+          SSLSocket socket = factory.createSocket(plain);
+          SSLParameters parameters = socket.getSSLParameters();
+          parameters.setEndpointIdentificationAlgorithm(checksName ? "HTTPS" : "");
+          socket.setSSLParameters(parameters);
+          return socket;
         });
   }
 
@@ -97,5 +122,19 @@ final class BinlogClient extends BinaryLogClient {
   private void execute(String statement) throws IOException {
     channel.write(new QueryCommand(statement));
     checkError(channel.read());
+  }
+
+  /** A certificate is checked against the address's name, which must not come from DNS. */
+  private static final class NamedSocket extends Socket {
+    @Override
+    public void connect(SocketAddress server, int timeout) throws IOException {
+      InetSocketAddress address = (InetSocketAddress) server;
+      if (address.isUnresolved()) {
+        throw new UnknownHostException(address.getHostString());
+      }
+      InetAddress named =
+          InetAddress.getByAddress(address.getHostString(), address.getAddress().getAddress());
+      super.connect(new InetSocketAddress(named, address.getPort()), timeout);
+    }
   }
 }

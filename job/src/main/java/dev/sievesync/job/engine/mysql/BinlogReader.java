@@ -6,6 +6,7 @@ import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.LoggedTable;
+import dev.sievesync.udf.problem.CannotContinueException;
 import io.debezium.connector.mysql.MySqlConnection;
 import io.debezium.connector.mysql.MySqlOffsetContext;
 import io.debezium.connector.mysql.MySqlPartition;
@@ -15,12 +16,13 @@ import io.debezium.relational.Table;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges.TableChange;
 import io.debezium.relational.history.TableChanges.TableChangeType;
+import java.security.cert.CertificateException;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.debezium.task.MySqlBinlogSplitReadTask;
@@ -37,6 +39,9 @@ import org.apache.flink.util.ExceptionUtils;
  */
 final class BinlogReader implements LogReader {
   private static final int CANNOT_READ_BINLOG = 1236;
+
+  /** A wrong login, and a missing privilege. */
+  private static final Set<Integer> REFUSED = Set.of(1045, 1227);
 
   private final MySqlSource source;
   private final List<LoggedTable> tables;
@@ -86,8 +91,10 @@ final class BinlogReader implements LogReader {
           context.getMySqlPartition(),
           context.getOffsetContext());
       if (running) {
-        rethrow(errors.getProducerThrowable());
+        ExceptionUtils.rethrowException(errors.getProducerThrowable());
       }
+    } catch (Exception e) {
+      throw explained(e);
     }
   }
 
@@ -97,13 +104,24 @@ final class BinlogReader implements LogReader {
     return Map.of(id, new TableChange(TableChangeType.CREATE, Table.editor().tableId(id).create()));
   }
 
-  private void rethrow(Throwable failure) throws Exception {
-    Optional<ServerException> refusal =
-        ExceptionUtils.findThrowable(failure, ServerException.class);
-    if (refusal.isPresent() && refusal.get().getErrorCode() == CANNOT_READ_BINLOG) {
-      throw Binlog.lost(from, String.valueOf(refusal.get().getMessage()));
+  /** The client reports a refusal as an IOException, which would be retried. */
+  private Exception explained(Exception failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      int code = cause instanceof ServerException server ? server.getErrorCode() : 0;
+      if (code == CANNOT_READ_BINLOG) {
+        return Binlog.lost(from, String.valueOf(cause.getMessage()));
+      }
+      if (REFUSED.contains(code) || cause instanceof CertificateException) {
+
+        return new CannotContinueException(
+            source.endpoint()
+                + ": the binlog connection was refused: "
+                + cause.getMessage()
+                + ". Check the user's privileges and the TLS options.",
+            failure);
+      }
     }
-    ExceptionUtils.rethrowException(failure);
+    return failure;
   }
 
   private MySqlSourceConfig connectorConfig(MySqlUrl url) {

@@ -6,15 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sievesync.job.demo.ThrowawayPostgres;
 import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.testing.TestCertificate;
 import dev.sievesync.udf.problem.BadInputException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.security.KeyStore;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -33,42 +29,14 @@ class PostgresZoneIT {
   static void startServerWithTls() throws Exception {
     server = ThrowawayPostgres.start("timezone=Asia/Kathmandu");
     PostgresFilterBenches.create(server, "plain", "CREATE TABLE t ()");
-    KeyStore keys = selfSigned();
+
     try (Connection admin = server.connect("postgres")) {
       Path data = Path.of(Sql.string(admin, "SHOW data_directory"));
-      certificate = data.resolve("server.crt");
-      writePem(certificate, "CERTIFICATE", keys.getCertificate("server").getEncoded());
-      writePem(
-          data.resolve("server.key"),
-          "PRIVATE KEY",
-          keys.getKey("server", "secret".toCharArray()).getEncoded());
+      certificate = TestCertificate.create(folder.resolve("keys.p12")).installIn(data);
       Sql.execute(admin, "ALTER SYSTEM SET ssl = on");
     }
     server.stop();
     server.launch();
-  }
-
-  private static KeyStore selfSigned() throws Exception {
-    Path store = folder.resolve("keys.p12");
-    List<String> command =
-        new ArrayList<>(
-            List.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString()));
-    command.addAll(
-        List.of(
-            "-genkeypair -alias server -keyalg EC -dname CN=test -ext san=ip:127.0.0.1 -storepass secret"
-                .split(" ", -1)));
-    command.addAll(List.of("-keystore", store.toString()));
-    assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
-    return KeyStore.getInstance(store.toFile(), "secret".toCharArray());
-  }
-
-  private static void writePem(Path file, String label, byte[] content) throws Exception {
-    Files.writeString(
-        file,
-        "-----BEGIN %s-----\n%s\n-----END %s-----\n"
-            .formatted(label, Base64.getMimeEncoder().encodeToString(content), label));
-    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
-    Files.setOwner(file, Files.getOwner(file.getParent()));
   }
 
   @AfterAll
