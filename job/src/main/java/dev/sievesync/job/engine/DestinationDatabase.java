@@ -52,7 +52,7 @@ public interface DestinationDatabase extends Database {
               .formatted(
                   quote(column.name()),
                   designer.declare(column.type()),
-                  column.nullable() ? "" : " NOT NULL"));
+                  column.nullable() ? " NULL" : " NOT NULL"));
     }
     return statement + "  PRIMARY KEY (" + quoteAll(key) + ")\n)" + designer.tableOptions();
   }

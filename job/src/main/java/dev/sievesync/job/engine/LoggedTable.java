@@ -3,7 +3,6 @@ package dev.sievesync.job.engine;
 import dev.sievesync.udf.row.TableSchema;
 import java.io.Serializable;
 import java.sql.SQLException;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -19,7 +18,7 @@ public record LoggedTable(TableSchema schema, Set<String> needed, Set<String> id
   public boolean isAsPlanned(Catalog catalog) throws SQLException {
     return catalog
         .describe(schema.name())
-        .map(TableSchema::shape)
-        .equals(Optional.of(schema.shape()));
+        .filter(now -> now.shape().equals(schema.shape()) && !now.isRewrittenSince(schema.traces()))
+        .isPresent();
   }
 }

@@ -23,6 +23,9 @@ public interface RowSelect {
   /** Prepares a query whose result is streamed. The connection must not be in auto-commit mode. */
   PreparedStatement prepareStreaming(Connection connection, String sql) throws SQLException;
 
+  /** Tells a streamed result how many rows would now fit in memory, if it fetches several. */
+  default void limitFetch(ResultSet rows, int count) throws SQLException {}
+
   default String selectList(List<Column> columns) {
     return columns.stream().map(this::expression).collect(joining(", "));
   }

@@ -9,10 +9,16 @@ import java.util.List;
  *
  * @param generation the one in which it was last copied
  * @param since where the changes of its source table start to count
+ * @param traces the source table's {@link TableSchema#traces} when it was copied
  * @param stale what happened to the source table that the log could not bring; else empty
  */
 public record RouteRecord(
-    Outline outline, int generation, Sweep sweep, LogPosition since, String stale)
+    Outline outline,
+    int generation,
+    Sweep sweep,
+    LogPosition since,
+    List<String> traces,
+    String stale)
     implements Serializable {
 
   /**
@@ -46,6 +52,6 @@ public record RouteRecord(
   }
 
   public RouteRecord staleBecause(String cause) {
-    return new RouteRecord(outline, generation, sweep, since, cause);
+    return new RouteRecord(outline, generation, sweep, since, traces, cause);
   }
 }

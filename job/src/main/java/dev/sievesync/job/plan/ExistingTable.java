@@ -124,7 +124,11 @@ final class ExistingTable {
   }
 
   private String addColumn(Column column) {
-    return "ADD COLUMN " + database.quote(column.name()) + " " + designer.declare(column.type());
+    return "ADD COLUMN "
+        + database.quote(column.name())
+        + " "
+        + designer.declare(column.type())
+        + " NULL";
   }
 
   private Column asFound(Column need) {

@@ -74,9 +74,12 @@ public final class History {
 
   /** Whether the log has nothing usable for the route's source table before now. */
   public boolean needsNewPosition(Route route) {
-    return of(route)
-        .map(old -> !old.stale().isEmpty() || !old.outline().shape().equals(Flow.shape(route)))
-        .orElse(true);
+    return of(route).map(old -> !old.stale().isEmpty() || isAltered(route, old)).orElse(true);
+  }
+
+  private static boolean isAltered(Route route, RouteRecord old) {
+    return !old.outline().shape().equals(Flow.shape(route))
+        || route.source().isRewrittenSince(old.traces());
   }
 
   /** Whether the columns that a route writes may have changed, so that its table has to follow. */
@@ -99,7 +102,7 @@ public final class History {
               if (!old.stale().isEmpty()) {
                 return Optional.of(old.stale());
               }
-              if (!old.outline().shape().equals(now.shape())) {
+              if (isAltered(route, old)) {
                 return Optional.of("the table was altered at the source");
               }
               return old.outline().equals(now)

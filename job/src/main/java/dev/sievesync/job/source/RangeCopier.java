@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class RangeCopier {
   private static final long BATCH_BYTES = 4 << 20;
 
+  private static final int MOST_FETCHED_ROWS = 2_000;
+
   private final Flow flow;
   private final SourceDatabase source;
   private final Map<String, Integer> routePlaces = new HashMap<>();
@@ -74,10 +76,16 @@ final class RangeCopier {
         ResultSet rows = query.executeQuery()) {
       List<Change> batch = new ArrayList<>();
       long bytes = 0;
+      long largestRow = 0;
       while (rows.next()) {
         Row row = select.readRow(rows, columns);
         batch.add(Change.upsert(0, row));
-        bytes += row.heapBytes();
+        long rowBytes = row.heapBytes();
+        bytes += rowBytes;
+        if (rowBytes > largestRow) {
+          largestRow = rowBytes;
+          select.limitFetch(rows, (int) Math.min(BATCH_BYTES / largestRow + 1, MOST_FETCHED_ROWS));
+        }
         if (bytes >= BATCH_BYTES) {
           hand(place, batch, bytes);
           batch = new ArrayList<>();

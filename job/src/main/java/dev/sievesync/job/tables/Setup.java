@@ -181,6 +181,7 @@ final class Setup {
                           generation,
                           sweep(flow, route),
                           history.needsNewPosition(route) ? position : known.orElseThrow().since(),
+                          route.source().traces(),
                           "")));
     }
     return new LedgerEntry(

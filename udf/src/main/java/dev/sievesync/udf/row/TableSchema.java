@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * A source table.
@@ -12,8 +13,11 @@ import java.util.Optional;
  * @param columns every column, in the table's order
  * @param key the columns by which the log identifies a row; empty if there are none
  * @param identity changes when the table is replaced by another of the same name and shape
+ * @param traces values that all change when DDL rewrites the rows without logging them; any one
+ *     alone changes for harmless reasons too
  */
-public record TableSchema(TableName name, List<Column> columns, List<String> key, String identity)
+public record TableSchema(
+    TableName name, List<Column> columns, List<String> key, String identity, List<String> traces)
     implements Serializable {
 
   public Optional<Column> column(String columnName) {
@@ -36,5 +40,11 @@ public record TableSchema(TableName name, List<Column> columns, List<String> key
                     column.type().collation(),
                     column.type().labels().toString()))
         .collect(joining(", ", "", " key " + key + " " + identity));
+  }
+
+  /** Whether the rows may have been rewritten since the table had the traces {@code earlier}. */
+  public boolean isRewrittenSince(List<String> earlier) {
+    return !traces.isEmpty()
+        && IntStream.range(0, traces.size()).noneMatch(i -> traces.get(i).equals(earlier.get(i)));
   }
 }

@@ -78,7 +78,7 @@ final class MySqlCatalog implements Catalog {
             .map(UniqueIndex::columns)
             .orElse(List.of());
     // The binlog shows a table being replaced, so no identity is needed to notice it.
-    return Optional.of(new TableSchema(table, columns, key, ""));
+    return Optional.of(new TableSchema(table, columns, key, "", List.of()));
   }
 
   @Override

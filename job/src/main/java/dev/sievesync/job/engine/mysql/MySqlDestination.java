@@ -46,8 +46,7 @@ final class MySqlDestination extends MySqlDatabase implements DestinationDatabas
                 "true",
                 "allowUrlInLocalInfile",
                 "false"),
-            "SET time_zone = '+00:00', foreign_key_checks = 0, sql_notes = 1,"
-                + " explicit_defaults_for_timestamp = 1, sql_mode ="
+            "SET time_zone = '+00:00', foreign_key_checks = 0, sql_notes = 1,  sql_mode ="
                 + " 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES,NO_ENGINE_SUBSTITUTION'",
             // With no gap locks, writers of different keys do not wait for each other.
             "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");

@@ -49,16 +49,21 @@ final class PostgresCatalog implements Catalog {
       """;
 
   /**
-   * The table's oid, its columns' types as pgoutput sends them, and a digest of its partitions,
-   * since the log does not show one being attached, detached or truncated on its own.
+   * The table's identity: its oid, its columns' types as pgoutput sends them, how many columns it
+   * has ever had, and its partitions, since the log does not show one being attached, detached or
+   * truncated. Then its traces: ALTER COLUMN ... USING gives it a new file and touches a column.
    */
   private static final String IDENTITY =
       """
       SELECT c.oid, concat_ws('/', c.oid,
         (SELECT string_agg(atttypid || ':' || atttypmod, ',' ORDER BY attnum) FROM pg_attribute
          WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped),
+        (SELECT max(attnum) FROM pg_attribute WHERE attrelid = c.oid),
         (SELECT md5(string_agg(p.oid || ':' || p.relfilenode, ',' ORDER BY p.oid))
-         FROM pg_partition_tree(c.oid) JOIN pg_class p ON p.oid = relid WHERE c.relkind = 'p'))
+         FROM pg_partition_tree(c.oid) JOIN pg_class p ON p.oid = relid WHERE c.relkind = 'p')),
+        relfilenode::text,
+        (SELECT md5(string_agg(xmin::text, ',' ORDER BY attnum)) FROM pg_attribute
+         WHERE attrelid = c.oid)
       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
       WHERE nspname::text = ? AND relname::text = ? AND relkind IN ('r', 'p')
       """;
@@ -105,12 +110,14 @@ final class PostgresCatalog implements Catalog {
 
   @Override
   public Optional<TableSchema> describe(TableName table) throws SQLException {
-    record Found(long oid, String identity) {}
+    record Found(long oid, String identity, List<String> traces) {}
     Optional<Found> found =
         Sql.first(
             connection,
             IDENTITY,
-            row -> new Found(row.getLong(1), row.getString(2)),
+            row ->
+                new Found(
+                    row.getLong(1), row.getString(2), List.of(row.getString(3), row.getString(4))),
             table.namespace(),
             table.name());
     if (found.isEmpty()) {
@@ -124,7 +131,8 @@ final class PostgresCatalog implements Catalog {
             .findFirst()
             .map(UniqueIndex::columns)
             .orElse(List.of());
-    return Optional.of(new TableSchema(table, columns, key, found.get().identity()));
+    return Optional.of(
+        new TableSchema(table, columns, key, found.get().identity(), found.get().traces()));
   }
 
   @Override

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Selects PostgreSQL values as the server's own text, which is what pgoutput sends too. */
 final class PostgresRowSelect implements RowSelect {
-  private static final int FETCH_ROWS = 2_000;
+  /** Until the size of the rows is known. */
+  private static final int FIRST_FETCH_ROWS = 8;
 
   @Override
   public String expression(Column column) {
@@ -41,7 +42,12 @@ final class PostgresRowSelect implements RowSelect {
   @Override
   public PreparedStatement prepareStreaming(Connection connection, String sql) throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
-    statement.setFetchSize(FETCH_ROWS);
+    statement.setFetchSize(FIRST_FETCH_ROWS);
     return statement;
+  }
+
+  @Override
+  public void limitFetch(ResultSet rows, int count) throws SQLException {
+    rows.setFetchSize(count);
   }
 }

@@ -125,7 +125,7 @@ final class SlotChecks {
   }
 
   private void checkPublishing(boolean allowed, String statement) throws SQLException {
-    if (!allowed && !slot.isPublished(connection)) {
+    if (!allowed && !slot.tables().isEmpty() && !slot.isPublished(connection)) {
       problems.add(
           "source: to publish the tables, the user must own them and have CREATE on the database."
               + " Or have their owner run: "

@@ -33,7 +33,8 @@ class MySqlFilterSyntaxTest {
               column("a`b c", Kind.TEXT),
               column("城市", Kind.TEXT)),
           List.of("id"),
-          "");
+          "",
+          List.of());
 
   private static Column column(String name, Kind kind) {
     return new Column(name, new ColumnType(kind, "", "", 0, 0, false, "", "", List.of()), true);

@@ -26,7 +26,8 @@ class PostgresFilterSyntaxTest {
               column("opens", "time"),
               column("stay", "daterange")),
           List.of("Id"),
-          "");
+          "",
+          List.of());
 
   private static Column column(String name, String type) {
     return new Column(name, PostgresTypes.builtIn(type, -1, type, ""), true);

@@ -11,6 +11,7 @@ import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TypeTable;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -125,6 +126,26 @@ class PostgresSourceIT extends Stories {
 
     assertThat(destination.rows("SELECT count(*), count(DISTINCT id) FROM seen"))
         .containsExactly(rows + "|" + rows);
+  }
+
+  @Test
+  void ddlThatRewritesRowsUnloggedIsNoticedAndAPlainRewriteIsNot() throws Exception {
+    source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, name text, n int)",
+        "INSERT INTO t VALUES (1, 'a', 1)");
+    scenario.wholeJob();
+    scenario.sync();
+    source.execute("VACUUM FULL t");
+    assertThat(scenario.run().succeeded().output()).doesNotContain("copied again");
+
+    for (String ddl :
+        List.of(
+            "ALTER TABLE t ALTER name TYPE text USING upper(name)",
+            "ALTER TABLE t DROP n, ADD n int")) {
+      source.execute(ddl);
+      scenario.sync();
+      scenario.assertSame("SELECT * FROM t");
+    }
   }
 
   @Test
