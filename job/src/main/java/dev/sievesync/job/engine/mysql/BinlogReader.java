@@ -4,7 +4,10 @@ import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
+import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.LoggedTable;
+import dev.sievesync.udf.problem.CannotContinueException;
+import io.debezium.connector.mysql.MySqlConnection;
 import io.debezium.connector.mysql.MySqlOffsetContext;
 import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.connector.mysql.MySqlStreamingChangeEventSourceMetrics;
@@ -13,12 +16,13 @@ import io.debezium.relational.Table;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges.TableChange;
 import io.debezium.relational.history.TableChanges.TableChangeType;
+import java.security.cert.CertificateException;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.debezium.task.MySqlBinlogSplitReadTask;
@@ -36,12 +40,18 @@ import org.apache.flink.util.ExceptionUtils;
 final class BinlogReader implements LogReader {
   private static final int CANNOT_READ_BINLOG = 1236;
 
+  /** A wrong login, and a missing privilege. */
+  private static final Set<Integer> REFUSED = Set.of(1045, 1227);
+
   private final MySqlSource source;
   private final List<LoggedTable> tables;
   private final LogPosition from;
+  private final List<LogPosition> since;
   private volatile boolean running = true;
 
-  BinlogReader(MySqlSource source, List<LoggedTable> tables, LogPosition from) {
+  BinlogReader(
+      MySqlSource source, List<LoggedTable> tables, LogPosition from, List<LogPosition> since) {
+    this.since = since;
     this.source = source;
     this.tables = tables;
     this.from = from;
@@ -62,12 +72,17 @@ final class BinlogReader implements LogReader {
     BinlogClient client = new BinlogClient(url);
     try (Connection connection = source.connect();
         BinlogCharsets charsets = new BinlogCharsets(source);
-        StatefulTaskContext context =
-            new StatefulTaskContext(config, client, DebeziumUtils.createMySqlConnection(config))) {
+        MySqlConnection metadata = DebeziumUtils.createMySqlConnection(config)) {
+      // Closing the context would throw the reader's failure again and leave its connection open.
+      StatefulTaskContext context = new StatefulTaskContext(config, client, metadata);
       Binlog.requireHolds(connection, from);
+      LogScope scope = new LogScope(tables, since, from, listener);
       BinlogEvents events =
-          new BinlogEvents(from, new BinlogTables(connection, tables, charsets), listener);
+          new BinlogEvents(from, scope, new BinlogTables(connection, scope, charsets), listener);
+
       context.configure(split);
+      // Flink CDC keeps each schema in a static map, and no event is decoded by this one.
+      context.getDatabaseSchema().close();
       ErrorHandler errors = context.getErrorHandler();
       Task task = new Task(context, split, events);
       client.prepare(errors::setProducerThrowable);
@@ -76,8 +91,10 @@ final class BinlogReader implements LogReader {
           context.getMySqlPartition(),
           context.getOffsetContext());
       if (running) {
-        rethrow(errors.getProducerThrowable());
+        ExceptionUtils.rethrowException(errors.getProducerThrowable());
       }
+    } catch (Exception e) {
+      throw explained(e);
     }
   }
 
@@ -87,13 +104,24 @@ final class BinlogReader implements LogReader {
     return Map.of(id, new TableChange(TableChangeType.CREATE, Table.editor().tableId(id).create()));
   }
 
-  private void rethrow(Throwable failure) throws Exception {
-    Optional<ServerException> refusal =
-        ExceptionUtils.findThrowable(failure, ServerException.class);
-    if (refusal.isPresent() && refusal.get().getErrorCode() == CANNOT_READ_BINLOG) {
-      throw Binlog.lost(from, String.valueOf(refusal.get().getMessage()));
+  /** The client reports a refusal as an IOException, which would be retried. */
+  private Exception explained(Exception failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      int code = cause instanceof ServerException server ? server.getErrorCode() : 0;
+      if (code == CANNOT_READ_BINLOG) {
+        return Binlog.lost(from, String.valueOf(cause.getMessage()));
+      }
+      if (REFUSED.contains(code) || cause instanceof CertificateException) {
+
+        return new CannotContinueException(
+            source.endpoint()
+                + ": the binlog connection was refused: "
+                + cause.getMessage()
+                + ". Check the user's privileges and the TLS options.",
+            failure);
+      }
     }
-    ExceptionUtils.rethrowException(failure);
+    return failure;
   }
 
   private MySqlSourceConfig connectorConfig(MySqlUrl url) {
