@@ -96,7 +96,12 @@ final class Documents {
       }
       return tree;
     } catch (JsonProcessingException e) {
-      throw new BadInputException(describe(e, place, format.getFormatName()));
+      // Text pasted from a web page looks right and is not.
+      String hint =
+          text.contains("\u00A0")
+              ? " The file has no-break spaces; replace them with plain ones."
+              : "";
+      throw new BadInputException(describe(e, place, format.getFormatName()) + hint);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

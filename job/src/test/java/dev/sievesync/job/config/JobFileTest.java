@@ -124,6 +124,12 @@ class JobFileTest {
   }
 
   @Test
+  void aNoBreakSpaceIsNamedAsTheCause() {
+    assertThatThrownBy(() -> read(HEAD.replace("name: ", "name:\u00A0")))
+        .hasMessageContaining("no-break spaces");
+  }
+
+  @Test
   void filesPastTheLimitsAreRefused() {
     assertThatThrownBy(() -> objects("[".repeat(100_000)))
         .isInstanceOf(BadInputException.class)
