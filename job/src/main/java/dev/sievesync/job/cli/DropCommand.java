@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
     description = "Remove the job's slot, publication, bookkeeping and state. Leaves the data.")
 final class DropCommand extends JobCommand {
   @Override
-  void execute(JobSpec job, PrintWriter out) throws IOException, InterruptedException {
+  int execute(JobSpec job, PrintWriter out) throws IOException, InterruptedException {
     Consumer<String> removed = what -> out.println("Removed the " + what + ".");
     StateDirectory state = new StateDirectory(job);
     JobKinds.of(job)
@@ -27,5 +27,6 @@ final class DropCommand extends JobCommand {
             });
     LogFile.delete(job);
     out.println("The job " + job.name() + " is dropped. Its data is untouched.");
+    return 0;
   }
 }

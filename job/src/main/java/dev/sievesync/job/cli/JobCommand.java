@@ -17,11 +17,11 @@ abstract class JobCommand implements Callable<Integer> {
 
   @Spec private CommandSpec command;
 
-  abstract void execute(JobSpec job, PrintWriter out) throws Exception;
+  /** Returns the exit code. */
+  abstract int execute(JobSpec job, PrintWriter out) throws Exception;
 
   @Override
   public final Integer call() throws Exception {
-    execute(JobFile.read(file), command.commandLine().getOut());
-    return 0;
+    return execute(JobFile.read(file), command.commandLine().getOut());
   }
 }

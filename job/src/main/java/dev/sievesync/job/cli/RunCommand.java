@@ -23,8 +23,10 @@ final class RunCommand extends JobCommand {
   private boolean untilCaughtUp;
 
   @Override
-  void execute(JobSpec job, PrintWriter out) throws Exception {
+  int execute(JobSpec job, PrintWriter out) throws Exception {
     LogFile.open(job);
+    // A script that waits for the goal must not take an early stop for it.
+    int stoppedCode = untilCaughtUp || !job.mode().follows() ? Main.FAILED : 0;
     Runner.Outcome outcome;
     try (ProgressView view = new ProgressView(out)) {
       Runner runner =
@@ -35,8 +37,8 @@ final class RunCommand extends JobCommand {
               view);
       // A shutdown hook would race with Flink's own, which take the cluster apart.
       AtomicBoolean asked = new AtomicBoolean();
-      Object interrupt = Signals.register("INT", () -> stop(runner, asked, out));
-      Object terminate = Signals.register("TERM", () -> stop(runner, asked, out));
+      Object interrupt = Signals.register("INT", () -> stop(runner, asked, stoppedCode, out));
+      Object terminate = Signals.register("TERM", () -> stop(runner, asked, stoppedCode, out));
       try {
         outcome = runner.run();
       } finally {
@@ -56,14 +58,15 @@ final class RunCommand extends JobCommand {
                   + " with `existing: replace`.";
           case STOPPED -> STOPPED;
         });
+    return outcome == Runner.Outcome.STOPPED ? stoppedCode : 0;
   }
 
   /** Leaving at once is as safe as a kill, so set-up and a second signal do not wait. */
-  private static void stop(Runner runner, AtomicBoolean asked, PrintWriter out) {
+  private static void stop(Runner runner, AtomicBoolean asked, int exitCode, PrintWriter out) {
     if (asked.getAndSet(true) || !runner.stop()) {
       out.println();
       out.println(STOPPED);
-      System.exit(0);
+      System.exit(exitCode);
     }
   }
 }

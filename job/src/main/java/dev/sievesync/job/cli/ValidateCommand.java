@@ -20,7 +20,7 @@ final class ValidateCommand extends JobCommand {
   private boolean offline;
 
   @Override
-  void execute(JobSpec job, PrintWriter out) {
+  int execute(JobSpec job, PrintWriter out) {
     if (offline) {
       JobKinds.of(job).checkOffline(job);
       out.println("The file and the filters' syntax are valid. No server was asked.");
@@ -30,5 +30,6 @@ final class ValidateCommand extends JobCommand {
       valid.printPlan(out);
       out.println("\nThe job is valid.");
     }
+    return 0;
   }
 }

@@ -33,6 +33,13 @@ public interface Catalog {
    * @param strict whether it holds for every row, after every change, over those columns alone
    */
   record UniqueIndex(String name, List<String> columns, boolean primary, boolean strict) {
+    public static List<List<String>> secondaryColumns(List<UniqueIndex> indexes) {
+      return indexes.stream()
+          .filter(index -> index.strict && !index.primary)
+          .map(UniqueIndex::columns)
+          .toList();
+    }
+
     /** A unique index lets any number of rows hold NULL. */
     public boolean identifiesRowsOf(List<Column> all) {
       return strict

@@ -3,6 +3,7 @@ package dev.sievesync.job.engine;
 import dev.sievesync.udf.row.TableSchema;
 import java.io.Serializable;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -18,7 +19,16 @@ public record LoggedTable(TableSchema schema, Set<String> needed, Set<String> id
   public boolean isAsPlanned(Catalog catalog) throws SQLException {
     return catalog
         .describe(schema.name())
-        .filter(now -> now.shape().equals(schema.shape()) && !now.isRewrittenSince(schema.traces()))
+        .filter(
+            now ->
+                now.shape().equals(schema.shape())
+                    && !now.isRewrittenSince(schema.traces())
+                    && now.uniqueColumns().containsAll(reliedOnIndexes()))
         .isPresent();
+  }
+
+  /** The unique indexes without which one row could take another's place at the destination. */
+  public List<List<String>> reliedOnIndexes() {
+    return schema.uniqueColumns().stream().filter(identifying::containsAll).toList();
   }
 }

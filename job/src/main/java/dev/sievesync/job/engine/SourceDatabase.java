@@ -17,6 +17,14 @@ public interface SourceDatabase extends Database {
   RowFilter compileFilter(Connection connection, TableSchema table, String condition)
       throws SQLException;
 
+  /** A condition that a column has a row's value, which is bound to each of its parameters. */
+  default Equality equalTo(Column column) {
+    return new Equality(quote(column.name()) + " = ?", 1);
+  }
+
+  /** SQL, and how many parameters it has. */
+  record Equality(String sql, int parameters) {}
+
   /** The statement that lets the session's user read a table. */
   String grantSelect(Connection connection, TableName table) throws SQLException;
 

@@ -8,6 +8,7 @@ import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.plan.Flow;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
@@ -19,6 +20,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -50,6 +52,16 @@ public final class Ledger {
 
   public static TableName flowsTable(String job) {
     return table(job, "flows");
+  }
+
+  public static TableName ownersTable(String job, TableName target) {
+    return table(job, "owners_" + Flow.digest(target.id()));
+  }
+
+  /** A server may fold the namespace's letter case. */
+  public static boolean belongsTo(String job, TableName table) {
+    return table.namespace().equals(PREFIX + job)
+        || table.namespace().equals((PREFIX + job).toLowerCase(Locale.ROOT));
   }
 
   public static boolean isBookkeeping(TableName table) {

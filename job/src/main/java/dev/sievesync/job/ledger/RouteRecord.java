@@ -26,6 +26,7 @@ public record RouteRecord(
    *
    * @param shape a digest of the source table's columns and key
    * @param filterColumns the types of the columns that the filter reads
+   * @param sharesTable whether the table may hold rows that the job did not write
    * @param columns the source's names for {@code targetColumns}
    */
   public record Outline(
@@ -38,7 +39,8 @@ public record RouteRecord(
       List<String> targetColumns,
       List<String> key,
       List<String> laneColumns,
-      boolean tracksOwners)
+      boolean tracksOwners,
+      boolean sharesTable)
       implements Serializable {}
 
   /** Which rows are deleted when a copy is over, unless that copy brought them. */

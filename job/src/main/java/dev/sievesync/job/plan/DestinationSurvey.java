@@ -77,8 +77,10 @@ final class DestinationSurvey implements AutoCloseable {
     DestinationDatabase database = servers.destination(name.catalog());
     TableDesigner designer = designer(name.catalog());
     List<RouteRecord> written = history.into(name);
-    boolean foreignRows =
-        job.existing() == Existing.MERGE && job.mode().copies() && written.isEmpty();
+    boolean shared =
+        written.isEmpty()
+            ? job.existing() == Existing.MERGE && job.mode().copies()
+            : written.get(0).outline().sharesTable();
     return sessions.ask(
         name.catalog(),
         connection -> {
@@ -103,7 +105,7 @@ final class DestinationSurvey implements AutoCloseable {
           checkRows(connection, name, found.isPresent(), !written.isEmpty());
           boolean tracksOwners =
               !keyIdentifiesRows
-                  || foreignRows
+                  || shared
                   || history.tracksOwners(name)
                   || !design.keepsKeysApart(columns);
           return new Target(
@@ -111,9 +113,10 @@ final class DestinationSurvey implements AutoCloseable {
               columns,
               design.key(),
               found.isPresent(),
+              shared,
               ddl,
               design.laneColumns(columns),
-              tracksOwners ? Ledger.table(job.name(), "owners_" + Flow.digest(name.id())) : null,
+              tracksOwners ? Ledger.ownersTable(job.name(), name) : null,
               feeds);
         });
   }

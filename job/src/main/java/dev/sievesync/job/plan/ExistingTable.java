@@ -57,6 +57,7 @@ final class ExistingTable {
    * make it fit, and returns its written columns as they will be.
    */
   List<Column> follow(List<RouteRecord> history) {
+    boolean shared = history.get(0).outline().sharesTable();
     List<Column> columns = new ArrayList<>();
     for (Column need : design.columns()) {
       boolean inKey = design.key().contains(need.name());
@@ -65,7 +66,7 @@ final class ExistingTable {
       String replace =
           "%s DROP COLUMN %s, %s".formatted(alter, database.quote(need.name()), addColumn(need));
       if (mended) {
-        alterations.add(new Target.Ddl(mend(need), inKey ? "" : replace));
+        alterations.add(new Target.Ddl(mend(need), inKey || shared ? "" : replace));
       }
       if (mended && inKey && history.get(0).outline().tracksOwners()) {
         report(
@@ -86,8 +87,16 @@ final class ExistingTable {
         .distinct()
         .filter(old -> !written.contains(designer.foldColumnName(old)) && find(old).isPresent())
         .forEach(
-            old ->
-                alterations.add(new Target.Ddl(alter + " DROP COLUMN " + database.quote(old), "")));
+            old -> {
+              String drop = alter + " DROP COLUMN " + database.quote(old);
+              if (shared) {
+                report(
+                    "the job no longer writes \"%s\", which rows that it did not write may use. Rename that column, or run: %s;"
+                        .formatted(old, drop));
+              } else {
+                alterations.add(new Target.Ddl(drop, ""));
+              }
+            });
     return columns;
   }
 

@@ -79,9 +79,11 @@ public record Flow(
             own ->
                 new LoggedTable(
                     own.get(0).source(),
-                    own.stream()
-                        .flatMap(route -> route.layout().stream())
-                        .map(Column::name)
+                    Stream.concat(
+                            own.get(0).source().key().stream(),
+                            own.stream()
+                                .flatMap(route -> route.layout().stream())
+                                .map(Column::name))
                         .collect(Collectors.toSet()),
                     own.stream()
                         .flatMap(
@@ -129,6 +131,7 @@ public record Flow(
         route.targetNames(),
         route.targetKeyNames(),
         target.laneColumns(),
-        target.owners() != null);
+        target.owners() != null,
+        target.isShared());
   }
 }

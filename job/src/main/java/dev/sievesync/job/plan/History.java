@@ -1,5 +1,6 @@
 package dev.sievesync.job.plan;
 
+import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.Phase;
 import dev.sievesync.job.ledger.RouteRecord;
@@ -8,6 +9,7 @@ import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -72,9 +74,22 @@ public final class History {
     return copying.contains(route.id());
   }
 
-  /** Whether the log has nothing usable for the route's source table before now. */
-  public boolean needsNewPosition(Route route) {
-    return of(route).map(old -> !old.stale().isEmpty() || isAltered(route, old)).orElse(true);
+  /**
+   * Where the log of a route's source table starts to count, unless nothing before now is usable. A
+   * route that joins others from that table is replayed with them, so it shares their start.
+   */
+  public Optional<LogPosition> since(Flow flow, Route route) {
+    return started(flow).stream()
+        .flatMap(entry -> entry.routes().values().stream())
+        .filter(
+            old ->
+                old.outline().source().equals(route.source().name().id()) && isUsable(route, old))
+        .map(RouteRecord::since)
+        .min(Comparator.naturalOrder());
+  }
+
+  private static boolean isUsable(Route route, RouteRecord old) {
+    return old.stale().isEmpty() && !isAltered(route, old);
   }
 
   private static boolean isAltered(Route route, RouteRecord old) {
@@ -84,13 +99,13 @@ public final class History {
 
   /** Whether the columns that a route writes may have changed, so that its table has to follow. */
   boolean reshapes(Route route) {
-    return needsNewPosition(route)
-        || of(route)
-            .filter(
-                old ->
-                    old.outline().columns().equals(route.writtenSourceNames())
-                        && old.outline().targetColumns().equals(route.targetNames()))
-            .isEmpty();
+    return of(route)
+        .filter(old -> isUsable(route, old))
+        .filter(
+            old ->
+                old.outline().columns().equals(route.writtenSourceNames())
+                    && old.outline().targetColumns().equals(route.targetNames()))
+        .isEmpty();
   }
 
   /** Why the rows that a route has written are no longer the right ones, if they are not. */

@@ -79,7 +79,7 @@ public final class Planner {
     Map<TableName, Target> targets = new HashMap<>();
     routes.stream()
         .collect(Collectors.groupingBy(Route::target, LinkedHashMap::new, Collectors.toList()))
-        .forEach((name, own) -> targets.put(name, target(own, source, destination, history)));
+        .forEach((name, own) -> targets.put(name, target(own, destination, history)));
     List<Flow> flows = flows(routes, targets);
     if (history.isPresent() && problems.isEmpty()) {
       history.get().check(flows, problems);
@@ -103,15 +103,12 @@ public final class Planner {
 
   /** Where the destination has a problem, a stand-in lets the source's checks go on. */
   private Target target(
-      List<Route> routes,
-      SourceSurvey source,
-      DestinationSurvey destination,
-      Optional<History> history) {
+      List<Route> routes, DestinationSurvey destination, Optional<History> history) {
     List<Target.Feed> feeds =
         routes.stream()
             .map(route -> new Target.Feed(route, servers.source(route.source().name().catalog())))
             .toList();
-    boolean keyIdentifiesRows = routes.size() == 1 && source.keyIsUnique(routes.get(0));
+    boolean keyIdentifiesRows = routes.size() == 1 && routes.get(0).keyIsUnique();
     return history
         .flatMap(
             known -> problems.attempt(() -> destination.target(feeds, keyIdentifiesRows, known)))
@@ -121,6 +118,7 @@ public final class Planner {
                     routes.get(0).target(),
                     List.of(),
                     List.of(),
+                    false,
                     false,
                     List.of(),
                     List.of(),

@@ -118,17 +118,6 @@ final class SourceSurvey implements AutoCloseable {
     }
   }
 
-  /** Whether the source itself keeps two rows from having the same destination key. */
-  boolean keyIsUnique(Route route) {
-    TableSchema table = route.source();
-    if (!table.key().isEmpty() && route.keyNames().containsAll(table.key())) {
-      return true;
-    }
-    return inCatalog(table.name().catalog(), catalog -> catalog.uniqueIndexes(table.name()))
-        .stream()
-        .anyMatch(index -> index.strict() && route.keyNames().containsAll(index.columns()));
-  }
-
   /** For a job whose two ends are one server. It also counts tables that do not exist yet. */
   void refuseReadingOwnWrites(List<Route> routes, UnaryOperator<TableName> fold) {
     Set<TableName> written =

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A destination table.
  *
  * @param columns the written columns, with the destination's types
+ * @param isShared whether it may hold rows that the job did not write
  * @param ddl what creates the table, or alters it to fit
  * @param laneColumns the key's columns whose bytes may choose a lane, since equal values there have
  *     equal bytes
@@ -25,6 +26,7 @@ public record Target(
     List<Column> columns,
     List<String> key,
     boolean exists,
+    boolean isShared,
     List<Ddl> ddl,
     List<String> laneColumns,
     @Nullable TableName owners,

@@ -1,5 +1,7 @@
 package dev.sievesync.job.sink;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.job.plan.Target;
 import dev.sievesync.udf.objects.Route;
@@ -15,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.flink.util.IOUtils;
 
 /** Asks the source what it holds now, where the log alone cannot say who has a key. */
@@ -45,7 +48,10 @@ final class SourceLookup implements AutoCloseable {
   Optional<Row> repeatedKey(Target.Feed feed, List<Row> rows) throws SQLException {
     Route route = feed.route();
     String grouping =
-        " GROUP BY " + feed.source().quoteAll(route.keyNames()) + " HAVING count(*) > 1 LIMIT 1";
+        IntStream.rangeClosed(1, route.key().size())
+                .mapToObj(Integer::toString)
+                .collect(joining(", ", " GROUP BY ", ""))
+            + " HAVING count(*) > 1 LIMIT 1";
     return select(
             feed,
             route.key().stream().map(route.layout()::get).toList(),
@@ -66,19 +72,24 @@ final class SourceLookup implements AutoCloseable {
     Route route = feed.route();
     SourceDatabase source = feed.source();
     Connection connection = connect(feed);
+    List<SourceDatabase.Equality> equalities =
+        by.stream().map(route.layout()::get).map(source::equalTo).toList();
     List<String> conditions = new ArrayList<>();
     if (!like.isEmpty()) {
       String equal =
-          source.allEqual(by.stream().map(place -> route.layout().get(place).name()).toList());
+          equalities.stream().map(SourceDatabase.Equality::sql).collect(joining(" AND "));
       conditions.add("(" + String.join(" OR ", Collections.nCopies(like.size(), equal)) + ")");
     }
     try (PreparedStatement statement =
         connection.prepareStatement(source.select(connection, route, columns, conditions) + tail)) {
       int parameter = 1;
       for (Row row : like) {
-        for (int place : by) {
-          source.bind(
-              statement, parameter++, route.layout().get(place).type().kind(), row.bytes(place));
+        for (int i = 0; i < by.size(); i++) {
+          int place = by.get(i);
+          for (int left = equalities.get(i).parameters(); left > 0; left--) {
+            source.bind(
+                statement, parameter++, route.layout().get(place).type().kind(), row.bytes(place));
+          }
         }
       }
       List<Row> found = new ArrayList<>();

@@ -84,6 +84,14 @@ public final class Sweeper {
     String delete = "DELETE FROM " + database.qualify(target.name()) + " WHERE ";
     String unseen = "NOT " + listed(seen, target.name(), target.key(), "");
     TableName owners = target.owners();
+    // Another job may have merged its rows into a table that this one began alone.
+    for (TableName theirs : database.catalog(connection).tables()) {
+      if (Ledger.isBookkeeping(theirs)
+          && theirs.name().equals(Ledger.ownersTable(flow.job(), target.name()).name())
+          && !Ledger.belongsTo(flow.job(), theirs)) {
+        delete += "NOT " + listed(theirs, target.name(), target.key(), "") + " AND ";
+      }
+    }
     if (owners == null) {
       Sql.execute(connection, delete + unseen);
       return;

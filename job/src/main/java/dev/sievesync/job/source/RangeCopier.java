@@ -17,7 +17,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,8 +67,7 @@ final class RangeCopier {
     int place = requireNonNull(routePlaces.get(range.route()));
     Route route = flow.routes().get(place);
     // The filter's columns stay behind, as the query has applied it.
-    int width = Math.max(route.targetNames().size(), Collections.max(flow.identity(route)) + 1);
-    List<Column> columns = route.layout().subList(0, width);
+    List<Column> columns = route.layout().subList(0, route.targetNames().size());
     RowSelect select = source.rowSelect();
     Connection open = connect();
     try (PreparedStatement query = query(open, route, columns, range.bounds());

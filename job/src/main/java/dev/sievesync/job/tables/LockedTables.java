@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,8 +69,13 @@ final class LockedTables implements JobKind.Locked {
   @Override
   public Launch prepare(Consumer<String> notices) throws SQLException, InterruptedException {
     ledger = Setup.prepare(plan, notices);
+    // A job that only copies starts over, and saved state could hold a flow as finished.
+    String state =
+        plan.job().mode().follows()
+            ? ledger.values().iterator().next().incarnation()
+            : UUID.randomUUID().toString();
     return new Launch(
-        ledger.values().iterator().next().incarnation(),
+        state,
         plan.flows().size(),
         environment -> SyncGraph.define(environment, plan.flows(), ledger));
   }

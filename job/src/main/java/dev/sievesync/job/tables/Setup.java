@@ -167,12 +167,13 @@ final class Setup {
     int generation = old.map(LedgerEntry::generation).orElse(0) + 1;
     Map<String, RouteRecord> routes = new TreeMap<>();
     for (Route route : flow.routes()) {
-      Optional<RouteRecord> known = history.of(route);
+
       boolean kept =
           mode.follows() && history.change(flow, route).isEmpty() && !history.isCopying(route);
       routes.put(
           route.id(),
-          known
+          history
+              .of(route)
               .filter(unused -> kept)
               .orElseGet(
                   () ->
@@ -180,7 +181,7 @@ final class Setup {
                           flow.outline(route),
                           generation,
                           sweep(flow, route),
-                          history.needsNewPosition(route) ? position : known.orElseThrow().since(),
+                          history.since(flow, route).orElse(position),
                           route.source().traces(),
                           "")));
     }

@@ -70,6 +70,20 @@ class OfflineTest {
   }
 
   @Test
+  void aLoginBeforeAPostgresHostIsRefusedAndNotShown() throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("job.yaml"),
+            "name: x\n"
+                + "source: {url: 'jdbc:postgresql://me:hunter2@localhost:5432/db'}\n"
+                + "destination: {url: none}\n"
+                + "objects: [{SchemaName: s}]");
+
+    assertThat(Outcome.of("validate", file.toString()).refused("under user and password").output())
+        .doesNotContain("hunter2");
+  }
+
+  @Test
   void wrongUsageExitsWithTwo() {
     Outcome.of().refused("Usage");
     Outcome.of("run").refused("JOB");

@@ -1,9 +1,11 @@
 package dev.sievesync.job.contract;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;
+import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
 
 /** One source row never overwrites or deletes another's, whatever the destination's key is. */
@@ -91,7 +93,7 @@ abstract class KeyStories extends Stories {
     source.execute(
         "UPDATE t SET code = 30 - code, n = id WHERE id <= 2", "UPDATE t SET id = 4 WHERE id = 3");
     scenario.sync();
-    scenario.assertSame("SELECT code, n FROM t", "SELECT * FROM t");
+    scenario.assertSame("SELECT * FROM t");
 
     source.execute("INSERT INTO t VALUES (5, 30, 5)");
     scenario.run().failed("two source rows have the key code = 30", "id = 4", "id = 5");
@@ -120,6 +122,33 @@ abstract class KeyStories extends Stories {
 
     source.execute("INSERT INTO t VALUES (30, 3)");
     scenario.run().failed("two source rows have the key code = 30");
+  }
+
+  @Test
+  void anExcludedSourceKeyIsInNoBookkeeping() throws Exception {
+    source.execute(
+        "CREATE TABLE t (ssn varchar(20) PRIMARY KEY, code int)",
+        "INSERT INTO t VALUES ('secret-1', 1), ('secret-2', 2)");
+    source.execute(source.engine.logWholeRows("t"));
+    scenario.job(
+        "TableIncludes: [{TableName: t, PrimaryKey: code, ColumnExcludes: [{ColumnName: ssn}]}]");
+    scenario.sync();
+    source.execute(
+        "UPDATE t SET code = 3 WHERE code = 1", "UPDATE t SET ssn = 'secret-4' WHERE code = 2");
+    scenario.sync();
+
+    scenario.assertSame("SELECT code FROM t", "SELECT * FROM t");
+    String owners =
+        destination
+            .rows(
+                "SELECT table_name FROM information_schema.tables WHERE table_name LIKE '%owners%'"
+                    + " AND table_schema = 'sievesync_"
+                    + scenario.name
+                    + "'")
+            .get(0);
+    assertThat(destination.rows("SELECT * FROM sievesync_" + scenario.name + "." + owners))
+        .hasSize(2)
+        .noneMatch(row -> row.contains(HexFormat.of().formatHex("secret".getBytes(UTF_8))));
   }
 
   private void createShards() {

@@ -6,10 +6,13 @@ import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * What the log cannot bring, DDL or an edit of the objects, is mended by copying that table again.
@@ -105,6 +108,30 @@ abstract class RevisionStories extends Stories {
         "UPDATE t SET n = 0 WHERE id = 5");
     scenario.run().succeeded("truncated");
     scenario.assertSame(both, ALL);
+  }
+
+  @Test
+  void copyingAgainLeavesAnotherJobsRowsAndAColumnThatItUses(@TempDir Path folder)
+      throws Exception {
+    scenario.job("TableIncludes: [{TableName: t, FilterCondition: \"id <= 10\"}]");
+    scenario.sync();
+    Path second = folder.resolve("second.yaml");
+    String merging =
+        Files.readString(scenario.file)
+                .replace(scenario.name, scenario.name + "_b")
+                .replace("<=", ">")
+            + "existing: merge";
+    Outcome.of("run", Files.writeString(second, merging).toString(), "--until-caught-up")
+        .succeeded();
+    scenario.job("TableIncludes: [{TableName: t, FilterCondition: \"id <= 5\"}]");
+    scenario.sync();
+    scenario.assertSame(ALL + " WHERE id <= 5 OR id > 10", ALL);
+
+    Files.writeString(
+        second,
+        merging.replace("TableName: t,", "TableName: t, ColumnExcludes: [{ColumnName: note}],"));
+    Outcome.of("run", second.toString(), "--until-caught-up").refused("no longer writes \"note\"");
+    Outcome.of("drop", second.toString()).succeeded();
   }
 
   @Test

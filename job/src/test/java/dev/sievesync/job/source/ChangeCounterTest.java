@@ -69,7 +69,8 @@ class ChangeCounterTest {
 
   private static LoggedTable table(String name) {
     return new LoggedTable(
-        new TableSchema(new TableName("", "s", name), List.of(), List.of(), "", List.of()),
+        new TableSchema(
+            new TableName("", "s", name), List.of(), List.of(), List.of(), "", List.of()),
         Set.of(),
         Set.of());
   }

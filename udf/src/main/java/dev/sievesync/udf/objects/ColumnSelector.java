@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a table's column rules and key. */
@@ -28,12 +27,13 @@ public final class ColumnSelector {
     requireUsableKey(table, key, written);
 
     List<String> layout = new ArrayList<>(written);
-    Stream.concat(
-            table.key().stream(),
-            filter == null ? Stream.empty() : filter.columns().stream().map(Column::name))
-        .distinct()
-        .filter(name -> !written.contains(name))
-        .forEach(layout::add);
+    if (filter != null) {
+      filter.columns().stream()
+          .map(Column::name)
+          .distinct()
+          .filter(name -> !written.contains(name))
+          .forEach(layout::add);
+    }
     return new Route(
         table,
         selection.target(),

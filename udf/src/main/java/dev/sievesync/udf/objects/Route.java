@@ -13,13 +13,14 @@ import java.io.Serializable;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The way of one source table into one destination table.
  *
  * @param layout the source columns in a row of this route: first those that are written, then those
- *     that only the filter or the source's key needs
+ *     that only the filter reads
  * @param targetNames the destination's names for the written columns
  * @param key the places in the layout of the destination's key
  */
@@ -64,9 +65,12 @@ public record Route(
         .toList();
   }
 
-  /** The places in the layout of the source's key. */
+  /**
+   * The places in the layout of the source's key. None if any of it is left out: it would reach the
+   * destination in the record of owners, so the table is then handled as if it had no key.
+   */
   public List<Integer> sourceKey() {
-    return places(source.key());
+    return writtenSourceNames().containsAll(source.key()) ? places(source.key()) : List.of();
   }
 
   /** The places in the layout of the columns that the filter reads. */
@@ -84,6 +88,12 @@ public record Route(
   /** The source's names for the written columns. */
   public List<String> writtenSourceNames() {
     return layout.stream().limit(targetNames.size()).map(Column::name).toList();
+  }
+
+  /** Whether the source itself keeps two rows from having the same destination key. */
+  public boolean keyIsUnique() {
+    return Stream.concat(Stream.of(source.key()), source.uniqueColumns().stream())
+        .anyMatch(columns -> !columns.isEmpty() && keyNames().containsAll(columns));
   }
 
   public List<String> targetKeyNames() {

@@ -16,10 +16,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Applies the entries of a SynchronizationObjects array to the tables that a source has. */
 public final class TableSelector {
   private static final String HIDDEN = " A table that the user may not read can be hidden from it.";
+
+  /** The names that gh-ost and pt-online-schema-change give their tables. */
+  private static final Pattern WORKING_COPY = Pattern.compile("_(.+)_(gho|ghc|del|new|old)");
 
   /** An exact table name beats a pattern, which beats "every table"; then the scope decides. */
   private static final Comparator<Match> PRECEDENCE =
@@ -74,12 +79,34 @@ public final class TableSelector {
             chosen.addAll(decide(table, all));
           }
         });
+    chosen.removeIf(this::isWorkingCopyOfRestricted);
     if (chosen.isEmpty() && !matches.isEmpty() && excluded.containsAll(matches.keySet())) {
       problems.add(
           "objects: TableExcludes leaves no table. Excludes win over includes; remove one.");
     }
     chosen.sort(Comparator.comparing(each -> each.source() + " " + each.target()));
     return chosen;
+  }
+
+  /** Taken whole, such a copy would carry the rows and columns that its original holds back. */
+  private boolean isWorkingCopyOfRestricted(Selection selection) {
+    TableName table = selection.source();
+    Matcher copy = WORKING_COPY.matcher(table.name());
+    boolean leftOut =
+        copy.matches()
+            && matches.getOrDefault(table, List.of()).stream()
+                .noneMatch(match -> match.precision() == Precision.EXACT)
+            && matches
+                .getOrDefault(
+                    new TableName(table.catalog(), table.namespace(), copy.group(1)), List.of())
+                .stream()
+                .anyMatch(match -> !match.selection().settings().equals(TableSettings.WHOLE));
+    if (leftOut) {
+      notes.add(
+          "%s is left out, as the copy that an online schema change makes of the restricted table %s. Name it exactly to take it."
+              .formatted(table, copy.group(1)));
+    }
+    return leftOut;
   }
 
   /** What is allowed but worth a look. */

@@ -12,12 +12,18 @@ import java.util.stream.IntStream;
  *
  * @param columns every column, in the table's order
  * @param key the columns by which the log identifies a row; empty if there are none
+ * @param uniqueColumns the columns of each unique index other than the primary key
  * @param identity changes when the table is replaced by another of the same name and shape
  * @param traces values that all change when DDL rewrites the rows without logging them; any one
  *     alone changes for harmless reasons too
  */
 public record TableSchema(
-    TableName name, List<Column> columns, List<String> key, String identity, List<String> traces)
+    TableName name,
+    List<Column> columns,
+    List<String> key,
+    List<List<String>> uniqueColumns,
+    String identity,
+    List<String> traces)
     implements Serializable {
 
   public Optional<Column> column(String columnName) {

@@ -58,6 +58,19 @@ class TableSelectorTest {
   }
 
   @Test
+  void anOnlineSchemaChangeDoesNotLeakARestrictedTable() {
+    TableRule restricted =
+        new TableRule(
+            "t", "", new TableSettings("", List.of(), List.of(), List.of(), List.of("card")));
+
+    assertThat(
+            select(
+                List.of(entry(true, List.of(restricted), List.of())), "t", "_t_del", "u", "_u_old"))
+        .extracting(selection -> selection.source().name())
+        .containsExactly("_u_old", "t", "u");
+  }
+
+  @Test
   void patternsThatDisagreeAreAnErrorAndThoseThatAgreeAreNot() {
     assertThat(
             select(

@@ -142,6 +142,8 @@ final class BinlogReader implements LogReader {
         .databaseList("")
         .tableList("")
         .serverTimeZone("UTC")
+        // With the spaces that a SELECT prints.
+        .useLegacyJsonFormat(false)
         // The server drops a replica when another connects with its number.
         .serverId(Integer.toString(ThreadLocalRandom.current().nextInt(1 << 24, Integer.MAX_VALUE)))
         .debeziumProperties(debezium)

@@ -94,6 +94,19 @@ final class BinlogStatement {
     return Optional.empty();
   }
 
+  /** Whether it may have dropped one of the table's indexes. */
+  boolean dropsIndexOf(TableName table) {
+    boolean drops =
+        IntStream.range(0, tokens.size())
+            .anyMatch(
+                i ->
+                    (word(i) + " " + word(i + 1)).matches("DROP (INDEX|KEY)")
+                        || (word(i).equals("REPLACE") && word(0).equals("CREATE")));
+    return drops
+        && mentions(table)
+        && tokens.stream().anyMatch(token -> token.word().matches("INDEX|KEY"));
+  }
+
   private int afterTableKeyword() {
     int at = 0;
     while (!word(at).equals("TABLE") && at < tokens.size()) {

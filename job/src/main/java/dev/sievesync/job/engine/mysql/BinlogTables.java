@@ -80,9 +80,13 @@ final class BinlogTables {
   void statement(String database, String sql) throws SQLException {
     BinlogStatement statement = new BinlogStatement(fold.apply(database), fold.apply(sql));
     for (Map.Entry<TableName, Mapped> table : byName.entrySet()) {
+      int place = table.getValue().place;
       Optional<String> effect = statement.effectOn(table.getKey());
       if (effect.isPresent()) {
-        scope.abandon(table.getValue().place, effect.get());
+        scope.abandon(place, effect.get());
+      } else if (!scope.tables().get(place).reliedOnIndexes().isEmpty()
+          && statement.dropsIndexOf(table.getKey())) {
+        scope.abandon(place, "an index that may keep its key unique was dropped at the source");
       }
     }
   }

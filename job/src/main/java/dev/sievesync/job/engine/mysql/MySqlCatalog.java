@@ -71,14 +71,16 @@ final class MySqlCatalog implements Catalog {
     if (columns.isEmpty()) {
       return Optional.empty();
     }
+    List<UniqueIndex> indexes = uniqueIndexes(table);
     List<String> key =
-        uniqueIndexes(table).stream()
+        indexes.stream()
             .filter(index -> index.identifiesRowsOf(columns))
             .findFirst()
             .map(UniqueIndex::columns)
             .orElse(List.of());
     // The binlog shows a table being replaced, so no identity is needed to notice it.
-    return Optional.of(new TableSchema(table, columns, key, "", List.of()));
+    return Optional.of(
+        new TableSchema(table, columns, key, UniqueIndex.secondaryColumns(indexes), "", List.of()));
   }
 
   @Override

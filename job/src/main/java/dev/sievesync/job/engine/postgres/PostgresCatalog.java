@@ -125,14 +125,21 @@ final class PostgresCatalog implements Catalog {
     }
     List<Column> columns =
         Sql.list(connection, COLUMNS, PostgresCatalog::column, found.get().oid());
+    List<UniqueIndex> indexes = indexes(table, "indisreplident DESC, indisprimary DESC");
     List<String> key =
-        indexes(table, "indisreplident DESC, indisprimary DESC").stream()
+        indexes.stream()
             .filter(index -> index.identifiesRowsOf(columns))
             .findFirst()
             .map(UniqueIndex::columns)
             .orElse(List.of());
     return Optional.of(
-        new TableSchema(table, columns, key, found.get().identity(), found.get().traces()));
+        new TableSchema(
+            table,
+            columns,
+            key,
+            UniqueIndex.secondaryColumns(indexes),
+            found.get().identity(),
+            found.get().traces()));
   }
 
   @Override

@@ -45,9 +45,12 @@ class PostgresDatabase implements Database {
   /** The URL's parts and driver options, with the job file's user and password over them. */
   static Map<String, String> options(Endpoint endpoint) {
     Properties parsed = Driver.parseURL(endpoint.resolvedUrl(), null);
-    if (parsed == null) {
+    // The driver takes user:password@host for a host, and would print it.
+    if (parsed == null || parsed.getProperty(PGProperty.PG_HOST.getName(), "").contains("@")) {
       throw new BadInputException(
-          endpoint + ": the URL is malformed. Write jdbc:postgresql://HOST:PORT/DATABASE.");
+          endpoint
+              + ": the URL is malformed. Write jdbc:postgresql://HOST:PORT/DATABASE, with the login"
+              + " under user and password.");
     }
     Map<String, String> options = new HashMap<>();
     options.put("ApplicationName", "sievesync");

@@ -33,6 +33,7 @@ class MySqlFilterSyntaxTest {
               column("a`b c", Kind.TEXT),
               column("城市", Kind.TEXT)),
           List.of("id"),
+          List.of(),
           "",
           List.of());
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.Stories;
@@ -15,6 +16,7 @@ import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -157,6 +159,24 @@ class MySqlSourceIT extends Stories {
 
     scenario.run().succeeded("copied again");
     scenario.assertSame("SELECT * FROM t");
+  }
+
+  @Test
+  void aTimestampKeyCollidesOnceItsUniqueIndexIsDropped() throws Exception {
+    source.execute(
+        "CREATE TABLE t (at timestamp(3) NOT NULL, n int, UNIQUE KEY once (at))",
+        "INSERT INTO t VALUES ('2022-01-01 00:00:00.5', 1)");
+    scenario.job("TableIncludes: [{TableName: t, PrimaryKey: at}]");
+    scenario.sync();
+    CompletableFuture<Outcome> run =
+        CompletableFuture.supplyAsync(
+            () -> scenario.command("run"), task -> new Thread(task).start());
+    source.execute("INSERT INTO t VALUES ('2022-01-02', 2)");
+    scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
+    source.execute("DROP INDEX once ON t", "INSERT INTO t VALUES ('2022-01-01 00:00:00.5', 3)");
+
+    run.get().failed("two source rows have the key at = 2022-01-01 00:00:00.500");
+    assertThat(destination.rows("SELECT n FROM t ORDER BY n")).containsExactly("1", "2");
   }
 
   @Test

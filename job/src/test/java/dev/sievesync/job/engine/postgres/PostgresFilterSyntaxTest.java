@@ -26,6 +26,7 @@ class PostgresFilterSyntaxTest {
               column("opens", "time"),
               column("stay", "daterange")),
           List.of("Id"),
+          List.of(),
           "",
           List.of());
 
