@@ -1,17 +1,16 @@
 package dev.sievesync.job.redis;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.Outcome;
+import dev.sievesync.job.testing.TestCertificate;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -113,14 +112,13 @@ class RedisChecksIT extends RedisStories {
 
   @Test
   void speaksTlsAndChecksTheCertificate() throws Exception {
-    openssl(
-        "req -x509 -newkey rsa:2048 -nodes -days 2 -keyout key.pem -out cert.pem -subj /CN=redis"
-            + " -addext subjectAltName=IP:127.0.0.1");
-    openssl("pkcs12 -export -in cert.pem -inkey key.pem -out client.p12 -passout pass:sesame");
+    TestCertificate certificate = TestCertificate.create(folder.resolve("client.p12"));
     String options =
-        "?cacert=%s/cert.pem&keystore=%<s/client.p12&keystorePassword=sesame".formatted(folder);
-    String from = secure(source);
-    String to = secure(destination);
+        "?cacert=%s&keystore=%s&keystorePassword=%s"
+            .formatted(
+                certificate.installIn(folder), certificate.store(), TestCertificate.PASSWORD);
+    String from = secure(source, certificate);
+    String to = secure(destination, certificate);
     source.run("SET app:a 1");
 
     Outcome refusal =
@@ -129,7 +127,7 @@ class RedisChecksIT extends RedisStories {
                 jobBetween(
                     "shop", from.formatted("127.0.0.1", ""), to.formatted("localhost", options)))
             .refused("2 problems", "valid certification path", "localhost", "cacert=FILE");
-    assertThat(refusal.output()).doesNotContain("sesame");
+    assertThat(refusal.output()).doesNotContain(TestCertificate.PASSWORD);
 
     String job =
         jobBetween(
@@ -141,27 +139,14 @@ class RedisChecksIT extends RedisStories {
   }
 
   /** Opens a TLS port, and gives its endpoint with places for a host and for options. */
-  private String secure(Side side) throws IOException {
-    // The server may run as another user, who can read only its own folder.
-    Path home = Path.of(side.client.configGet("dir").get("dir"));
-    for (String file : List.of("key.pem", "cert.pem")) {
-      Files.writeString(home.resolve(file), Files.readString(folder.resolve(file)));
-    }
+  private static String secure(Side side, TestCertificate certificate) throws Exception {
+    certificate.installIn(Path.of(side.client.configGet("dir").get("dir")));
     int port = freePort();
     side.run(
-        "CONFIG SET tls-cert-file cert.pem tls-key-file key.pem tls-ca-cert-file cert.pem tls-port "
+        "CONFIG SET tls-cert-file server.crt tls-key-file server.key tls-ca-cert-file server.crt"
+            + " tls-port "
             + port);
     return "{url: 'rediss://%s:" + port + "%s', password: '" + side.server.password() + "'}";
-  }
-
-  private void openssl(String arguments) throws Exception {
-    Process process =
-        new ProcessBuilder(("openssl " + arguments).split(" "))
-            .directory(folder.toFile())
-            .redirectErrorStream(true)
-            .start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
   }
 
   private static int freePort() throws IOException {

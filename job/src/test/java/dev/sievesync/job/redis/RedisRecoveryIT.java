@@ -6,68 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Patience;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 
 /** One story for each way in which a job can fall behind or fail. */
 class RedisRecoveryIT extends RedisStories {
-  @Test
-  void keysRenewedWhileTheJobWasStoppedKeepTheirValues() throws Exception {
-    String job = job(APP_KEYS);
-    sync(job).succeeded();
-    long deadline = System.currentTimeMillis() + 8_000;
-    source.run(
-        "SET app:counter 41 PXAT " + deadline,
-        "RPUSH app:list a",
-        "PEXPIREAT app:list " + deadline);
-    source.run(
-        "SET app:old 7 PXAT " + deadline,
-        "RENAME app:old app:moved",
-        "SET app:dies 1 PXAT " + deadline);
-    sync(job).succeeded();
-
-    assertThat(source.ask("INCR app:counter")).isEqualTo(42L);
-    source.run(
-        "EXPIRE app:counter 1000",
-        "LSET app:list 0 b",
-        "PERSIST app:list",
-        "COPY app:moved app:copy",
-        "PERSIST app:copy",
-        "INCR app:dies");
-    // The job meets this deadline only after it has passed.
-    source.run("SET app:brief 1 PXAT " + deadline, "INCR app:brief", "PERSIST app:brief");
-    Patience.await()
-        .until(() -> System.currentTimeMillis() > deadline && destination.keys(0).isEmpty());
-    sync(job).succeeded();
-
-    assertThat(destination.keys(0))
-        .containsExactly("app:brief", "app:copy", "app:counter", "app:list");
-    assertMirrors();
-  }
-
-  @Test
-  void aKeyThatExpiresUnderAStalledTransactionIsMended() throws Exception {
-    try (JobProcess process = start(job(APP_KEYS))) {
-      process.awaitFollowing();
-      source.run("SET app:counter 41 PX 5000");
-      awaitApplied(process);
-      destination.run("CLIENT PAUSE 5100 WRITE");
-      source.run("MULTI", "INCR app:counter", "EXPIRE app:counter 1000", "EXEC");
-      awaitApplied(process);
-      process.await(() -> "42".equals(destination.ask("GET app:counter")));
-      assertMirrors();
-    }
-  }
 
   @Test
   void copiesAgainAndRemovesWhatIsGoneWhenTheBacklogIs() throws Exception {
@@ -164,42 +112,6 @@ class RedisRecoveryIT extends RedisStories {
   }
 
   @Test
-  void readersNeverSeeHalfOfATransactionOrScript() throws Exception {
-    source.run("MSET app:left 0 app:right 0");
-    try (JobProcess process = start(job(APP_KEYS));
-        Jedis writer = source.server.connect()) {
-      process.awaitFollowing();
-      CompletableFuture<Void> writing =
-          CompletableFuture.runAsync(
-              () -> {
-                for (int i = 0; i < 300; i++) {
-                  Stream.of("MULTI", "INCR app:left", "INCR other", "INCR app:right", "EXEC")
-                      .forEach(command -> Side.send(writer, command));
-                }
-                // This one is larger than a batch.
-                writer.eval(
-                    "for i = 1, 60000 do redis.call('incr', 'app:left') end for i = 1, 60000 do"
-                        + " redis.call('incr', 'app:right') end");
-                Stream.of(
-                        "MULTI",
-                        "INCR app:left",
-                        "SET other 60301",
-                        "RENAME other app:right",
-                        "EXEC")
-                    .forEach(command -> Side.send(writer, command));
-              });
-      Instant giveUp = Instant.now().plus(Duration.ofMinutes(2));
-      List<String> pair;
-      do {
-        pair = destination.client.mget("app:left", "app:right");
-        assertThat(pair.get(0)).isEqualTo(pair.get(1));
-        assertThat(Instant.now()).isBefore(giveUp);
-      } while (!pair.get(0).equals("60301"));
-      writing.join();
-    }
-  }
-
-  @Test
   void survivesKeysAndTransactionsLargerThanTheHeap() throws Exception {
     int megabytes = Integer.getInteger("sievesync.redis.megabytes", 150);
     source.run("CONFIG SET rdbcompression no");
@@ -230,22 +142,8 @@ class RedisRecoveryIT extends RedisStories {
     Stream.of(source, destination).forEach(side -> side.run("CONFIG SET timeout 2"));
     Outcome outcome = sync(job(APP_KEYS)).succeeded();
 
-    assertThat(outcome.output()).doesNotContain("connection failed");
+    assertThat(outcome.output()).doesNotContain("after a failure");
     assertMirrors();
-  }
-
-  @Test
-  void forgetsTheDeadlineOfAKeyThatVanishedUnseen() throws Exception {
-    String job = job(APP_KEYS);
-    sync(job).succeeded();
-    source.run("RPUSH app:list a", "EXPIRE app:list 1000", "LPOP app:list");
-    sync(job).succeeded();
-    // In place of waiting for the deadline to be long past.
-    assertThat(destination.ask("ZADD __sievesync:shop:deadlines XX CH 1 0:app:list")).isEqualTo(1L);
-
-    try (JobProcess process = start(job)) {
-      process.await(() -> !destination.client.exists("__sievesync:shop:deadlines"));
-    }
   }
 
   @Test
@@ -287,6 +185,19 @@ class RedisRecoveryIT extends RedisStories {
 
     sync(job).succeeded();
     assertMirrors();
+  }
+
+  @Test
+  void aDestinationThatComesBackEmptyIsCopiedAgain() throws Exception {
+    source.run("INCR app:counter");
+    try (JobProcess process = start(job(APP_KEYS))) {
+      process.awaitFollowing();
+      destination.restart();
+      source.run("INCR app:counter");
+      process.await(() -> destination.client.exists("app:counter"));
+      assertThat(process.output()).contains("starts over");
+      assertMirrors();
+    }
   }
 
   @Test

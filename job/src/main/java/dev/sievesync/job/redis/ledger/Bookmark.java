@@ -80,18 +80,6 @@ public record Bookmark(
     }
   }
 
-  /** The bookmark of a job that is running. */
-  public static Bookmark require(RedisConnection destination, LedgerKeys keys, Identity identity)
-      throws IOException {
-    return read(destination, keys)
-        .filter(bookmark -> bookmark.identity.equals(identity))
-        .orElseThrow(
-            () ->
-                new CannotContinueException(
-                    "The destination has lost the key %s: it was flushed, or restarted without its data. Run the job again to copy anew."
-                        .formatted(keys.bookmark())));
-  }
-
   public Command write(LedgerKeys keys) throws IOException {
     return Command.of("SET", keys.bookmark(), JSON.writeValueAsBytes(this));
   }

@@ -5,10 +5,13 @@ import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.ledger.Bookmark;
 import dev.sievesync.job.redis.ledger.LedgerKeys;
+import dev.sievesync.job.run.PlanOutdatedException;
 import dev.sievesync.udf.keys.CommandRouter;
+import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * All that the Flink job needs. It is immutable, and holds no value from the environment.
@@ -39,7 +42,19 @@ public record RedisPlan(
         .toList();
   }
 
+  /** Throws if the destination was flushed, or restarted without its data. */
   public Bookmark readBookmark(RedisConnection connection) throws IOException {
-    return Bookmark.require(connection, ledger(), identity);
+    Optional<Bookmark> bookmark =
+        Bookmark.read(connection, ledger()).filter(found -> found.identity().equals(identity));
+    if (bookmark.isPresent()) {
+      return bookmark.get();
+    }
+    String loss = "The destination has lost its data or the key " + ledger().bookmark();
+    throw mode.copies()
+        ? new PlanOutdatedException(loss + ", so the job starts over")
+        : new CannotContinueException(
+            loss
+                + ". Run the job again to follow from now on, or with `mode: full-and-incremental`"
+                + " to copy first.");
   }
 }

@@ -24,14 +24,6 @@ import org.slf4j.LoggerFactory;
 final class RedisWriter implements SinkWriter<KeyBatch> {
   private static final Logger LOG = LoggerFactory.getLogger(RedisWriter.class);
 
-  /**
-   * While keys wait for the source's value, the transaction stays open, so that readers see only
-   * states that the source has had. These limit that, lest a busy source keep it open for ever.
-   */
-  private static final Duration LONGEST_HOLD = Duration.ofSeconds(1);
-
-  private static final long MOST_HELD_BYTES =
-      Math.min(Runtime.getRuntime().maxMemory() / 32, 32 << 20);
   private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(10);
 
   private final RedisPlan plan;
@@ -43,6 +35,7 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
   private final Leftovers leftovers;
   private final SourceValues values;
   private final LagGauges gauges;
+  private final Hold hold = new Hold();
   private Instant nextSweep = Instant.now();
 
   /** How far the steps in the open transaction go. Null while a copy is due or under way. */
@@ -149,17 +142,13 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
     do {
       values.deliverUpTo(reached.offset(), applier);
     } while (values.request(stale, reached.replicationId()));
-    boolean holds =
-        !stale.isEmpty()
-            && transaction.isOpen()
-            && transaction.weight() < MOST_HELD_BYTES
-            && transaction.age().compareTo(LONGEST_HOLD) < 0;
+
     Bookmark next = transaction.bookmark().at(reached, stale.settled(reached.offset()));
     boolean isDue =
         transaction.isOpen()
             || (idle == Idle.COMMIT
                 && (applier.hasUnsaved() || !next.equals(transaction.bookmark())));
-    if (isDue && !holds) {
+    if (isDue && !hold.goesOn(transaction, reached.offset(), next.settled())) {
       applier.commit(next);
     }
     if (plan.mode().follows() && transaction.bookmark().position() != null) {
@@ -171,6 +160,7 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
     position = null;
     values.clear();
     gauges.reset();
+    hold.end();
     applier.startOver(next);
   }
 

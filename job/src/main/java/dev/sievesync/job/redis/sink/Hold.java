@@ -1,0 +1,43 @@
+package dev.sievesync.job.redis.sink;
+
+import java.time.Duration;
+
+/**
+ * Keeps the transaction open while keys wait for the source's value, so that readers see only
+ * states that the source has had.
+ */
+final class Hold {
+  /** The destination keeps the queued commands in memory, and does nothing else while they run. */
+  private static final long MOST_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 32, 32 << 20);
+
+  /** A busy source can make new keys stale for ever, so only the first are waited for longer. */
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+  private static final long NOT_HOLDING = -1;
+
+  private long settledAtStart = NOT_HOLDING;
+
+  /**
+   * Whether to put off a commit that is due.
+   *
+   * @param settled before {@code reached} while any key is stale
+   */
+  boolean goesOn(Transaction transaction, long reached, long settled) {
+    if (settledAtStart == NOT_HOLDING) {
+      settledAtStart = settled;
+    }
+    boolean goesOn =
+        settled < reached
+            && transaction.isOpen()
+            && transaction.weight() < MOST_BYTES
+            && (settled == settledAtStart || transaction.age().compareTo(PATIENCE) < 0);
+    if (!goesOn) {
+      end();
+    }
+    return goesOn;
+  }
+
+  void end() {
+    settledAtStart = NOT_HOLDING;
+  }
+}

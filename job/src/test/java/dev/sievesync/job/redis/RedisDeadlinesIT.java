@@ -1,0 +1,72 @@
+package dev.sievesync.job.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sievesync.job.testing.JobProcess;
+import dev.sievesync.job.testing.Patience;
+import org.junit.jupiter.api.Test;
+
+/** Keys that the destination expires before the job has seen their whole life. */
+class RedisDeadlinesIT extends RedisStories {
+  @Test
+  void keysRenewedWhileTheJobWasStoppedKeepTheirValues() throws Exception {
+    String job = job(APP_KEYS);
+    sync(job).succeeded();
+    long deadline = System.currentTimeMillis() + 8_000;
+    source.run(
+        "SET app:counter 41 PXAT " + deadline,
+        "RPUSH app:list a",
+        "PEXPIREAT app:list " + deadline);
+    source.run(
+        "SET app:old 7 PXAT " + deadline,
+        "RENAME app:old app:moved",
+        "SET app:dies 1 PXAT " + deadline);
+    sync(job).succeeded();
+
+    assertThat(source.ask("INCR app:counter")).isEqualTo(42L);
+    source.run(
+        "EXPIRE app:counter 1000",
+        "LSET app:list 0 b",
+        "PERSIST app:list",
+        "COPY app:moved app:copy",
+        "PERSIST app:copy",
+        "INCR app:dies");
+    // The job meets this deadline only after it has passed.
+    source.run("SET app:brief 1 PXAT " + deadline, "INCR app:brief", "PERSIST app:brief");
+    Patience.await()
+        .until(() -> System.currentTimeMillis() > deadline && destination.keys(0).isEmpty());
+    sync(job).succeeded();
+
+    assertThat(destination.keys(0))
+        .containsExactly("app:brief", "app:copy", "app:counter", "app:list");
+    assertMirrors();
+  }
+
+  @Test
+  void aKeyThatExpiresUnderAStalledTransactionIsMended() throws Exception {
+    try (JobProcess process = start(job(APP_KEYS))) {
+      process.awaitFollowing();
+      source.run("SET app:counter 41 PX 5000");
+      awaitApplied(process);
+      destination.run("CLIENT PAUSE 5100 WRITE");
+      source.run("MULTI", "INCR app:counter", "EXPIRE app:counter 1000", "EXEC");
+      awaitApplied(process);
+      process.await(() -> "42".equals(destination.ask("GET app:counter")));
+      assertMirrors();
+    }
+  }
+
+  @Test
+  void forgetsTheDeadlineOfAKeyThatVanishedUnseen() throws Exception {
+    String job = job(APP_KEYS);
+    sync(job).succeeded();
+    source.run("RPUSH app:list a", "EXPIRE app:list 1000", "LPOP app:list");
+    sync(job).succeeded();
+    // In place of waiting for the deadline to be long past.
+    assertThat(destination.ask("ZADD __sievesync:shop:deadlines XX CH 1 0:app:list")).isEqualTo(1L);
+
+    try (JobProcess process = start(job)) {
+      process.await(() -> !destination.client.exists("__sievesync:shop:deadlines"));
+    }
+  }
+}
