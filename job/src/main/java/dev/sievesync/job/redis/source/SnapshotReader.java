@@ -60,7 +60,7 @@ public final class SnapshotReader {
   }
 
   public static String unknownVersion(String version) {
-    return "its snapshots have RDB version %s, and this release reads up to version %d. Use a source no newer than Redis 7.4 or Valkey 8."
+    return "its snapshots have RDB version %s, and this release reads up to version %d. Use a source older than Redis 8.6 and Valkey 9."
         .formatted(version, NEWEST_VERSION);
   }
 
