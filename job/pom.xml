@@ -260,6 +260,8 @@
         <configuration>
           <argLine>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Duser.timezone=America/Sao_Paulo
             -Djava.util.logging.manager=org.apache.logging.log4j.jul.LogManager</argLine>
+          <!-- Each fork has its own servers. The tests mostly wait for checkpoints. -->
+          <forkCount>2</forkCount>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
             <sievesync.home>${project.basedir}/..</sievesync.home>

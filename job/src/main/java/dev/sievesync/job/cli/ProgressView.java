@@ -28,6 +28,7 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   private final Map<String, ProgressBar> bars = new LinkedHashMap<>();
   private final Set<String> begun = new HashSet<>();
   private int logReaders;
+  private String items = "";
 
   private boolean following;
   private boolean lineOpen;
@@ -49,6 +50,7 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   @Override
   public void starting(Launch launch) {
     logReaders = launch.logReaders();
+    items = launch.items();
     following = false;
     begun.clear();
     LogFile.current().ifPresent(log -> notice("The log is " + log));
@@ -86,7 +88,7 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
     }
     ProgressBar bar = bars.get(route);
     if (bar != null) {
-      bar.stepTo(table.rangesDone()).setExtraMessage("%,d rows".formatted(table.rowsCopied()));
+      bar.stepTo(table.rangesDone()).setExtraMessage("%,d %s".formatted(table.rowsCopied(), items));
       if (table.rangesDone() >= table.ranges()) {
         bar.setExtraMessage("").close();
         bars.remove(route);
@@ -112,7 +114,7 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
         .forEach(
             (route, table) -> {
               if (table.ranges() > 0) {
-                notice("Copied %s: %,d rows".formatted(route, table.rowsCopied()));
+                notice("Copied %s: %,d %s".formatted(route, table.rowsCopied(), items));
               }
             });
   }

@@ -65,7 +65,10 @@ final class LockedRedis implements JobKind.Locked {
       }
     }
     return new Launch(
-        plan.identity().incarnation(), 1, environment -> RedisGraph.define(environment, plan));
+        plan.identity().incarnation(),
+        "keys",
+        1,
+        environment -> RedisGraph.define(environment, plan));
   }
 
   @Override

@@ -7,7 +7,8 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * What Flink is to run.
  *
  * @param incarnation names the folder of saved state; the state of any other is discarded
+ * @param items what the job copies, in the plural, for people
  * @param logReaders how many operators publish {@link MetricNames#CAUGHT_UP}
  */
 public record Launch(
-    String incarnation, int logReaders, Consumer<StreamExecutionEnvironment> graph) {}
+    String incarnation, String items, int logReaders, Consumer<StreamExecutionEnvironment> graph) {}

@@ -1,6 +1,6 @@
 package dev.sievesync.job.run;
 
-/** Ends a Flink job whose plan no longer fits the source. A run then plans again and goes on. */
+/** Ends a Flink job whose plan no longer fits the servers. A run then plans again and goes on. */
 public final class PlanOutdatedException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

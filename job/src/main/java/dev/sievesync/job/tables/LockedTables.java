@@ -76,6 +76,7 @@ final class LockedTables implements JobKind.Locked {
             : UUID.randomUUID().toString();
     return new Launch(
         state,
+        "rows",
         plan.flows().size(),
         environment -> SyncGraph.define(environment, plan.flows(), ledger));
   }

@@ -181,6 +181,7 @@ class ValidateIT {
           "CREATE TABLE t (id int PRIMARY KEY, code int NOT NULL UNIQUE)",
           "INSERT INTO t VALUES (1, 1)",
           "CREATE ROLE %s LOGIN PASSWORD '%s'".formatted(user, PASSWORD));
+      destination.execute("CREATE ROLE %s LOGIN PASSWORD '%s'".formatted(user, PASSWORD));
       scenario.sourceLogin(source.url(), user, PASSWORD);
       scenario.destinationLogin(destination.url(), user, PASSWORD);
       scenario.job("TableIncludes: [{TableName: t, PrimaryKey: code}]");
@@ -204,6 +205,21 @@ class ValidateIT {
       scenario.sync();
       scenario.assertSame("SELECT * FROM t");
       scenario.command("drop").succeeded("replication slot", "DROP PUBLICATION");
+    }
+
+    @Test
+    void oneServerMayBeBothEndsUnlessTheJobWouldReadItsOwnWrites() throws Exception {
+      source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+      scenario.destinationLogin(source.url(), source.server.user(), source.server.password());
+      scenario.objects("[{SchemaName: %s}]".formatted(source.namespace), "existing: replace");
+      scenario.run().refused("write into this table and read it too");
+
+      scenario.wholeJob();
+      scenario.run().succeeded();
+      source.execute("INSERT INTO t VALUES (2)");
+      scenario.run().succeeded();
+      assertThat(source.rows("SELECT * FROM " + destination.namespace + ".t ORDER BY id"))
+          .containsExactly("1", "2");
     }
 
     @Test

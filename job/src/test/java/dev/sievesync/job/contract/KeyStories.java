@@ -85,9 +85,7 @@ abstract class KeyStories extends Stories {
         "CREATE TABLE t (id int PRIMARY KEY, code int, n int)",
         "INSERT INTO t VALUES (1, 10, 0), (2, 20, 0), (3, 30, 0)");
     source.execute(source.engine.logWholeRows("t"));
-    scenario.job(
-        "TableIncludes: [{TableName: t, PrimaryKey: code, PartKey: code, ColumnExcludes:"
-            + " [{ColumnName: id}]}]");
+    scenario.job("TableIncludes: [{TableName: t, PrimaryKey: code, PartKey: code}]");
     scenario.command("validate").succeeded("a collision stops the job", "PartKey");
     scenario.sync();
     source.execute(

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 /** MariaDB. */
 public final class MariaDbTestEngine implements TestEngine {
   @Override
-  public ThrowawayServer server() throws Exception {
+  public ThrowawayServer server(String role) throws Exception {
     return Servers.mariaDb();
   }
 

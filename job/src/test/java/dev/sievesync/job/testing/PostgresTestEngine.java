@@ -5,16 +5,18 @@ import dev.sievesync.job.engine.Sql;
 import java.sql.Connection;
 import java.util.List;
 
-/** PostgreSQL, with a database for each role. */
+/**
+ * PostgreSQL, with a server for each role: a new slot waits for every transaction on its server.
+ */
 public final class PostgresTestEngine implements TestEngine {
   @Override
-  public ThrowawayServer server() throws Exception {
-    return Servers.postgres();
+  public ThrowawayServer server(String role) throws Exception {
+    return role.equals("source") ? Servers.postgres() : Servers.secondPostgres();
   }
 
   @Override
   public String catalog(String role) throws Exception {
-    try (Connection connection = server().connect("postgres")) {
+    try (Connection connection = server(role).connect("postgres")) {
       if (!Sql.exists(connection, "SELECT 1 FROM pg_database WHERE datname = ?", role)) {
         Sql.execute(connection, "CREATE DATABASE " + role);
       }

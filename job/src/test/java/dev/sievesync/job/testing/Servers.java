@@ -10,6 +10,7 @@ import java.io.IOException;
 public final class Servers {
   private static ThrowawayServer mariaDb;
   private static ThrowawayServer postgres;
+  private static ThrowawayServer secondPostgres;
 
   private Servers() {}
 
@@ -25,6 +26,14 @@ public final class Servers {
       postgres = ThrowawayPostgres.start("timezone=Europe/Berlin", "max_replication_slots=40");
     }
     return postgres;
+  }
+
+  public static synchronized ThrowawayServer secondPostgres()
+      throws IOException, InterruptedException {
+    if (secondPostgres == null) {
+      secondPostgres = ThrowawayPostgres.start("timezone=Asia/Tokyo");
+    }
+    return secondPostgres;
   }
 
   public static Endpoint endpoint(String role, ThrowawayServer server, String database) {

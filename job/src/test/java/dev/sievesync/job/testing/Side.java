@@ -27,7 +27,7 @@ public final class Side implements AutoCloseable {
 
   public Side(TestEngine engine, String role) throws Exception {
     this.engine = engine;
-    this.server = engine.server();
+    this.server = engine.server(role);
     this.catalog = engine.catalog(role);
     this.namespace = role + NUMBERS.incrementAndGet();
     this.connection = server.connect(catalog);

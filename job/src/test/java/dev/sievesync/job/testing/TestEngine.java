@@ -5,7 +5,7 @@ import java.util.List;
 
 /** What the contract suite needs to know of an engine. It shares no code with the product's. */
 public interface TestEngine {
-  ThrowawayServer server() throws Exception;
+  ThrowawayServer server(String role) throws Exception;
 
   /** The database that URLs name for one role, where the engine ties a connection to one. */
   String catalog(String role) throws Exception;

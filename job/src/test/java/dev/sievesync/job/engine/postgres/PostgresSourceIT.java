@@ -225,7 +225,7 @@ class PostgresSourceIT extends Stories {
     inDatabase(prefix + 2, "INSERT INTO t VALUES (1, 2)");
     scenario.run().succeeded();
 
-    try (Connection merged = source.server.connect(prefix + " all")) {
+    try (Connection merged = destination.server.connect(prefix + " all")) {
       assertThat(Sql.strings(merged, "SELECT id || ':' || shard FROM t ORDER BY id"))
           .containsExactly("1:2", "2:2", "3:1");
     }
