@@ -74,10 +74,12 @@ class OfflineTest {
     Path file =
         Files.writeString(
             folder.resolve("job.yaml"),
-            "name: x\n"
-                + "source: {url: 'jdbc:postgresql://me:hunter2@localhost:5432/db'}\n"
-                + "destination: {url: none}\n"
-                + "objects: [{SchemaName: s}]");
+            """
+            name: x
+            source: {url: 'jdbc:postgresql://me:hunter2@localhost:5432/db'}
+            destination: {url: none}
+            objects: [{SchemaName: s}]
+            """);
 
     assertThat(Outcome.of("validate", file.toString()).refused("under user and password").output())
         .doesNotContain("hunter2");
