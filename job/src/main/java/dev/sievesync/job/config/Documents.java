@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -31,6 +32,8 @@ final class Documents {
   static final int MOST_BYTES = 16 << 20;
   private static final StreamReadConstraints LIMITS =
       StreamReadConstraints.builder().maxNestingDepth(32).build();
+
+  private static final Pattern ESCAPED = Pattern.compile("\\s*+\\[\\s*+\\{\\s*+\\\\\"");
 
   private static final JsonFactory JSON =
       JsonFactory.builder()
@@ -76,11 +79,12 @@ final class Documents {
       throw new BadInputException(file + ": the file cannot be read: " + e);
     }
     boolean json = file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
-    return parse(json ? JSON : YAML, text, file.toString());
+    return json ? parseJson(text, file.toString()) : parse(YAML, text, file.toString());
   }
 
   static JsonNode parseJson(String text, String place) {
-    return parse(JSON, text, place);
+    // API examples print the array escaped, and people copy it without the quotes around it.
+    return parse(JSON, ESCAPED.matcher(text).lookingAt() ? '"' + text.strip() + '"' : text, place);
   }
 
   private static JsonNode parse(JsonFactory format, String text, String place) {

@@ -26,7 +26,7 @@ final class ObjectsReader {
       node = Documents.read(file);
       place = String.valueOf(file.getFileName());
     }
-    if (isJsonArray(node)) {
+    while (isJsonArray(node)) {
       node = Documents.parseJson(node.asText(), place);
     }
     if (!node.isArray() || node.isEmpty()) {

@@ -4,6 +4,7 @@ import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -40,10 +41,17 @@ public interface Catalog {
           .toList();
     }
 
-    /** A unique index lets any number of rows hold NULL. */
-    public boolean identifiesRowsOf(List<Column> all) {
-      return strict
-          && all.stream().noneMatch(column -> column.nullable() && columns.contains(column.name()));
+    /**
+     * The first of {@code indexes} that has no nullable column, as any number of rows may hold
+     * NULL.
+     */
+    public static List<String> firstKey(List<UniqueIndex> indexes, List<Column> all) {
+      List<String> nullable = all.stream().filter(Column::nullable).map(Column::name).toList();
+      return indexes.stream()
+          .filter(index -> index.strict && Collections.disjoint(index.columns, nullable))
+          .findFirst()
+          .map(UniqueIndex::columns)
+          .orElse(List.of());
     }
   }
 }

@@ -4,6 +4,8 @@ import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.Failures;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.Problems;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,6 +28,7 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.scheduler.stopwithsavepoint.StopWithSavepointStoppingException;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +36,7 @@ import org.slf4j.LoggerFactory;
 final class EmbeddedFlink implements AutoCloseable {
   private static final String LOOPBACK = "127.0.0.1";
   private static final String CHECKPOINT_DIR = "execution.checkpointing.dir";
+  private static final String TEMPORARY_DIRS = "io.tmp.dirs";
   private static final Map<String, String> FIXED =
       Map.of(
           "rest.bind-address",
@@ -49,6 +53,11 @@ final class EmbeddedFlink implements AutoCloseable {
           "false",
           "execution.checkpointing.externalized-checkpoint-retention",
           "RETAIN_ON_CANCELLATION",
+          // A large job graph, with any password that the file spells out, would go to disk.
+          "blob.offload.minsize",
+          Integer.toString(Integer.MAX_VALUE),
+          TEMPORARY_DIRS,
+          "",
           CHECKPOINT_DIR,
           "");
 
@@ -62,6 +71,7 @@ final class EmbeddedFlink implements AutoCloseable {
   private final LocalMetrics metrics = new LocalMetrics();
   private final MiniCluster cluster;
   private final String stateFolder;
+  private final Path temporary;
   private final JobID job;
   private final CompletableFuture<JobResult> result;
 
@@ -71,7 +81,14 @@ final class EmbeddedFlink implements AutoCloseable {
     stateFolder = state.folderOf(launch.incarnation());
     Optional<String> latest = state.keepLatest(launch.incarnation());
 
+    // A killed run leaves Flink's temporary files behind, so they go where the next run clears
+    // them.
+    temporary = state.temporaryFolder();
+    FileUtils.deleteDirectory(temporary.toFile());
+    Files.createDirectories(temporary);
+
     Map<String, String> fixed = new HashMap<>(FIXED);
+    fixed.put(TEMPORARY_DIRS, temporary.toString());
     fixed.put(CHECKPOINT_DIR, stateFolder);
     fixed.putAll(metrics.attach());
     Configuration options = FlinkOptions.of(spec, fixed);
@@ -163,6 +180,7 @@ final class EmbeddedFlink implements AutoCloseable {
   public void close() throws ExecutionException, InterruptedException {
     try {
       cluster.closeAsync().get(10, TimeUnit.SECONDS);
+      FileUtils.deleteDirectoryQuietly(temporary.toFile());
     } catch (TimeoutException e) {
       LoggerFactory.getLogger(EmbeddedFlink.class).warn("Flink did not shut down in time", e);
     }

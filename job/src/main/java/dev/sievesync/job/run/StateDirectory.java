@@ -18,15 +18,23 @@ import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.util.FileUtils;
 
 /** A job's checkpoints and savepoints, under {@code <stateDir>/<name>.state/<incarnation>}. */
 public final class StateDirectory {
   private static final String METADATA = "_metadata";
 
   private final Path root;
+  private final java.nio.file.Path temporary;
 
   public StateDirectory(JobSpec job) {
     root = new Path(job.stateDir(), job.name() + ".state");
+    temporary = job.localDir().resolve(job.name() + ".tmp");
+  }
+
+  /** A local folder for files that no later run needs. */
+  java.nio.file.Path temporaryFolder() {
+    return temporary;
   }
 
   /** Refuses a location that Flink cannot reach. */
@@ -99,6 +107,7 @@ public final class StateDirectory {
   /** Says whether there was anything. */
   public boolean delete() {
     try {
+      FileUtils.deleteDirectory(temporary.toFile());
       return root.getFileSystem().exists(root) && root.getFileSystem().delete(root, true);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -60,6 +60,7 @@ class JobFileTest {
         CLEAN.replace("}]}]", ",},],},]"),
         "// why\r\n/* more */" + CLEAN + "\r\n",
         "\uFEFF" + CLEAN,
+        CLEAN.replace("\"", "\\\""),
         new ObjectMapper().valueToTree(CLEAN).toString());
   }
 

@@ -45,6 +45,15 @@ public final class JobProcess implements AutoCloseable {
     return process.pid();
   }
 
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
+  /** SIGTERM, which the job takes as it does Ctrl-C. */
+  public void terminate() {
+    process.destroy();
+  }
+
   public String output() throws IOException {
     return Files.readString(output);
   }
@@ -82,6 +91,6 @@ public final class JobProcess implements AutoCloseable {
   @Override
   public void close() throws IOException {
     process.destroyForcibly().onExit().join();
-    Files.delete(output);
+    Files.deleteIfExists(output);
   }
 }

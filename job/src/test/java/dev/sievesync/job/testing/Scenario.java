@@ -18,6 +18,7 @@ public final class Scenario implements AutoCloseable {
   public final Path file;
   private String sourceLogin;
   private String destinationLogin;
+  private int parallelism = 2;
 
   public Scenario(TestEngine from, TestEngine to, Path folder) throws Exception {
     source = new Side(from, "source");
@@ -39,6 +40,10 @@ public final class Scenario implements AutoCloseable {
 
   public void destinationLogin(String url, String user, String password) {
     destinationLogin = login(url, user, password);
+  }
+
+  public void parallelism(int count) {
+    parallelism = count;
   }
 
   /** A job over every table of the source's namespace. */
@@ -63,11 +68,12 @@ public final class Scenario implements AutoCloseable {
   public void objects(String objects, String... settings) throws IOException {
     Files.writeString(
         file,
-        "name: %s\nsource: %s\ndestination: %s\nparallelism: 2\nobjects: %s\n%s\n"
+        "name: %s\nsource: %s\ndestination: %s\nparallelism: %d\nobjects: %s\n%s\n"
             .formatted(
                 name,
                 sourceLogin,
                 destinationLogin,
+                parallelism,
                 objects.replace("\n", "\n  "),
                 String.join("\n", settings)));
   }

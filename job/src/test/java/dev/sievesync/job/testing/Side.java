@@ -23,7 +23,7 @@ public final class Side implements AutoCloseable {
   public final ThrowawayServer server;
   public final String catalog;
   public final String namespace;
-  private final Connection connection;
+  private Connection connection;
 
   public Side(TestEngine engine, String role) throws Exception {
     this.engine = engine;
@@ -40,6 +40,18 @@ public final class Side implements AutoCloseable {
   /** A destination's namespace is left for the job to create, unless the test calls this. */
   public void create() {
     execute("CREATE SCHEMA " + namespace, engine.use(namespace));
+  }
+
+  /** Stops the server, which cuts every connection to it, and starts it again. */
+  public void restartServer() throws Exception {
+    server.stop();
+    server.launch();
+    connection = server.connect(catalog);
+    execute(engine.session());
+    if (!rows("SELECT 1 FROM information_schema.schemata WHERE schema_name = '" + namespace + "'")
+        .isEmpty()) {
+      enter();
+    }
   }
 
   public String url() {

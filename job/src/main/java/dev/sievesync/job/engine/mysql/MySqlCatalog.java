@@ -72,12 +72,7 @@ final class MySqlCatalog implements Catalog {
       return Optional.empty();
     }
     List<UniqueIndex> indexes = uniqueIndexes(table);
-    List<String> key =
-        indexes.stream()
-            .filter(index -> index.identifiesRowsOf(columns))
-            .findFirst()
-            .map(UniqueIndex::columns)
-            .orElse(List.of());
+    List<String> key = UniqueIndex.firstKey(indexes, columns);
     // The binlog shows a table being replaced, so no identity is needed to notice it.
     return Optional.of(
         new TableSchema(table, columns, key, UniqueIndex.secondaryColumns(indexes), "", List.of()));

@@ -126,12 +126,7 @@ final class PostgresCatalog implements Catalog {
     List<Column> columns =
         Sql.list(connection, COLUMNS, PostgresCatalog::column, found.get().oid());
     List<UniqueIndex> indexes = indexes(table, "indisreplident DESC, indisprimary DESC");
-    List<String> key =
-        indexes.stream()
-            .filter(index -> index.identifiesRowsOf(columns))
-            .findFirst()
-            .map(UniqueIndex::columns)
-            .orElse(List.of());
+    List<String> key = UniqueIndex.firstKey(indexes, columns);
     return Optional.of(
         new TableSchema(
             table,

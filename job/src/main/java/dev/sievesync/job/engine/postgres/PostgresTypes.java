@@ -7,7 +7,7 @@ import dev.sievesync.udf.row.Kind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** PostgreSQL's types, read from its catalog and chosen for new tables. */
+/** PostgreSQL's types, as its catalog describes them. */
 final class PostgresTypes {
   private static final int HEADER_BYTES = 4;
   private static final int DEFAULT_SECOND_DIGITS = 6;

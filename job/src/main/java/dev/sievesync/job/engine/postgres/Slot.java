@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.postgres;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
@@ -17,9 +15,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
-/** A replication slot and a publication of the same name, which holds only the chosen tables. */
+/** A replication slot, with a {@link Publication} of the same name. */
 final class Slot implements ChangeLog {
   private static final long serialVersionUID = 1L;
   private static final long POLL_MILLIS = 50;
@@ -60,8 +57,9 @@ final class Slot implements ChangeLog {
     try (Connection connection = source.connect()) {
       dropSlot(connection);
       // The slot comes second: it waits for the writers that began before the publication.
-      if (!isPublished(connection)) {
-        Sql.execute(connection, "DROP PUBLICATION IF EXISTS " + name, createPublication());
+      if (!publication().isCurrent(connection)) {
+        Sql.execute(
+            connection, "DROP PUBLICATION IF EXISTS " + name, publication().createStatement());
       }
       announceWait(connection, notices);
       long start =
@@ -78,8 +76,8 @@ final class Slot implements ChangeLog {
   @Override
   public LogPosition revise(Consumer<String> notices) throws SQLException, InterruptedException {
     try (Connection connection = source.connect()) {
-      if (!isPublished(connection)) {
-        Sql.execute(connection, alterPublication());
+      if (!publication().isCurrent(connection)) {
+        Sql.execute(connection, publication().alterStatement());
       }
       // What a writer did to a table before it was published is not sent, so the copy must see it.
       announceWait(connection, notices);
@@ -108,50 +106,9 @@ final class Slot implements ChangeLog {
     }
   }
 
-  String createPublication() {
-    return "CREATE PUBLICATION %s FOR TABLE %s WITH (publish_via_partition_root = true)"
-        .formatted(name, tableList());
-  }
-
-  String alterPublication() {
-    return "ALTER PUBLICATION %s SET TABLE %s".formatted(name, tableList());
-  }
-
-  private String tableList() {
-    return tables.stream()
-        .map(table -> source.qualify(table.schema().name()))
-        .collect(joining(", "));
-  }
-
-  /** Whether the publication sends every change of exactly these tables. An owner may make it. */
-  boolean isPublished(Connection connection) throws SQLException {
-    return hasPublication(connection)
-        && published(connection)
-            .equals(
-                tables.stream().map(table -> table.schema().name()).collect(Collectors.toSet()));
-  }
-
-  private boolean hasPublication(Connection connection) throws SQLException {
-    return Sql.exists(
-        connection,
-        "SELECT 1 FROM pg_publication WHERE pubname = ? AND pubinsert AND pubupdate AND pubdelete"
-            + " AND pubtruncate AND pubviaroot",
-        name);
-  }
-
-  private Set<TableName> published(Connection connection) throws SQLException {
-    // Row filters and column lists are columns that older servers lack.
-    return Set.copyOf(
-        Sql.list(
-            connection,
-            """
-            SELECT nspname, relname FROM pg_publication p
-            JOIN pg_publication_rel r ON prpubid = p.oid
-            JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace n ON n.oid = relnamespace
-            WHERE pubname = ? AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL
-            """,
-            row -> new TableName(source.name(), row.getString(1), row.getString(2)),
-            name));
+  Publication publication() {
+    return new Publication(
+        source, name, tables.stream().map(table -> table.schema().name()).toList());
   }
 
   /** The message's own commit is a record past it that the server flushes at once. */
@@ -167,7 +124,7 @@ final class Slot implements ChangeLog {
   public List<TableName> silentlyAltered() throws SQLException {
     try (Connection connection = source.connect()) {
       requireUsable(connection);
-      Set<TableName> published = published(connection);
+      Set<TableName> published = publication().publishedWhole(connection);
       List<TableName> altered = new ArrayList<>();
       for (LoggedTable table : tables) {
         if (!published.contains(table.schema().name())
@@ -213,7 +170,7 @@ final class Slot implements ChangeLog {
         name)) {
       return Optional.of(lost("it was dropped or invalidated"));
     }
-    return hasPublication(connection)
+    return publication().sendsEveryKindOfChange(connection)
         ? Optional.empty()
         : Optional.of(lost("its publication was altered or dropped"));
   }
@@ -235,20 +192,7 @@ final class Slot implements ChangeLog {
       if (dropSlot(connection)) {
         dropped.add("replication slot " + name);
       }
-      if (Sql.exists(connection, "SELECT 1 FROM pg_publication WHERE pubname = ?", name)) {
-        if (Sql.exists(
-            connection,
-            "SELECT 1 FROM pg_publication WHERE pubname = ? AND pg_has_role(pubowner, 'USAGE')",
-            name)) {
-          Sql.execute(connection, "DROP PUBLICATION " + name);
-          dropped.add("publication " + name);
-        } else {
-          dropped.add(
-              "job's use of its publication, which another user owns. Have them run: DROP"
-                  + " PUBLICATION "
-                  + name);
-        }
-      }
+      publication().drop(connection).ifPresent(dropped::add);
     }
     return dropped;
   }

@@ -61,12 +61,12 @@ final class SlotChecks {
     }
     if (stage == Stage.CREATED) {
       slot.damage(connection).ifPresent(problems::add);
-      checkPublishing(mayPublish, slot.alterPublication());
+      checkPublishing(mayPublish, slot.publication().alterStatement());
     } else {
       checkRoom(stage);
       checkPublishing(
           mayPublish && holds("has_database_privilege(current_database(), 'CREATE')"),
-          slot.createPublication());
+          slot.publication().createStatement());
     }
   }
 
@@ -125,7 +125,7 @@ final class SlotChecks {
   }
 
   private void checkPublishing(boolean allowed, String statement) throws SQLException {
-    if (!allowed && !slot.tables().isEmpty() && !slot.isPublished(connection)) {
+    if (!allowed && !slot.tables().isEmpty() && !slot.publication().isCurrent(connection)) {
       problems.add(
           "source: to publish the tables, the user must own them and have CREATE on the database."
               + " Or have their owner run: "

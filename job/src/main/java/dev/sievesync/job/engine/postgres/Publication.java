@@ -1,0 +1,76 @@
+package dev.sievesync.job.engine.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The publication through which a slot gets the chosen tables, and no others. */
+record Publication(PostgresSource source, String name, List<TableName> tables) {
+
+  String createStatement() {
+    return "CREATE PUBLICATION %s FOR TABLE %s WITH (publish_via_partition_root = true)"
+        .formatted(name, tableList());
+  }
+
+  String alterStatement() {
+    return "ALTER PUBLICATION %s SET TABLE %s".formatted(name, tableList());
+  }
+
+  private String tableList() {
+    return tables.stream().map(source::qualify).collect(joining(", "));
+  }
+
+  /** Whether it sends every change of exactly these tables. Their owner may have made it. */
+  boolean isCurrent(Connection connection) throws SQLException {
+    return sendsEveryKindOfChange(connection)
+        && publishedWhole(connection).equals(Set.copyOf(tables));
+  }
+
+  boolean sendsEveryKindOfChange(Connection connection) throws SQLException {
+    return Sql.exists(
+        connection,
+        "SELECT 1 FROM pg_publication WHERE pubname = ? AND pubinsert AND pubupdate AND pubdelete"
+            + " AND pubtruncate AND pubviaroot",
+        name);
+  }
+
+  /** The tables that it holds with no row filter or column list, which older servers lack. */
+  Set<TableName> publishedWhole(Connection connection) throws SQLException {
+    return Set.copyOf(
+        Sql.list(
+            connection,
+            """
+            SELECT nspname, relname FROM pg_publication p
+            JOIN pg_publication_rel r ON prpubid = p.oid
+            JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace n ON n.oid = relnamespace
+            WHERE pubname = ? AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL
+            """,
+            row -> new TableName(source.name(), row.getString(1), row.getString(2)),
+            name));
+  }
+
+  /** Says what was removed, if there was anything. */
+  Optional<String> drop(Connection connection) throws SQLException {
+    Optional<Boolean> owned =
+        Sql.first(
+            connection,
+            "SELECT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = ?",
+            row -> row.getBoolean(1),
+            name);
+    if (owned.orElse(false)) {
+      Sql.execute(connection, "DROP PUBLICATION " + name);
+      return Optional.of("publication " + name);
+    }
+    return owned.map(
+        unused ->
+            "job's use of its publication, which another user owns. Have them run: DROP PUBLICATION"
+                + " "
+                + name);
+  }
+}
