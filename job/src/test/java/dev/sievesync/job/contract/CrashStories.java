@@ -34,12 +34,14 @@ abstract class CrashStories extends Stories {
         Connection gate = closeGate(rows - 8)) {
       OpenTransaction acrossStart = new OpenTransaction(source, 0);
       OpenTransaction acrossKill;
+      List<String> earlierWaits;
       try (JobProcess first = JobProcess.run(scenario)) {
         // A slot cannot be made until the transaction ends; a binlog position can be taken.
         first.await(() -> first.output().matches("(?s).*(Waiting for|Copying).*"));
         acrossStart.commit();
         first.await(() -> isBlocked() && destination.number("SELECT count(*) FROM items") > 0);
         acrossKill = new OpenTransaction(source, 1);
+        earlierWaits = lockWaits();
         first.kill();
       }
       // These were loaded by the killed run, and no range that is read again will bring them.
@@ -51,7 +53,7 @@ abstract class CrashStories extends Stories {
               + " AND version = 0");
       OpenTransaction acrossSecondKill = new OpenTransaction(source, 2);
       try (JobProcess second = JobProcess.run(scenario)) {
-        second.await(() -> second.output().contains("Copying") && isBlocked());
+        second.await(() -> !earlierWaits.containsAll(lockWaits()));
         acrossKill.commit();
         assertThat(destination.rows("SELECT phase FROM " + scenario.ledger("flows")))
             .containsExactly("COPYING");
@@ -190,6 +192,10 @@ abstract class CrashStories extends Stories {
   }
 
   private boolean isBlocked() {
-    return destination.number(destination.engine.blockedSessions()) > 0;
+    return !lockWaits().isEmpty();
+  }
+
+  private List<String> lockWaits() {
+    return destination.rows(destination.engine.lockWaits());
   }
 }

@@ -65,9 +65,12 @@ public final class MariaDbTestEngine implements TestEngine {
   }
 
   @Override
-  public String blockedSessions() {
-    return "SELECT variable_value FROM information_schema.global_status WHERE variable_name ="
-        + " 'Innodb_row_lock_current_waits'";
+  public String lockWaits() {
+    return """
+    SELECT total.variable_value FROM information_schema.global_status total, information_schema.global_status now
+    WHERE total.variable_name = 'Innodb_row_lock_waits'
+      AND now.variable_name = 'Innodb_row_lock_current_waits' AND now.variable_value > 0
+    """;
   }
 
   @Override

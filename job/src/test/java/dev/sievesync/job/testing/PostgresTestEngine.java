@@ -72,9 +72,8 @@ public final class PostgresTestEngine implements TestEngine {
   }
 
   @Override
-  public String blockedSessions() {
-    return "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname ="
-        + " current_database()";
+  public String lockWaits() {
+    return "SELECT pid FROM pg_stat_activity WHERE wait_event_type = 'Lock'";
   }
 
   @Override

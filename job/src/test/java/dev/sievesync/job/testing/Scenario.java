@@ -124,10 +124,10 @@ public final class Scenario implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
+    source.close();
+    destination.close();
     if (Files.exists(file)) {
       command("drop");
     }
-    source.close();
-    destination.close();
   }
 }

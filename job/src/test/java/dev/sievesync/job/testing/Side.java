@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One test's own namespace on a server, seen through the plain driver. */
@@ -23,6 +24,7 @@ public final class Side implements AutoCloseable {
   public final ThrowawayServer server;
   public final String catalog;
   public final String namespace;
+  private final List<Connection> others = new CopyOnWriteArrayList<>();
   private Connection connection;
 
   public Side(TestEngine engine, String role) throws Exception {
@@ -58,11 +60,12 @@ public final class Side implements AutoCloseable {
     return server.url(catalog);
   }
 
-  /** Another session in the namespace. */
+  /** Another session in the namespace. It ends with the test at the latest. */
   public Connection connect() throws SQLException {
     Connection other = server.connect(catalog);
     Sql.execute(other, engine.session().toArray(String[]::new));
     Sql.execute(other, engine.use(namespace));
+    others.add(other);
     return other;
   }
 
@@ -128,6 +131,7 @@ public final class Side implements AutoCloseable {
 
   @Override
   public void close() throws SQLException {
+    others.forEach(Sql::abort);
     connection.close();
   }
 }

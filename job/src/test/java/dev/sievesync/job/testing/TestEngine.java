@@ -34,8 +34,8 @@ public interface TestEngine {
   /** Triggers that append the id and version of each row written to {@code seen}. */
   List<String> recordVersions(String table);
 
-  /** Counts the sessions that are waiting for another's row lock. */
-  String blockedSessions();
+  /** No rows unless a session waits for another's row lock; other rows once another does. */
+  String lockWaits();
 
   /** The names of what a job has made on this server as its source. */
   String sourceBookkeeping();
