@@ -69,6 +69,7 @@ class RedisChecksIT extends RedisStories {
     sync(job(APP_KEYS)).succeeded();
     sync(job("keys: {migrate: [app]}")).refused("other keys, objects or mode", "sievesync drop");
     sync(job(APP_KEYS, "mode: incremental")).refused("other keys, objects or mode");
+    sync(job(APP_KEYS, "existing: merge")).refused("cannot tell its own keys");
   }
 
   @Test

@@ -69,4 +69,40 @@ class RedisDeadlinesIT extends RedisStories {
       process.await(() -> !destination.client.exists("__sievesync:shop:deadlines"));
     }
   }
+
+  @Test
+  void forgetsAMergedKeyThatVanishedUnseen() throws Exception {
+    source.run("RPUSH app:list a");
+    String job = job(APP_KEYS, "existing: merge");
+    sync(job).succeeded();
+    assertThat(destination.client.exists("__sievesync:shop:deadlines")).isTrue();
+    source.run("LPOP app:list");
+
+    try (JobProcess process = start(job)) {
+      process.await(() -> !destination.client.exists("__sievesync:shop:deadlines"));
+    }
+  }
+
+  @Test
+  void aKeyThatALaggingReplicaHidesIsNotLost() throws Exception {
+    try (Side replica =
+        new Side(
+            "masterauth " + source.server.password(),
+            "replicaof 127.0.0.1 " + source.server.port())) {
+      Patience.await()
+          .until(() -> source.ask("INCR mark") != null && source.client.waitReplicas(1, 500) == 1);
+      String job = jobBetween("shop", endpoint(replica), endpoint(destination), APP_KEYS);
+      sync(job).succeeded();
+      source.run("SET app:k 41 PX 5000", "INCR app:k", "WAIT 1 0");
+      replica.run("CLIENT PAUSE 120000 WRITE");
+      assertThat(source.ask("PERSIST app:k")).isEqualTo(1L);
+      Patience.await().until(() -> !replica.client.exists("app:k"));
+      sync(job).succeeded();
+
+      replica.run("CLIENT UNPAUSE");
+      source.run("INCR app:k", "WAIT 1 0");
+      sync(job).succeeded();
+      assertThat(destination.ask("GET app:k")).isEqualTo("43");
+    }
+  }
 }

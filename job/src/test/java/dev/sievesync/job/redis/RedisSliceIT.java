@@ -257,4 +257,16 @@ class RedisSliceIT extends RedisStories {
   void theDemoEndsWithBothSidesEqual() {
     Outcome.of("demo", "redis").succeeded("shop:visits   42", "holds exactly");
   }
+
+  @Test
+  void followsAnApproximateTrimWithALimit() throws Exception {
+    String job = job(APP_KEYS);
+    sync(job).succeeded();
+    source.run("CONFIG SET stream-node-max-entries 2");
+    IntStream.range(0, 12).forEach(i -> source.run("XADD app:s MAXLEN ~ 8 LIMIT 100 * limit " + i));
+    source.run("XTRIM app:s LIMIT 4 MAXLEN ~ 2");
+    sync(job).succeeded();
+
+    assertMirrors();
+  }
 }

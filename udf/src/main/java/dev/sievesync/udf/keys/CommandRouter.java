@@ -14,14 +14,17 @@ import org.jspecify.annotations.Nullable;
  * Applies the prefix rules and the choice of databases to the source's commands.
  *
  * @param databases the destination's number for each of the source's databases in scope
+ * @param knownDatabases from this number on, a database would be in scope but is newer than the
+ *     plan
  */
-public record CommandRouter(KeyRules rules, Map<Integer, Integer> databases, CommandTable table)
+public record CommandRouter(
+    KeyRules rules, Map<Integer, Integer> databases, int knownDatabases, CommandTable table)
     implements Serializable {
 
   /** Adds what the destination has to do for a step of the source's, which may be nothing. */
   public void route(Step step, List<Step> out) {
     Command command = step.command();
-    Integer target = databases.get(step.database());
+    Integer target = target(step.database());
     switch (command.name()) {
       case "mset" -> cutDown(step, 2, out);
       case "del", "unlink" -> cutDown(step, 1, out);
@@ -46,12 +49,21 @@ public record CommandRouter(KeyRules rules, Map<Integer, Integer> databases, Com
     }
   }
 
+  private @Nullable Integer target(int database) {
+    if (database >= knownDatabases) {
+      throw new CannotContinueException(
+          "The source wrote to database %d, which it did not have when this run began. Run the job again."
+              .formatted(database));
+    }
+    return databases.get(database);
+  }
+
   private static Step keyless(Step.Action action, int database, Step step) {
     return new Step(action, database, step.offset(), step.command(), List.of(), List.of());
   }
 
   private void cutDown(Step step, int argumentsPerKey, List<Step> out) {
-    Integer target = databases.get(step.database());
+    Integer target = target(step.database());
     if (target == null) {
       return;
     }
@@ -84,7 +96,7 @@ public record CommandRouter(KeyRules rules, Map<Integer, Integer> databases, Com
     List<Key> writes = new ArrayList<>(1);
     boolean databasesInScope = true;
     for (CommandTable.Use use : uses) {
-      Integer database = databases.get(use.database());
+      Integer database = target(use.database());
       if (database == null) {
         databasesInScope = false;
       } else if (rules.inScope(use.name())) {
@@ -97,7 +109,14 @@ public record CommandRouter(KeyRules rules, Map<Integer, Integer> databases, Com
             : databasesInScope
                 && rules.forwards(uses.stream().map(CommandTable.Use::name).toList());
     if (runs && target != null) {
-      out.add(new Step(Step.Action.RUN, target, step.offset(), renumber(command), reads, writes));
+      out.add(
+          new Step(
+              Step.Action.RUN,
+              target,
+              step.offset(),
+              renumber(withoutTrimLimit(command)),
+              reads,
+              writes));
     } else if (!writes.isEmpty()) {
       out.add(
           new Step(
@@ -108,6 +127,30 @@ public record CommandRouter(KeyRules rules, Map<Integer, Integer> databases, Com
               List.of(),
               writes));
     }
+  }
+
+  /**
+   * Redis logs an approximate trim as an exact one but keeps its LIMIT, which only a replica takes.
+   */
+  private static Command withoutTrimLimit(Command command) {
+    if (!command.name().equals("xadd") && !command.name().equals("xtrim")) {
+      return command;
+    }
+    List<Bulk> arguments = new ArrayList<>(command.arguments());
+    int at = 2;
+    while (at < arguments.size()) {
+      Bulk option = arguments.get(at);
+      if (option.is("limit")) {
+        arguments.subList(at, at + 2).clear();
+      } else if (option.is("maxlen") || option.is("minid")) {
+        at += arguments.get(at + 1).is("=") ? 3 : 2;
+      } else if (option.is("nomkstream")) {
+        at++;
+      } else {
+        break;
+      }
+    }
+    return new Command(command.name(), arguments);
   }
 
   private Command renumber(Command command) {

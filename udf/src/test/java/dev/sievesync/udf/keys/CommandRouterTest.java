@@ -38,7 +38,7 @@ class CommandRouterTest {
 
   private static String route(KeyRules rules, String command) {
     List<Step> steps = new ArrayList<>();
-    new CommandRouter(rules, Map.of(0, 0, 1, 5), TABLE)
+    new CommandRouter(rules, Map.of(0, 0, 1, 5), 16, TABLE)
         .route(Step.read(0, 1, Command.of(List.of(command.split(" ")))), steps);
     return steps.stream()
         .map(

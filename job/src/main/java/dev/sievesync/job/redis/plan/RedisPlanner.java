@@ -90,13 +90,21 @@ public final class RedisPlanner {
               job.destination(),
               job.mode(),
               new CommandRouter(
-                  job.keys(), choice.among(source.facts().databases()), source.commands()),
+                  job.keys(),
+                  choice.among(source.facts().databases()),
+                  choice.named().isEmpty() ? source.facts().databases() : Integer.MAX_VALUE,
+                  source.commands()),
               facts.databases(),
               longestArgument(server),
               bookmark.map(Bookmark::identity).orElse(fresh));
       if (!plan.identity().scope().equals(fresh.scope())) {
         problems.add(
             "The job %s has run with other keys, objects or mode, and the destination holds what those chose. Put them back, or run `sievesync drop` and then run it with `existing: replace`."
+                .formatted(job.name()));
+      }
+      if (job.existing() == Existing.MERGE && !plan.identity().sharesScope()) {
+        problems.add(
+            "The job %s began without `existing: merge`, so it cannot tell its own keys from others. Remove that, or run `sievesync drop` first."
                 .formatted(job.name()));
       }
       if (bookmark.isEmpty() && job.mode().copies() && job.existing() == Existing.REFUSE) {

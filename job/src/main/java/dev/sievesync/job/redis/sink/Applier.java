@@ -11,7 +11,10 @@ import dev.sievesync.udf.keys.Step;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns steps into the open transaction. A command runs only if the destination has all of its keys
@@ -30,6 +33,10 @@ final class Applier {
   private final StaleKeys stale;
   private final WrittenKeys written;
   private final OwnKeys ownKeys;
+
+  /** The keys that the last sweep made stale. */
+  private Set<Key> swept = new HashSet<>();
+
   private long earliestDeadlineReliedOn = Deadlines.NEVER;
   private long horizon;
 
@@ -124,8 +131,21 @@ final class Applier {
     step.writes().forEach(key -> stale.add(key, step.offset() - 1));
   }
 
+  /**
+   * Takes a key's value from the source. One that may only be hidden gets a deadline that has
+   * passed, so that a command on it recopies it, until a sweep finds it still absent.
+   */
+  void recopied(Key key, Command command, SourceValues.@Nullable Absence absence)
+      throws IOException {
+    boolean confirms = swept.remove(key) && absence == SourceValues.Absence.DOUBTFUL;
+    overwrite(key, command);
+    if (absence != null && absence != SourceValues.Absence.CERTAIN && !confirms) {
+      deadlines.set(key, transaction.nowMillis());
+    }
+  }
+
   /** Runs a command that replaces or removes one key. */
-  void overwrite(Key key, Command command) throws IOException {
+  private void overwrite(Key key, Command command) throws IOException {
     run(new Step(Step.Action.RUN, key.database(), 0, command, List.of(), List.of(key)));
   }
 
@@ -154,13 +174,14 @@ final class Applier {
   }
 
   /**
-   * Has keys recopied that should have expired long ago. No DEL comes for one that lost its
-   * deadline unseen, as a list does with its last item, and its entry would stay for ever.
+   * Has keys recopied that should have expired long ago, or are listed and gone. No DEL comes for
+   * one that lost its deadline unseen, as a list does with its last item, and its entry would stay
+   * for ever.
    */
   void sweep(long offset, Duration lag) throws IOException {
-    deadlines
-        .overdue(transaction.nowMillis() - lag.toMillis())
-        .forEach(key -> stale.add(key, offset));
+    swept = new HashSet<>(deadlines.overdue(transaction.nowMillis() - lag.toMillis()));
+    swept.addAll(deadlines.vanished());
+    swept.forEach(key -> stale.add(key, offset));
   }
 
   boolean hasUnsaved() {

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.client.Reply;
+import dev.sievesync.job.redis.ledger.LedgerKeys;
 import dev.sievesync.job.redis.plan.RedisPlan;
+import dev.sievesync.udf.keys.Command;
 import dev.sievesync.udf.keys.Key;
 import dev.sievesync.udf.keys.Step;
 import java.io.IOException;
@@ -15,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * Until when the destination can be trusted to hold each key. A destination that is behind expires
@@ -36,6 +39,8 @@ final class Deadlines {
   private final boolean sharesScope;
   private final Map<Key, Long> saved = new HashMap<>();
   private final Map<Key, Long> unsaved = new HashMap<>();
+
+  private String cursor = "0";
 
   /** While nothing is listed, nothing has to be looked up or removed. */
   private boolean anyListed;
@@ -116,6 +121,35 @@ final class Deadlines {
         .stream()
         .map(member -> Key.decode(member.bulk().bytes()))
         .toList();
+  }
+
+  /** Of the next page of a shared scope's list, the keys that the destination no longer has. */
+  List<Key> vanished() throws IOException {
+    if (!sharesScope || !anyListed) {
+      return List.of();
+    }
+    List<Reply> page = lookups.call("ZSCAN", ledgerKey, cursor, "COUNT", MOST_OVERDUE).items();
+    cursor = page.get(0).text();
+    List<Reply> pairs = page.get(1).items();
+    List<Key> keys =
+        IntStream.range(0, pairs.size() / 2)
+            .filter(i -> pairs.get(2 * i + 1).bulk().is("inf"))
+            .mapToObj(i -> Key.decode(pairs.get(2 * i).bulk().bytes()))
+            .toList();
+    for (Key key : keys) {
+      lookups.send(Command.of("SELECT", key.database()));
+      lookups.send(Command.of("EXISTS", key.name()));
+    }
+    lookups.flush();
+    List<Key> gone = new ArrayList<>();
+    for (Key key : keys) {
+      lookups.readOrThrow();
+      if (lookups.readOrThrow().number() == 0) {
+        gone.add(key);
+      }
+    }
+    lookups.call("SELECT", LedgerKeys.DATABASE);
+    return gone;
   }
 
   void save(Transaction transaction) throws IOException {

@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the values of stale keys from the source, in a transaction that also tells the offset at
@@ -29,7 +30,17 @@ final class SourceValues {
   private final Deque<Value> held = new ArrayDeque<>();
   private long heldBytes;
 
-  private record Value(long offset, Key key, Command command) {}
+  /** What it shows when the source says that it lacks a key. */
+  enum Absence {
+    CERTAIN,
+    /** A replica hides a key whose deadline has passed, though its primary may have renewed it. */
+    DOUBTFUL,
+    /** The same, and no renewal can reach the replica for now. */
+    DOUBTFUL_WHILE_CUT_OFF
+  }
+
+  /** {@code absence} is null for a key that is there. */
+  private record Value(long offset, Key key, Command command, @Nullable Absence absence) {}
 
   SourceValues(RedisConnection source, Map<Integer, Integer> databases) {
     this.source = source;
@@ -57,7 +68,14 @@ final class SourceValues {
       source.readOrThrow();
     }
     List<Reply> replies = source.call("EXEC").items();
-    long offset = Info.of(replies.get(replies.size() - 1)).offsetIn(replicationId);
+    Info info = Info.of(replies.get(replies.size() - 1));
+    long offset = info.offsetIn(replicationId);
+    Absence absence =
+        switch (info.text("master_link_status")) {
+          case "" -> Absence.CERTAIN;
+          case "up" -> Absence.DOUBTFUL;
+          default -> Absence.DOUBTFUL_WHILE_CUT_OFF;
+        };
     for (int i = 0; i < keys.size(); i++) {
       byte[] name = keys.get(i).name();
       Reply payload = replies.get(3 * i + 1);
@@ -65,7 +83,7 @@ final class SourceValues {
           payload.isNull()
               ? Command.of("UNLINK", name)
               : Command.restore(name, Math.max(0, replies.get(3 * i + 2).number()), payload.bulk());
-      held.add(new Value(offset, keys.get(i), command));
+      held.add(new Value(offset, keys.get(i), command, payload.isNull() ? absence : null));
       heldBytes += command.weight();
     }
     return true;
@@ -76,7 +94,7 @@ final class SourceValues {
       Value value = held.remove();
       // A command may have replaced the key in the meantime.
       if (applier.stale().contains(value.key())) {
-        applier.overwrite(value.key(), value.command());
+        applier.recopied(value.key(), value.command(), value.absence());
       }
       heldBytes -= value.command().weight();
       value.command().release();
