@@ -56,6 +56,7 @@ final class LogFollower implements LogReader.Listener {
   private volatile @Nullable LogPosition goal;
   private volatile long lagMillis;
   private volatile long lastReadMillis;
+  private volatile long transactionBeganMillis;
   private long emittedBytes;
   private long checkpointedBytes;
   private CompletableFuture<Void> room = new CompletableFuture<>();
@@ -81,12 +82,7 @@ final class LogFollower implements LogReader.Listener {
     stale = new StaleTables(flow, entry);
     changesRead = metrics.counter(MetricNames.CHANGES);
     metrics.gauge(MetricNames.CAUGHT_UP, () -> isCaughtUp() ? 1 : 0);
-    metrics.gauge(
-        MetricNames.LAG_MILLIS,
-        () ->
-            handoff.isEmpty() && System.currentTimeMillis() - lastReadMillis > IDLE_MILLIS
-                ? 0
-                : lagMillis);
+    metrics.gauge(MetricNames.LAG_MILLIS, this::lagMillis);
   }
 
   void start() {
@@ -121,6 +117,14 @@ final class LogFollower implements LogReader.Listener {
     stale.record(table, cause);
   }
 
+  /** A commit's time comes at its end, so a long transaction counts from when it was begun on. */
+  private long lagMillis() {
+    long now = System.currentTimeMillis();
+    long began = transactionBeganMillis;
+    long lag = handoff.isEmpty() && now - lastReadMillis > IDLE_MILLIS ? 0 : lagMillis;
+    return began == 0 ? lag : lag + now - began;
+  }
+
   private boolean isCaughtUp() {
     LogPosition end = goal;
     LogPosition reached = emittedUpTo;
@@ -139,6 +143,7 @@ final class LogFollower implements LogReader.Listener {
         }
       } else if (event instanceof LogEvent.Boundary boundary) {
         counter.reach(boundary.position());
+        transactionBeganMillis = 0;
         if (boundary.commitMillis() > 0) {
           lastReadMillis = System.currentTimeMillis();
           lagMillis = Math.max(0, lastReadMillis - boundary.commitMillis());
@@ -148,6 +153,10 @@ final class LogFollower implements LogReader.Listener {
     if (!events.isEmpty()) {
       router.flush(output);
       emittedUpTo = counter.position();
+      boolean betweenTransactions = events.get(events.size() - 1) instanceof LogEvent.Boundary;
+      if (!betweenTransactions && transactionBeganMillis == 0) {
+        transactionBeganMillis = System.currentTimeMillis();
+      }
     }
   }
 
