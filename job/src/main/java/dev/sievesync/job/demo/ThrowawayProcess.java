@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A database server in a temporary folder, on a free loopback port, that leaves nothing behind. */
@@ -140,7 +141,7 @@ public abstract class ThrowawayProcess implements AutoCloseable {
   private void destroy() {
     try {
       stop();
-      org.apache.flink.util.FileUtils.deleteDirectory(folder.toFile());
+      FileUtils.deleteDirectory(folder.toFile());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (InterruptedException e) {

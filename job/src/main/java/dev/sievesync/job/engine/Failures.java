@@ -1,9 +1,11 @@
 package dev.sievesync.job.engine;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.apache.commons.lang3.exception.ExceptionUtils.getRootCauseMessage;
 
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.IOException;
+import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
@@ -70,7 +72,7 @@ public final class Failures {
 
   /** A batch's failure repeats its statement, with every value. */
   private static SQLException cause(SQLException failure) {
-    return failure instanceof java.sql.BatchUpdateException
+    return failure instanceof BatchUpdateException
             && failure.getCause() instanceof SQLException cause
         ? cause
         : failure;
@@ -84,8 +86,7 @@ public final class Failures {
             () ->
                 ExceptionUtils.findThrowable(failure, SQLException.class)
                     .map(Failures::serverMessage))
-        .orElseGet(
-            () -> org.apache.commons.lang3.exception.ExceptionUtils.getRootCauseMessage(failure));
+        .orElseGet(() -> getRootCauseMessage(failure));
   }
 
   public static String stateOf(SQLException failure) {

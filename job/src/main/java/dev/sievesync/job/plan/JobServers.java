@@ -1,5 +1,7 @@
 package dev.sievesync.job.plan;
 
+import static org.apache.commons.lang3.exception.ExceptionUtils.getRootCause;
+
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.DestinationDatabase;
@@ -61,7 +63,7 @@ public record JobServers(
   /** What to tell the user when a server cannot be reached or asked. */
   public static BadInputException failure(Endpoint endpoint, SQLException cause) {
     String state = Failures.stateOf(cause);
-    Throwable root = org.apache.commons.lang3.exception.ExceptionUtils.getRootCause(cause);
+    Throwable root = getRootCause(cause);
     String reason = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
     if (state.startsWith("28")) {
       return new BadInputException(

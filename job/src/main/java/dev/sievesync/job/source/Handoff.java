@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.util.function.RunnableWithException;
 import org.jspecify.annotations.Nullable;
 
 /** Carries items from a thread that may block to Flink's task thread, which must not. */
@@ -77,7 +78,7 @@ public final class Handoff<T> {
   }
 
   /** Runs {@code work} on a thread of its own, and passes on its failure. */
-  public Thread produce(String name, org.apache.flink.util.function.RunnableWithException work) {
+  public Thread produce(String name, RunnableWithException work) {
     Thread thread =
         new Thread(
             () -> {

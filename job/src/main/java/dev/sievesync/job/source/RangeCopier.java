@@ -7,11 +7,13 @@ import dev.sievesync.job.engine.RowSelect;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.run.PlanOutdatedException;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -92,10 +94,24 @@ final class RangeCopier {
       }
       hand(place, batch, bytes);
     } catch (SQLException e) {
+      if (!Failures.mayPass(e) && isAltered(route.source())) {
+        throw new PlanOutdatedException(
+            route.source().name() + ": the table was altered at the source");
+      }
       throw Failures.about(route.source().name() + ": the copy failed", e);
     }
     open.commit();
     handoff.add(Optional.empty(), 0);
+  }
+
+  private boolean isAltered(TableSchema planned) throws SQLException {
+    try (Connection fresh = source.connect()) {
+      return source
+          .catalog(fresh)
+          .describe(planned.name())
+          .filter(now -> now.shape().equals(planned.shape()))
+          .isEmpty();
+    }
   }
 
   private PreparedStatement query(Connection open, Route route, List<Column> columns, Row bounds)

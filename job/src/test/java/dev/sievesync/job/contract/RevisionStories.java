@@ -2,12 +2,18 @@ package dev.sievesync.job.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.JobKinds;
+import dev.sievesync.job.config.JobFile;
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.run.Launch;
+import dev.sievesync.job.run.Runner;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
@@ -86,6 +92,24 @@ abstract class RevisionStories extends Stories {
   private void bumpOther() {
     source.execute("UPDATE other SET version = version + 1 WHERE id = 1");
     scenario.awaitSame("SELECT * FROM other", "SELECT * FROM other");
+  }
+
+  @Test
+  void aColumnDroppedBeforeItsRangeIsReadMakesTheJobPlanAgain() throws Exception {
+    scenario.wholeJob();
+    JobSpec job = JobFile.read(scenario.file);
+    List<String> pending = new ArrayList<>(List.of("ALTER TABLE t DROP COLUMN note"));
+    Runner.Observer alterOnce =
+        new Runner.Observer() {
+          @Override
+          public void starting(Launch launch) {
+            source.execute(pending);
+            pending.clear();
+          }
+        };
+
+    new Runner(JobKinds.of(job), job, Runner.Until.CAUGHT_UP, alterOnce).run();
+    scenario.assertSame(ALL);
   }
 
   @Test

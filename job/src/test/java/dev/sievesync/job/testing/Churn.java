@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 
 /** Keeps changing the table {@code items} at the source, from a seed. */
 public final class Churn implements AutoCloseable {
@@ -72,7 +73,7 @@ public final class Churn implements AutoCloseable {
         }
         connection.commit();
         // Paces the load, so that it leaves the job some of the machine.
-        java.util.concurrent.locks.LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+        LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
       }
       return count;
     } catch (SQLException e) {

@@ -23,6 +23,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -150,7 +151,7 @@ final class BinlogValues {
 
   private static byte[] uuid(byte[] bytes) {
     ByteBuffer halves = ByteBuffer.wrap(bytes);
-    return utf8(new java.util.UUID(halves.getLong(), halves.getLong()).toString());
+    return utf8(new UUID(halves.getLong(), halves.getLong()).toString());
   }
 
   private static byte[] utf8(String text) {

@@ -1,5 +1,7 @@
 package dev.sievesync.job.redis.client;
 
+import static org.apache.commons.lang3.exception.ExceptionUtils.getRootCauseMessage;
+
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
@@ -48,7 +50,7 @@ public final class RedisFailures {
           "%s: cannot talk to the server (%s). %s"
               .formatted(
                   endpoint,
-                  org.apache.commons.lang3.exception.ExceptionUtils.getRootCauseMessage(reason),
+                  getRootCauseMessage(reason),
                   ExceptionUtils.findThrowable(e, SSLException.class).isPresent()
                       ? "Name its authority with ?cacert=FILE, use a host name from its"
                           + " certificate, and add keystore=FILE if it asks for a client"

@@ -17,6 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.util.FileUtils;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -225,8 +227,7 @@ class MySqlSourceIT extends Stories {
     destination.execute(destination.engine.recordVersions("t"));
     source.execute("UPDATE t SET version = 1");
     scenario.sync();
-    org.apache.flink.util.FileUtils.deleteDirectory(
-        scenario.file.resolveSibling(".sievesync").toFile());
+    FileUtils.deleteDirectory(scenario.file.resolveSibling(".sievesync").toFile());
     scenario.sync();
     source.execute("UPDATE t SET version = 2");
     scenario.sync();
@@ -264,7 +265,7 @@ class MySqlSourceIT extends Stories {
               reader,
               notice -> {
                 notices.add(notice);
-                org.junit.jupiter.api.Assertions.assertDoesNotThrow(writer::commit);
+                Assertions.assertDoesNotThrow(writer::commit);
               });
 
       assertThat(notices).singleElement().asString().contains("open transactions");

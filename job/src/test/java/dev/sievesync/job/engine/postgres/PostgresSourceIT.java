@@ -9,6 +9,7 @@ import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TypeTable;
+import java.io.StringReader;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -111,7 +112,7 @@ class PostgresSourceIT extends Stories {
           .getCopyAPI()
           .copyIn(
               "COPY t (id, version) FROM STDIN",
-              new java.io.StringReader(
+              new StringReader(
                   IntStream.range(0, rows).mapToObj(id -> id + "\t1\n").collect(joining())));
     }
     // On this heap, a checkpoint takes only a part of the transaction.
