@@ -38,15 +38,6 @@ class MySqlFiltersIT {
     bench.close();
   }
 
-  private static RowFilter agreeing(String condition) throws SQLException {
-    RowFilter filter = bench.compile(condition);
-    List<Integer> expected = bench.selected(condition);
-    assertThat(expected).isNotEmpty();
-    assertThat(bench.copied(filter)).isEqualTo(expected);
-    assertThat(bench.evaluated(filter)).isEqualTo(expected);
-    return filter;
-  }
-
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -77,7 +68,7 @@ class MySqlFiltersIT {
         "e in ('A', 'b')"
       })
   void judgesTheCommonCasesInJava(String condition) throws SQLException {
-    assertThat(agreeing(condition).asksSource()).isFalse();
+    assertThat(bench.agreeing(condition).asksSource()).isFalse();
   }
 
   @ParameterizedTest
@@ -95,22 +86,25 @@ class MySqlFiltersIT {
         "unix_timestamp(ts) = 1667092500"
       })
   void asksTheSourceAboutTheRest(String condition) throws SQLException {
-    assertThat(agreeing(condition).asksSource()).isTrue();
+    assertThat(bench.agreeing(condition).asksSource()).isTrue();
   }
 
   @Test
   void looksUpTenThousandValues() throws SQLException {
     String values = IntStream.range(0, 10_000).mapToObj(n -> "'" + n + "'").collect(joining(","));
-    assertThat(agreeing("general in (" + values + ")").asksSource()).isFalse();
-    assertThat(agreeing("i in (" + values.replace("'", "") + ")").asksSource()).isFalse();
-    assertThat(agreeing("uca14 in (" + values + ")").asksSource()).isTrue();
+    assertThat(bench.agreeing("general in (" + values + ")").asksSource()).isFalse();
+    assertThat(bench.agreeing("i in (" + values.replace("'", "") + ")").asksSource()).isFalse();
+    assertThat(bench.agreeing("uca14 in (" + values + ")").asksSource()).isTrue();
   }
 
   @Test
   void runsTheDeepestConditionsThatItTakes() throws SQLException {
-    assertThat(agreeing("not (i = 1 or i > 0 and ".repeat(64) + "i" + ")".repeat(64)).asksSource())
+    assertThat(
+            bench
+                .agreeing("not (i = 1 or i > 0 and ".repeat(64) + "i" + ")".repeat(64))
+                .asksSource())
         .isFalse();
-    assertThat(agreeing("id" + " + 1".repeat(398) + " > 400").asksSource()).isFalse();
+    assertThat(bench.agreeing("id" + " + 1".repeat(398) + " > 400").asksSource()).isFalse();
   }
 
   @Test

@@ -11,7 +11,6 @@ import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.problem.BadInputException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -33,15 +32,6 @@ class PostgresFiltersIT {
   @AfterAll
   static void close() throws SQLException {
     bench.close();
-  }
-
-  private static RowFilter agreeing(String condition) throws SQLException {
-    RowFilter filter = bench.compile(condition);
-    List<Integer> expected = bench.selected(condition);
-    assertThat(expected).isNotEmpty();
-    assertThat(bench.copied(filter)).isEqualTo(expected);
-    assertThat(bench.evaluated(filter)).isEqualTo(expected);
-    return filter;
   }
 
   @ParameterizedTest
@@ -68,7 +58,7 @@ class PostgresFiltersIT {
         "uid = 'FFFFFFFF-0000-4000-8000-000000000001'"
       })
   void judgesTheCommonCasesInJava(String condition) throws SQLException {
-    assertThat(agreeing(condition).asksSource()).isFalse();
+    assertThat(bench.agreeing(condition).asksSource()).isFalse();
   }
 
   @ParameterizedTest
@@ -85,14 +75,14 @@ class PostgresFiltersIT {
         "doc ->> 'a' = '1'"
       })
   void asksTheSourceAboutTheRest(String condition) throws SQLException {
-    assertThat(agreeing(condition).asksSource()).isTrue();
+    assertThat(bench.agreeing(condition).asksSource()).isTrue();
   }
 
   @Test
   void looksUpTenThousandValues() throws SQLException {
     String values = IntStream.range(0, 10_000).mapToObj(n -> "'" + n + "'").collect(joining(","));
-    assertThat(agreeing("icu in (" + values + ")").asksSource()).isFalse();
-    assertThat(agreeing("ci in (" + values + ")").asksSource()).isTrue();
+    assertThat(bench.agreeing("icu in (" + values + ")").asksSource()).isFalse();
+    assertThat(bench.agreeing("ci in (" + values + ")").asksSource()).isTrue();
   }
 
   @ParameterizedTest

@@ -1,5 +1,7 @@
 package dev.sievesync.job.testing.filter;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sievesync.job.engine.Database;
 import dev.sievesync.job.engine.RowSelect;
 import dev.sievesync.job.engine.Sql;
@@ -69,6 +71,16 @@ public final class FilterBench implements AutoCloseable {
     } catch (IOException | ClassNotFoundException e) {
       throw new AssertionError("The filter cannot travel in a job graph", e);
     }
+  }
+
+  /** Compiles a condition, and asserts that all three ways keep the same rows, at least one. */
+  public RowFilter agreeing(String condition) throws SQLException {
+    RowFilter filter = compile(condition);
+    List<Integer> expected = selected(condition);
+    assertThat(expected).isNotEmpty();
+    assertThat(copied(filter)).isEqualTo(expected);
+    assertThat(evaluated(filter)).isEqualTo(expected);
+    return filter;
   }
 
   /** What the source answers to the user's own text. */
