@@ -14,11 +14,15 @@ import dev.sievesync.udf.row.Row;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one route's rows, and names the row when the destination cannot hold it. */
 final class RouteWriter {
+  private static final Pattern UP_TO_POINT = Pattern.compile("^[^.]*\\.?");
+  private static final Pattern TRAILING_ZEROS = Pattern.compile("0++$");
+
   private final Route route;
   private final Target target;
   private final Connection connection;
@@ -120,10 +124,9 @@ final class RouteWriter {
       }
       for (int place : roundable) {
         Column column = target.column(route.targetNames().get(place));
-        String fraction =
-            requireNonNullElse(row.text(place), "")
-                .replaceFirst("^[^.]*\\.?", "")
-                .replaceFirst("0++$", "");
+        String digits =
+            UP_TO_POINT.matcher(requireNonNullElse(row.text(place), "")).replaceFirst("");
+        String fraction = TRAILING_ZEROS.matcher(digits).replaceFirst("");
         if (fraction.length() > column.type().scale()) {
           throw refused(
               row,
