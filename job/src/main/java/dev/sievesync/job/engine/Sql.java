@@ -38,8 +38,13 @@ public final class Sql {
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException("The jar lacks " + driver.getName(), e);
     }
+    return setUp(connection, setUp);
+  }
+
+  /** Runs statements on a new connection and returns it, or closes it if one fails. */
+  public static Connection setUp(Connection connection, String... statements) throws SQLException {
     try {
-      execute(connection, setUp);
+      execute(connection, statements);
       return connection;
     } catch (SQLException e) {
       IOUtils.closeQuietly(connection);

@@ -21,7 +21,7 @@ final class KeyColumns {
 
   /** With the source's types, in which a route's rows are spelt. */
   static List<Column> of(Route route) {
-    return numbered(route.key().stream().map(route.layout()::get).toList());
+    return numbered(route.keyColumns());
   }
 
   static List<Integer> places(Route route) {

@@ -54,7 +54,7 @@ final class SourceLookup implements AutoCloseable {
             + " HAVING count(*) > 1 LIMIT 1";
     return select(
             feed,
-            route.key().stream().map(route.layout()::get).toList(),
+            route.keyColumns(),
             route.key(),
             rows.size() > KEYS_PER_QUERY ? List.of() : rows,
             grouping)

@@ -80,9 +80,14 @@ public record Route(
         : places(filter.columns().stream().map(Column::name).toList());
   }
 
+  /** The source's columns for the destination's key. */
+  public List<Column> keyColumns() {
+    return key.stream().map(layout::get).toList();
+  }
+
   /** The source's names for the destination's key. */
   public List<String> keyNames() {
-    return key.stream().map(place -> layout.get(place).name()).toList();
+    return keyColumns().stream().map(Column::name).toList();
   }
 
   /** The source's names for the written columns. */

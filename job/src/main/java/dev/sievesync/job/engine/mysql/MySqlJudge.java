@@ -46,18 +46,11 @@ record MySqlJudge(
 
   @Override
   public Connection connect() throws SQLException {
-    Connection session = database.connect();
-    try {
-      // Strictness has no say in a WHERE, but it would not let an enum's blank value be stored.
-      Sql.execute(
-          session,
-          "SET sql_mode = REPLACE(REPLACE(REPLACE(@@sql_mode, 'TRADITIONAL', ''),"
-              + " 'STRICT_TRANS_TABLES', ''), 'STRICT_ALL_TABLES', '')");
-      return session;
-    } catch (SQLException e) {
-      session.close();
-      throw e;
-    }
+    // Strictness has no say in a WHERE, but it would not let an enum's blank value be stored.
+    return Sql.setUp(
+        database.connect(),
+        "SET sql_mode = REPLACE(REPLACE(REPLACE(@@sql_mode, 'TRADITIONAL', ''),"
+            + " 'STRICT_TRANS_TABLES', ''), 'STRICT_ALL_TABLES', '')");
   }
 
   @Override

@@ -25,14 +25,7 @@ record PostgresJudge(
 
   @Override
   public Connection connect() throws SQLException {
-    Connection session = database.connect();
-    try {
-      Sql.execute(session, settings.toArray(String[]::new));
-      return session;
-    } catch (SQLException e) {
-      session.close();
-      throw e;
-    }
+    return Sql.setUp(database.connect(), settings.toArray(String[]::new));
   }
 
   @Override
