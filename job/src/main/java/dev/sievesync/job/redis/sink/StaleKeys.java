@@ -40,10 +40,6 @@ final class StaleKeys {
     unsaved.clear();
   }
 
-  boolean isEmpty() {
-    return since.isEmpty();
-  }
-
   boolean contains(Key key) {
     return since.containsKey(key);
   }
