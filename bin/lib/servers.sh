@@ -1,5 +1,5 @@
 # Puts server programs on the PATH, getting them if they are missing.
-# Source it and call provide_servers with any of: mariadb postgresql redis.
+# Source it and call provide_servers with any of: mariadb postgresql redis pgbouncer patchelf.
 
 # Not under $HOME: when root runs the servers as nobody, nobody must be able to read them.
 servers_cache=${SIEVESYNC_SERVERS_DIR:-/var/tmp/sievesync-servers-$(id -u)}
@@ -29,6 +29,7 @@ missing_servers() {
       mariadb) hash mariadbd mariadb-install-db ;;
       postgresql) hash postgres initdb ;;
       redis) hash redis-server redis-cli ;;
+      *) hash "$server" ;;
     esac 2>/dev/null || echo "$server"
   done
 }
@@ -41,9 +42,12 @@ confirm() {
   [[ -z $answer || $answer == [Yy]* ]] || { echo "Nothing was installed." >&2; exit 2; }
 }
 
-# Unpacking needs no root, changes nothing outside the cache and cannot start a service.
-unpack_with_apt() (
-  confirm "Getting $* with apt, unpacked into $servers_cache. Nothing is installed on the system."
+# unpack_packages FOLDER RELEASE PACKAGE…: unpacks Debian packages into a folder of the cache. With an empty RELEASE they
+# are the system's own. Unpacking needs no root, changes nothing outside the cache and cannot start a service.
+unpack_packages() (
+  target=$servers_cache/$1 release=$2
+  shift 2
+  confirm "Getting $* with apt${release:+ from Debian $release}, unpacked into $target. Nothing is installed on the system."
   umask 022
   mkdir -p "$servers_cache"
   [[ -O $servers_cache ]] || { echo "$servers_cache belongs to another user. Set SIEVESYNC_SERVERS_DIR." >&2; exit 2; }
@@ -52,24 +56,42 @@ unpack_with_apt() (
   mkdir -p "$work"/{lists/partial,archives/partial,root}
   apt=(apt-get -qq -y --no-install-recommends -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work"
     -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)")
+  if [[ -n $release ]]; then
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | awk '/\/debian\/?$/ && !found++')
+    [[ -n $mirror ]] || { echo "apt knows no Debian mirror. Name a folder that holds the server instead." >&2; exit 2; }
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $release main" >"$work/release.list"
+    # With nothing counted as installed, apt also brings that release's C library.
+    apt+=(-o "Dir::Etc::SourceList=$work/release.list" -o Dir::Etc::SourceParts=- -o Dir::State::Status=/dev/null)
+  fi
   "${apt[@]}" update
-  packages=()
+  "${apt[@]}" install --download-only "$@" >/dev/null
+  for package in "$work"/archives/*.deb; do dpkg-deb -x "$package" "$work/root"; done
+  mkdir -p "$target"
+  cp -al --remove-destination "$work/root/." "$target"
+)
+
+unpack_with_apt() {
+  local server packages=()
   for server in "$@"; do
     case $server in
       mariadb) packages+=(mariadb-server-core mariadb-client-core) ;;
-      postgresql) packages+=(postgresql) ;;
       redis) packages+=(redis-server) ;;
+      *) packages+=("$server") ;;
     esac
   done
-  "${apt[@]}" install --download-only "${packages[@]}" >/dev/null
-  for package in "$work"/archives/*.deb; do dpkg-deb -x "$package" "$work/root"; done
-  cp -a "$work/root" "$servers_cache/"
-)
+  unpack_packages root "" "${packages[@]}"
+}
 
 install_with_dnf() {
-  local packages=("${@/%/-server}")
-  # The package is named redis or, where Valkey took its place, valkey-compat-redis.
-  packages=("${packages[@]/redis-server//usr/bin/redis-server}")
+  local server packages=()
+  for server in "$@"; do
+    case $server in
+      mariadb | postgresql) packages+=("$server-server") ;;
+      # The package is named redis or, where Valkey took its place, valkey-compat-redis.
+      redis) packages+=(/usr/bin/redis-server) ;;
+      *) packages+=("$server") ;;
+    esac
+  done
   confirm "Installing ${packages[*]} with dnf. No service is started."
   if [[ $(id -u) == 0 ]]; then dnf install -y "${packages[@]}"; else sudo dnf install -y "${packages[@]}"; fi
 }

@@ -1,7 +1,7 @@
 package dev.sievesync.job.cli;
 
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import java.nio.file.Files;
@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The job files in {@code conf/} do what their comments say, with only their logins changed. */
 class ExamplesIT extends Stories {
   ExamplesIT() {
-    super(new MariaDbTestEngine(), new PostgresTestEngine());
+    super(new MySqlTestEngine(), new PostgresTestEngine());
   }
 
   @BeforeEach

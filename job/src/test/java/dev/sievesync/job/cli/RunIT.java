@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import java.io.IOException;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 /** The launcher, as users run it. */
 class RunIT extends Stories {
   RunIT() {
-    super(new PostgresTestEngine(), new MariaDbTestEngine());
+    super(new PostgresTestEngine(), new MySqlTestEngine());
   }
 
   @Test

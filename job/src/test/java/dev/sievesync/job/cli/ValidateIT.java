@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sievesync.job.demo.ThrowawayPostgres;
 import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Side;
@@ -27,7 +27,7 @@ class ValidateIT {
   @Nested
   class OnMariaDb extends Stories {
     OnMariaDb() {
-      super(new MariaDbTestEngine(), new MariaDbTestEngine());
+      super(new MySqlTestEngine(), new MySqlTestEngine());
     }
 
     @BeforeEach

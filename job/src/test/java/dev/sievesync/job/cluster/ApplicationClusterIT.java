@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.Churn;
 import dev.sievesync.job.testing.FlinkCluster;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** In application mode, with high availability, where {@code main} runs again after a failover. */
 class ApplicationClusterIT extends Stories {
   ApplicationClusterIT() {
-    super(new PostgresTestEngine(), new MariaDbTestEngine());
+    super(new PostgresTestEngine(), new MySqlTestEngine());
   }
 
   @Test

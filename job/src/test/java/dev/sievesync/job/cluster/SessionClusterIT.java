@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.Churn;
 import dev.sievesync.job.testing.FlinkCluster;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
@@ -29,7 +29,7 @@ class SessionClusterIT extends Stories {
   private static final String EDITED_FILTER = "grp % 2 = 0";
 
   SessionClusterIT() {
-    super(new MariaDbTestEngine(), new PostgresTestEngine());
+    super(new MySqlTestEngine(), new PostgresTestEngine());
   }
 
   @Test

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.Churn;
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;
@@ -18,14 +18,14 @@ class BesideTheJobIT {
   @Nested
   class FromMySql extends Story {
     FromMySql() {
-      super(new MariaDbTestEngine(), new PostgresTestEngine());
+      super(new MySqlTestEngine(), new PostgresTestEngine());
     }
   }
 
   @Nested
   class FromPostgres extends Story {
     FromPostgres() {
-      super(new PostgresTestEngine(), new MariaDbTestEngine());
+      super(new PostgresTestEngine(), new MySqlTestEngine());
     }
   }
 

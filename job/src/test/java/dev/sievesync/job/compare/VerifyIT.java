@@ -2,7 +2,7 @@ package dev.sievesync.job.compare;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import org.junit.jupiter.api.BeforeEach;
@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 /** {@code verify} where the destination or the job is not as a plain run leaves them. */
 class VerifyIT extends Stories {
   VerifyIT() {
-    super(new PostgresTestEngine(), new MariaDbTestEngine());
+    super(new PostgresTestEngine(), new MySqlTestEngine());
   }
 
   @BeforeEach

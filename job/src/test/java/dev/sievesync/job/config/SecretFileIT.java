@@ -3,7 +3,7 @@ package dev.sievesync.job.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import java.io.IOException;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class SecretFileIT extends Stories {
   SecretFileIT() {
-    super(new MariaDbTestEngine(), new PostgresTestEngine());
+    super(new MySqlTestEngine(), new PostgresTestEngine());
   }
 
   @Test

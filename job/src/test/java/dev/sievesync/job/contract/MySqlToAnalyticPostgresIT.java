@@ -1,6 +1,6 @@
 package dev.sievesync.job.contract;
 
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.OnRequest;
 import dev.sievesync.job.testing.analytic.AnalyticPostgresTestEngine;
 
@@ -22,6 +22,6 @@ import dev.sievesync.job.testing.analytic.AnalyticPostgresTestEngine;
 })
 class MySqlToAnalyticPostgresIT extends SyncContract {
   MySqlToAnalyticPostgresIT() {
-    super(new MariaDbTestEngine(), new AnalyticPostgresTestEngine());
+    super(new MySqlTestEngine(), new AnalyticPostgresTestEngine());
   }
 }

@@ -1,9 +1,9 @@
 package dev.sievesync.job.contract;
 
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 
 class MySqlToMySqlIT extends SyncContract {
   MySqlToMySqlIT() {
-    super(new MariaDbTestEngine(), new MariaDbTestEngine());
+    super(new MySqlTestEngine(), new MySqlTestEngine());
   }
 }

@@ -1,6 +1,6 @@
 package dev.sievesync.job.contract;
 
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.OnRequest;
 import dev.sievesync.job.testing.sqlserver.SqlServerTestEngine;
 
@@ -28,6 +28,6 @@ import dev.sievesync.job.testing.sqlserver.SqlServerTestEngine;
 })
 class MySqlToSqlServerIT extends SyncContract {
   MySqlToSqlServerIT() {
-    super(new MariaDbTestEngine(), new SqlServerTestEngine());
+    super(new MySqlTestEngine(), new SqlServerTestEngine());
   }
 }

@@ -1,10 +1,10 @@
 package dev.sievesync.job.contract;
 
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 
 class PostgresToMySqlIT extends SyncContract {
   PostgresToMySqlIT() {
-    super(new PostgresTestEngine(), new MariaDbTestEngine());
+    super(new PostgresTestEngine(), new MySqlTestEngine());
   }
 }

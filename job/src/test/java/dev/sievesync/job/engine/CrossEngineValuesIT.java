@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.mysql.MySqlTypesIT;
 import dev.sievesync.job.engine.postgres.PostgresTypesIT;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.Stories;
@@ -21,7 +21,7 @@ class CrossEngineValuesIT {
   @Nested
   class IntoPostgres extends Stories {
     IntoPostgres() {
-      super(new MariaDbTestEngine(), new PostgresTestEngine());
+      super(new MySqlTestEngine(), new PostgresTestEngine());
     }
 
     @Test
@@ -105,7 +105,7 @@ class CrossEngineValuesIT {
   @Nested
   class IntoMySql extends Stories {
     IntoMySql() {
-      super(new PostgresTestEngine(), new MariaDbTestEngine());
+      super(new PostgresTestEngine(), new MySqlTestEngine());
     }
 
     @Test

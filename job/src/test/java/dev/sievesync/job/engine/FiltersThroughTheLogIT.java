@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.Servers;
@@ -44,7 +44,7 @@ class FiltersThroughTheLogIT {
   @Test
   void fromMariaDb() throws Exception {
     check(
-        new MariaDbTestEngine(),
+        new MySqlTestEngine(),
         AwkwardMariaDb.TABLE,
         "SET sql_mode = DEFAULT, time_zone = DEFAULT",
         "SET sql_mode = ''");

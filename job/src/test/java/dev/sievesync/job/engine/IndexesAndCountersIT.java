@@ -3,7 +3,7 @@ package dev.sievesync.job.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.Stories;
@@ -122,7 +122,7 @@ class IndexesAndCountersIT {
   @Nested
   class PostgresToMySql extends Stories {
     PostgresToMySql() {
-      super(new PostgresTestEngine(), new MariaDbTestEngine());
+      super(new PostgresTestEngine(), new MySqlTestEngine());
     }
 
     @Test
@@ -152,7 +152,7 @@ class IndexesAndCountersIT {
   @Nested
   class MySqlToPostgres extends Stories {
     MySqlToPostgres() {
-      super(new MariaDbTestEngine(), new PostgresTestEngine());
+      super(new MySqlTestEngine(), new PostgresTestEngine());
     }
 
     @Test
@@ -174,7 +174,7 @@ class IndexesAndCountersIT {
   @Nested
   class MySqlToMySql extends Stories {
     MySqlToMySql() {
-      super(new MariaDbTestEngine(), new MariaDbTestEngine());
+      super(new MySqlTestEngine(), new MySqlTestEngine());
     }
 
     @Test

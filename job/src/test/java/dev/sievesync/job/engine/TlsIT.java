@@ -32,7 +32,7 @@ class TlsIT extends Stories {
     TestCertificate certificate = TestCertificate.create(keys.resolve("keys.p12"));
     // The shared server's folder is one that the servers' user can read.
     Path data;
-    try (Connection shared = Servers.mariaDb().connect("")) {
+    try (Connection shared = Servers.mySql().connect("")) {
       data = Path.of(Sql.string(shared, "SELECT @@datadir"));
     }
     Path pem = certificate.installIn(data);

@@ -7,7 +7,7 @@ import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.postgres.PostgresEngine;
 import dev.sievesync.job.ledger.JobLock;
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import java.sql.Connection;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class MySqlToPostgresFaultsIT extends FaultStories {
   MySqlToPostgresFaultsIT() {
-    super(new MariaDbTestEngine(), new PostgresTestEngine());
+    super(new MySqlTestEngine(), new PostgresTestEngine());
   }
 
   @Test

@@ -3,13 +3,13 @@ package dev.sievesync.job.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import org.junit.jupiter.api.Test;
 
 class PostgresToMySqlFaultsIT extends FaultStories {
   PostgresToMySqlFaultsIT() {
-    super(new PostgresTestEngine(), new MariaDbTestEngine());
+    super(new PostgresTestEngine(), new MySqlTestEngine());
   }
 
   @Test

@@ -2,7 +2,7 @@ package dev.sievesync.job.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import org.junit.jupiter.api.BeforeEach;
@@ -15,7 +15,7 @@ class EditedObjectsIT extends Stories {
   private static final String MERGED = "{TableName: %s, NewTableName: t}";
 
   EditedObjectsIT() {
-    super(new MariaDbTestEngine(), new PostgresTestEngine());
+    super(new MySqlTestEngine(), new PostgresTestEngine());
   }
 
   @BeforeEach

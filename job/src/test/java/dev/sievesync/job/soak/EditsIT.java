@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.Churn;
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;
@@ -24,14 +24,14 @@ class EditsIT {
   @Nested
   class FromMySql extends Story {
     FromMySql() {
-      super(new MariaDbTestEngine(), new PostgresTestEngine(), SEED);
+      super(new MySqlTestEngine(), new PostgresTestEngine(), SEED);
     }
   }
 
   @Nested
   class FromPostgres extends Story {
     FromPostgres() {
-      super(new PostgresTestEngine(), new MariaDbTestEngine(), -SEED);
+      super(new PostgresTestEngine(), new MySqlTestEngine(), -SEED);
     }
   }
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
@@ -165,14 +165,14 @@ class MemorySoak {
   @Nested
   class FromMariaDb extends Pair {
     FromMariaDb() {
-      super(new MariaDbTestEngine(), new PostgresTestEngine());
+      super(new MySqlTestEngine(), new PostgresTestEngine());
     }
   }
 
   @Nested
   class FromPostgres extends Pair {
     FromPostgres() {
-      super(new PostgresTestEngine(), new MariaDbTestEngine());
+      super(new PostgresTestEngine(), new MySqlTestEngine());
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.sievesync.job.soak;
 
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.TestEngine;
@@ -24,12 +24,12 @@ class SoakIT {
 
   @Test
   void fromMariaDb() throws Exception {
-    soak(new MariaDbTestEngine(), new PostgresTestEngine(), 0);
+    soak(new MySqlTestEngine(), new PostgresTestEngine(), 0);
   }
 
   @Test
   void fromPostgres() throws Exception {
-    soak(new PostgresTestEngine(), new MariaDbTestEngine(), 1);
+    soak(new PostgresTestEngine(), new MySqlTestEngine(), 1);
   }
 
   /** Each direction takes half of the faults. */

@@ -1,6 +1,6 @@
 package dev.sievesync.job.source;
 
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.TestEngine;
@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CappedCopyIT {
   @Test
   void fromMariaDb(@TempDir Path folder) throws Exception {
-    copyInSeveralSteps(new MariaDbTestEngine(), folder);
+    copyInSeveralSteps(new MySqlTestEngine(), folder);
   }
 
   @Test

@@ -6,8 +6,8 @@ import dev.sievesync.job.demo.ThrowawayServer;
 public final class OwnServer {
   private OwnServer() {}
 
-  public static TestEngine mariaDb(ThrowawayServer own) {
-    return new MariaDbTestEngine() {
+  public static TestEngine mySql(ThrowawayServer own) {
+    return new MySqlTestEngine() {
       @Override
       public ThrowawayServer server(String role) {
         return own;

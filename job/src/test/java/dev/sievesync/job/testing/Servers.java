@@ -5,20 +5,32 @@ import dev.sievesync.job.demo.ThrowawayMariaDb;
 import dev.sievesync.job.demo.ThrowawayPostgres;
 import dev.sievesync.job.demo.ThrowawayServer;
 import java.io.IOException;
+import java.nio.file.Path;
 
 /** The servers that all tests of one JVM share. Their zones differ from the JVM's and from UTC. */
 public final class Servers {
-  private static ThrowawayServer mariaDb;
+  /** Set by {@code bin/test --servers}, when Oracle's server stands in MariaDB's place. */
+  static final String ORACLE_MYSQLD = System.getenv("SIEVESYNC_MYSQLD");
+
+  private static ThrowawayServer mySql;
   private static ThrowawayServer postgres;
   private static ThrowawayServer secondPostgres;
 
   private Servers() {}
 
-  public static synchronized ThrowawayServer mariaDb() throws IOException, InterruptedException {
-    if (mariaDb == null) {
-      mariaDb = ThrowawayMariaDb.start("--default-time-zone=+05:30", "--max-allowed-packet=256M");
+  /** Starts a MariaDB or an Oracle MySQL, whichever is under test, for the caller alone. */
+  public static ThrowawayServer startMySql(String... options)
+      throws IOException, InterruptedException {
+    return ORACLE_MYSQLD == null
+        ? ThrowawayMariaDb.start(options)
+        : ThrowawayOracleMySql.start(Path.of(ORACLE_MYSQLD), options);
+  }
+
+  public static synchronized ThrowawayServer mySql() throws IOException, InterruptedException {
+    if (mySql == null) {
+      mySql = startMySql("--default-time-zone=+05:30", "--max-allowed-packet=256M");
     }
-    return mariaDb;
+    return mySql;
   }
 
   public static synchronized ThrowawayServer postgres() throws IOException, InterruptedException {

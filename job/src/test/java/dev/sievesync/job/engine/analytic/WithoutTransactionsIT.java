@@ -3,7 +3,7 @@ package dev.sievesync.job.engine.analytic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.analytic.AnalyticMySqlTestEngine;
@@ -23,7 +23,7 @@ class WithoutTransactionsIT extends Stories {
   private static final String SHARDS = "SELECT * FROM shard1 UNION ALL SELECT * FROM shard2";
 
   WithoutTransactionsIT() {
-    super(new MariaDbTestEngine(), new AnalyticMySqlTestEngine());
+    super(new MySqlTestEngine(), new AnalyticMySqlTestEngine());
   }
 
   @Test

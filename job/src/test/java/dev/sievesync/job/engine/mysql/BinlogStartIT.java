@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.Side;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 class BinlogStartIT extends Stories {
   BinlogStartIT() {
-    super(new MariaDbTestEngine(), new PostgresTestEngine());
+    super(new MySqlTestEngine(), new PostgresTestEngine());
   }
 
   @BeforeEach

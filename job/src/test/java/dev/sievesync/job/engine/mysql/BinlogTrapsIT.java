@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Stories;
 import java.sql.Connection;
 import java.util.List;
@@ -16,7 +16,7 @@ class BinlogTrapsIT extends Stories {
   private static final String ALL = "SELECT * FROM t";
 
   BinlogTrapsIT() {
-    super(new MariaDbTestEngine(), new MariaDbTestEngine());
+    super(new MySqlTestEngine(), new MySqlTestEngine());
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.sievesync.job.engine.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;
@@ -40,7 +40,7 @@ class CascadesIT {
 
   abstract static class Into extends Stories {
     Into(TestEngine to) {
-      super(new MariaDbTestEngine(), to);
+      super(new MySqlTestEngine(), to);
     }
 
     @BeforeEach
@@ -148,7 +148,7 @@ class CascadesIT {
   @Nested
   class IntoMariaDb extends Into {
     IntoMariaDb() {
-      super(new MariaDbTestEngine());
+      super(new MySqlTestEngine());
     }
   }
 }

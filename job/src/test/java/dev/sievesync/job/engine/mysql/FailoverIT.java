@@ -10,7 +10,7 @@ import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.JobProcess;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.OwnServer;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.Proxy;
@@ -148,7 +148,7 @@ class FailoverIT {
   }
 
   private Scenario scenario(ThrowawayServer server) throws Exception {
-    Scenario scenario = new Scenario(OwnServer.mariaDb(server), new MariaDbTestEngine(), folder);
+    Scenario scenario = new Scenario(OwnServer.mySql(server), new MySqlTestEngine(), folder);
     scenario.source.execute(
         "CREATE TABLE t (id int PRIMARY KEY, version int)", "INSERT INTO t VALUES (1, 0)");
     return scenario;

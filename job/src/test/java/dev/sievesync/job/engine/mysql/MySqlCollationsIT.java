@@ -43,7 +43,7 @@ class MySqlCollationsIT {
   void comparesAsTheServerDoes(String collation) throws Exception {
     String name = "f_" + collation;
     MySqlFilterBenches.create(
-        Servers.mariaDb(),
+        Servers.mySql(),
         name,
         "SET sql_mode = ''",
         "CREATE TABLE t (id int PRIMARY KEY, a varchar(2), b varchar(2)) COLLATE " + collation,
@@ -51,7 +51,7 @@ class MySqlCollationsIT {
         INSERT INTO t SELECT seq, CHAR(seq USING utf32), CONCAT('s', CHAR(seq + 1 USING utf32))
         FROM seq_0_to_70000 WHERE (seq < 1500 OR seq % 41 = 0) AND seq NOT BETWEEN 55295 AND 57343
         """);
-    try (FilterBench bench = MySqlFilterBenches.open(Servers.mariaDb(), name)) {
+    try (FilterBench bench = MySqlFilterBenches.open(Servers.mySql(), name)) {
       for (String condition :
           List.of(
               "a in ('a', 's', 'ss', 'y', '')",

@@ -29,8 +29,8 @@ class MySqlFiltersIT {
 
   @BeforeAll
   static void createTable() throws Exception {
-    MySqlFilterBenches.createAwkward(Servers.mariaDb(), NAME);
-    bench = MySqlFilterBenches.open(Servers.mariaDb(), NAME);
+    MySqlFilterBenches.createAwkward(Servers.mySql(), NAME);
+    bench = MySqlFilterBenches.open(Servers.mySql(), NAME);
   }
 
   @AfterAll
@@ -148,7 +148,7 @@ u like '000%' | leading zeros
   @Test
   void sharesOneSessionAndReplacesItWhenItIsDropped() throws Exception {
     String sessions = "SELECT id FROM information_schema.PROCESSLIST WHERE user = '" + NAME + "'";
-    try (Connection admin = MySqlFilterBenches.admin(Servers.mariaDb());
+    try (Connection admin = MySqlFilterBenches.admin(Servers.mySql());
         RowFilter.Evaluator first = bench.open(bench.compile("y = 22"));
         RowFilter.Evaluator second = bench.open(bench.compile("e = 2"));
         RowFilter.Evaluator third = bench.open(bench.compile("s & 1"))) {
@@ -170,12 +170,12 @@ u like '000%' | leading zeros
   @Test
   void asksAboutManyRowsAndLargeOnesInSeveralBatches() throws Exception {
     MySqlFilterBenches.create(
-        Servers.mariaDb(),
+        Servers.mySql(),
         "filter_batches",
         "CREATE TABLE t (id int PRIMARY KEY, body longtext)",
         "INSERT INTO t SELECT seq, CONCAT(seq, REPEAT('a', IF(seq % 900, 9, 2000000))) FROM"
             + " seq_1_to_3500");
-    try (FilterBench large = MySqlFilterBenches.open(Servers.mariaDb(), "filter_batches")) {
+    try (FilterBench large = MySqlFilterBenches.open(Servers.mySql(), "filter_batches")) {
       for (String condition :
           List.of("crc32(body) % 2", "body not like '" + "%a".repeat(30) + "%b' and id % 900")) {
         assertThat(large.evaluated(large.compile(condition)))
@@ -188,12 +188,12 @@ u like '000%' | leading zeros
   @Test
   void readsColumnsWithOddNames() throws Exception {
     MySqlFilterBenches.create(
-        Servers.mariaDb(),
+        Servers.mySql(),
         "filter_names",
         "CREATE TABLE t (id int PRIMARY KEY, n int, `it's?` int, `a``{b}` int, `select` int, 城市"
             + " int)",
         "INSERT INTO t VALUES (1, 1, 1, 1, 1, 1), (2, 1, 1, 1, 1, 0)");
-    try (FilterBench odd = MySqlFilterBenches.open(Servers.mariaDb(), "filter_names")) {
+    try (FilterBench odd = MySqlFilterBenches.open(Servers.mySql(), "filter_names")) {
       RowFilter filter =
           odd.compile("t.n & `it's?` & `a``{b}` & `select` & 城市 and length('{d x}') = 5");
       assertThat(odd.copied(filter)).containsExactly(1).isEqualTo(odd.evaluated(filter));
@@ -203,12 +203,12 @@ u like '000%' | leading zeros
   @Test
   void stopsAtADateThatTheSourceWouldChangeOnItsWayIn() throws Exception {
     MySqlFilterBenches.create(
-        Servers.mariaDb(),
+        Servers.mySql(),
         "filter_lax",
         "SET sql_mode = 'ALLOW_INVALID_DATES'",
         "CREATE TABLE t (id int PRIMARY KEY, d date)",
         "INSERT INTO t VALUES (1, '2022-02-31')");
-    try (FilterBench lax = MySqlFilterBenches.open(Servers.mariaDb(), "filter_lax")) {
+    try (FilterBench lax = MySqlFilterBenches.open(Servers.mySql(), "filter_lax")) {
       assertThat(lax.evaluated(lax.compile("d > '2022-02-28'")))
           .containsExactly(1)
           .isEqualTo(lax.selected("d > '2022-02-28'"));

@@ -6,7 +6,7 @@ import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Snapshot;
 import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.Servers;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Where the binlog and the stock connector lose or change data. */
 class MySqlSourceIT extends Stories {
   MySqlSourceIT() {
-    super(new MariaDbTestEngine(), new MariaDbTestEngine());
+    super(new MySqlTestEngine(), new MySqlTestEngine());
   }
 
   @Test

@@ -1,6 +1,6 @@
 package dev.sievesync.job.engine.mysql;
 
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TypeTable;
@@ -83,7 +83,7 @@ public class MySqlTypesIT extends Stories {
   }
 
   MySqlTypesIT() {
-    super(new MariaDbTestEngine(), new MariaDbTestEngine());
+    super(new MySqlTestEngine(), new MySqlTestEngine());
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.sievesync.job.engine.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Stories;
 import java.io.IOException;
 import java.sql.Connection;
@@ -17,7 +17,7 @@ class XaIT extends Stories {
   private static final String ALL = "SELECT * FROM t";
 
   XaIT() {
-    super(new MariaDbTestEngine(), new MariaDbTestEngine());
+    super(new MySqlTestEngine(), new MySqlTestEngine());
   }
 
   @BeforeEach

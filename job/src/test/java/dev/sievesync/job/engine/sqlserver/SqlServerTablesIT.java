@@ -8,7 +8,7 @@ import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.ledger.JobLock;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.Stories;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 /** What SQL Server limits or does otherwise than the other destinations. */
 class SqlServerTablesIT extends Stories {
   SqlServerTablesIT() {
-    super(new MariaDbTestEngine(), new SqlServerTestEngine());
+    super(new MySqlTestEngine(), new SqlServerTestEngine());
   }
 
   @Test

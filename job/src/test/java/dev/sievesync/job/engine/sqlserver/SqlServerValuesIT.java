@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.mysql.MySqlTypesIT;
 import dev.sievesync.job.engine.postgres.PostgresTypesIT;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.Stories;
@@ -18,7 +18,7 @@ class SqlServerValuesIT {
   @Nested
   class FromMySql extends Stories {
     FromMySql() {
-      super(new MariaDbTestEngine(), new SqlServerTestEngine());
+      super(new MySqlTestEngine(), new SqlServerTestEngine());
     }
 
     @Test

@@ -5,7 +5,7 @@ import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.testing.Capability;
 import dev.sievesync.job.testing.ExternalServer;
 import dev.sievesync.job.testing.Gateway;
-import dev.sievesync.job.testing.MariaDbTestEngine;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Proxy;
 import dev.sievesync.job.testing.Side;
 import java.io.IOException;
@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 /**
  * AnalyticDB for MySQL where the environment names a cluster, and otherwise MariaDB in its place.
  */
-public final class AnalyticMySqlTestEngine extends MariaDbTestEngine implements Tap.StandIn {
+public final class AnalyticMySqlTestEngine extends MySqlTestEngine implements Tap.StandIn {
   public static final String VARIABLES = "ANALYTICDB_MYSQL";
 
   private static final String TYPE =

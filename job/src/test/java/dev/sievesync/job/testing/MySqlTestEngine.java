@@ -4,11 +4,11 @@ import dev.sievesync.job.demo.ThrowawayServer;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** MariaDB. */
-public class MariaDbTestEngine implements TestEngine {
+/** MariaDB or Oracle MySQL, whichever is under test. */
+public class MySqlTestEngine implements TestEngine {
   @Override
   public ThrowawayServer server(String role) throws Exception {
-    return Servers.mariaDb();
+    return Servers.mySql();
   }
 
   @Override
@@ -43,7 +43,16 @@ public class MariaDbTestEngine implements TestEngine {
 
   @Override
   public String series(int count) {
-    return "(SELECT CAST(seq AS SIGNED) AS n FROM seq_1_to_" + count + ") s";
+    if (ServerVersion.MARIADB.isUnderTest()) {
+      return "(SELECT CAST(seq AS SIGNED) AS n FROM seq_1_to_" + count + ") s";
+    }
+    // Oracle MySQL has no sequence tables, and stops a recursion after a thousand steps.
+    int side = (int) Math.ceil(Math.sqrt(count));
+    String steps =
+        "JSON_TABLE(concat('[0', repeat(',0', %d), ']'), '$[*]' COLUMNS (i FOR ORDINALITY))"
+            .formatted(side - 1);
+    return "(SELECT CAST((a.i - 1) * %d + b.i AS SIGNED) AS n FROM %s a, %s b HAVING n <= %d ORDER BY n LIMIT %d) s"
+        .formatted(side, steps, steps, count, count);
   }
 
   @Override
@@ -67,10 +76,12 @@ public class MariaDbTestEngine implements TestEngine {
   @Override
   public String lockWaits() {
     return """
-    SELECT total.variable_value FROM information_schema.global_status total, information_schema.global_status now
+    SELECT total.variable_value FROM %1$s.global_status total, %1$s.global_status now
     WHERE total.variable_name = 'Innodb_row_lock_waits'
       AND now.variable_name = 'Innodb_row_lock_current_waits' AND now.variable_value > 0
-    """;
+    """
+        .formatted(
+            ServerVersion.MARIADB.isUnderTest() ? "information_schema" : "performance_schema");
   }
 
   @Override
