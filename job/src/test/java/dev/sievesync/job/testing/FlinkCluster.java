@@ -31,6 +31,7 @@ import org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPo
  */
 public final class FlinkCluster implements AutoCloseable {
   private static final Path TARGET = JobProcess.HOME.resolve("job/target").toAbsolutePath();
+  private static final Path JAR = TARGET.resolve("sievesync.jar");
 
   /** The launcher's folder lacks what the job's jar has too, and what only a cluster needs. */
   private static final String CLASS_PATH =
@@ -133,7 +134,7 @@ public final class FlinkCluster implements AutoCloseable {
     Path jar = folder.resolve("usrlib/sievesync.jar");
     if (!Files.exists(jar)) {
       Files.createDirectories(folder.resolve("usrlib"));
-      Files.createSymbolicLink(jar, TARGET.resolve("sievesync.jar"));
+      Files.createSymbolicLink(jar, JAR);
     }
     return java(
         StandaloneApplicationClusterEntryPoint.class.getName(),
@@ -167,15 +168,23 @@ public final class FlinkCluster implements AutoCloseable {
 
   /** Submits the jar with Flink's own command line, and returns the job's id. */
   public String run(Path job, String... options) throws IOException, InterruptedException {
-    return find(tryToRun(job, options).succeeded().output(), "submitted with JobID (\\w{32})");
+    return runJar(JAR, job, options);
+  }
+
+  /** As {@link #run}, with another release's jar. */
+  public String runJar(Path jar, Path job, String... options)
+      throws IOException, InterruptedException {
+    return find(submit(jar, job, options).succeeded().output(), "submitted with JobID (\\w{32})");
   }
 
   public Outcome tryToRun(Path job, String... options) throws IOException, InterruptedException {
+    return submit(JAR, job, options);
+  }
+
+  private Outcome submit(Path jar, Path job, String... options)
+      throws IOException, InterruptedException {
     return flink(
-        Stream.of(
-                List.of("run", "-d"),
-                List.of(options),
-                List.of(TARGET.resolve("sievesync.jar").toString(), job.toString()))
+        Stream.of(List.of("run", "-d"), List.of(options), List.of(jar.toString(), job.toString()))
             .flatMap(List::stream)
             .toList());
   }

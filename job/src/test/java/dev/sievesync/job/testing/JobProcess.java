@@ -19,11 +19,17 @@ public final class JobProcess implements AutoCloseable {
   private final Path output;
 
   public JobProcess(Map<String, String> environment, String... arguments) throws IOException {
+    this(HOME, environment, arguments);
+  }
+
+  /** {@code home} is a checkout or an unpacked release. */
+  public JobProcess(Path home, Map<String, String> environment, String... arguments)
+      throws IOException {
     output = Files.createTempFile("sievesync-", ".out");
     // A process in the background inherits an ignored SIGINT, which Java would leave ignored.
     List<String> command =
         new ArrayList<>(
-            List.of("env", "--default-signal=INT", HOME.resolve("bin/sievesync").toString()));
+            List.of("env", "--default-signal=INT", home.resolve("bin/sievesync").toString()));
     command.addAll(List.of(arguments));
     ProcessBuilder builder =
         new ProcessBuilder(command)
