@@ -20,7 +20,19 @@ public interface SourceDatabase extends Database {
       throws SQLException;
 
   /** Starts a transaction in which each query of these tables sees what the result says. */
-  Snapshot beginSnapshot(Connection connection, List<TableName> tables) throws SQLException;
+  Snapshot beginSnapshot(Connection connection, List<TableName> tables)
+      throws SQLException, InterruptedException;
+
+  /**
+   * Starts a transaction for reading the rows that a {@link Cascade} has changed. This is cheaper
+   * than {@link #beginSnapshot}, as it need not say exactly what the queries see.
+   *
+   * @return a position after which they see nothing. If it is past a transaction that was in the
+   *     log before the call, they see that transaction
+   */
+  default LogPosition beginReread(Connection connection) throws SQLException {
+    throw new IllegalStateException("The engine logs the rows that its cascades change");
+  }
 
   /** The ways in which a table's rows change without being logged. */
   default List<Cascade> cascadesInto(Connection connection, TableSchema table) throws SQLException {

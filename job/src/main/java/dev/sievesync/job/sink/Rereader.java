@@ -75,7 +75,7 @@ final class Rereader implements AutoCloseable {
   /** A commit is in the log a moment before queries see it. */
   private long begin(long logPlace) throws SQLException {
     while (true) {
-      long reached = source.beginSnapshot(snapshot, List.of(route.source().name())).end().place();
+      long reached = source.beginReread(snapshot).place();
       // After a failover, the place may be one of another server's log.
       if (reached > logPlace || reached >= flow.log().end().place()) {
         return reached;

@@ -6,11 +6,12 @@ import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.problem.CannotContinueException;
-import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,9 +20,6 @@ import java.util.function.Consumer;
 final class Binlog implements ChangeLog {
   private static final long serialVersionUID = 1L;
   private static final int SYNTAX_ERROR = 1064;
-  private static final int NO_SUCH_TABLE = 1146;
-  private static final int LOCK_WAIT_TIMEOUT = 1205;
-  private static final long LOCK_PAUSE_MILLIS = 1_000;
 
   private final MySqlSource source;
   private final List<LoggedTable> tables;
@@ -87,67 +85,19 @@ final class Binlog implements ChangeLog {
     }
   }
 
-  private LogPosition visible(Connection connection, Consumer<String> notices)
+  private static LogPosition visible(Connection connection, Consumer<String> notices)
       throws SQLException, InterruptedException {
-    return MySqlDatabase.isMariaDb(connection)
-        ? snapshotPosition(connection, notices)
-        : settledEnd(connection, notices);
-  }
-
-  /** MariaDB tells the position that matches a snapshot, with no lock. */
-  private static LogPosition snapshotPosition(Connection connection, Consumer<String> notices)
-      throws SQLException, InterruptedException {
-    Sql.execute(
-        connection,
-        "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-        "START TRANSACTION WITH CONSISTENT SNAPSHOT");
-    LogPosition position = MySqlSnapshots.position(connection, serverId(connection));
-    Sql.execute(connection, "COMMIT");
-    // A prepared XA transaction's rows are logged before the position, and not yet visible.
-    List<String> prepared = preparedTransactions(connection);
-    while (!Collections.disjoint(prepared, preparedTransactions(connection))) {
-      notices.accept("Waiting for the source's prepared XA transactions to end.");
-      Thread.sleep(LOCK_PAUSE_MILLIS);
+    LogPosition position;
+    if (MySqlDatabase.isMariaDb(connection)) {
+      Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+      position = MySqlSnapshots.beginOnMariaDb(connection, serverId(connection));
+      Sql.execute(connection, "COMMIT");
+    } else {
+      position = end(connection);
+      PendingCommits.await(connection, position, notices);
     }
+    XaRecovery.awaitPrepared(connection, notices);
     return position;
-  }
-
-  private static List<String> preparedTransactions(Connection connection) throws SQLException {
-    return Sql.list(connection, "XA RECOVER", row -> row.getString("data"));
-  }
-
-  /**
-   * The log's end can include a transaction that is not yet visible. Once a table has been locked
-   * for a moment, every transaction that had written to it has ended.
-   */
-  LogPosition settledEnd(Connection connection, Consumer<String> notices)
-      throws SQLException, InterruptedException {
-    LogPosition end = end(connection);
-    // Other writers queue behind a waiting lock, so it gives up soon and lets them through.
-    Sql.execute(connection, "SET lock_wait_timeout = 1");
-    for (LoggedTable table : tables) {
-      while (!lockBriefly(connection, table.schema().name())) {
-        notices.accept(
-            "Waiting for the open transactions on " + table.schema().name() + " to end.");
-        Thread.sleep(LOCK_PAUSE_MILLIS);
-      }
-    }
-    return end;
-  }
-
-  private boolean lockBriefly(Connection connection, TableName table) throws SQLException {
-    try {
-      Sql.execute(connection, "LOCK TABLES " + source.qualify(table) + " READ", "UNLOCK TABLES");
-      return true;
-    } catch (SQLException e) {
-      if (e.getErrorCode() == LOCK_WAIT_TIMEOUT) {
-        return false;
-      }
-      if (e.getErrorCode() == NO_SUCH_TABLE) {
-        throw new PlanOutdatedException(table + ": the table was dropped or renamed at the source");
-      }
-      throw e;
-    }
   }
 
   @Override
@@ -159,19 +109,31 @@ final class Binlog implements ChangeLog {
 
   static LogPosition end(Connection connection) throws SQLException {
     String server = serverId(connection);
-    return status(
-        connection, row -> new LogPosition(server, row.getString("File"), row.getLong("Position")));
+    LogPosition end = endOffset(connection);
+    return new LogPosition(server, end.file(), end.offset());
   }
 
+  /** The end without the server's name, in one round trip. */
+  static LogPosition endOffset(Connection connection) throws SQLException {
+    return status(
+        connection, row -> new LogPosition("", row.getString("File"), row.getLong("Position")));
+  }
+
+  /** MySQL 8.4 renamed the statement. A proxy may state another version than its server's. */
   static <T> T status(Connection connection, Sql.RowMapper<T> mapper) throws SQLException {
+    List<String> names = new ArrayList<>(List.of("SHOW MASTER STATUS", "SHOW BINARY LOG STATUS"));
+    DatabaseMetaData server = connection.getMetaData();
+    if (!MySqlDatabase.isMariaDb(connection)
+        && server.getDatabaseMajorVersion() * 100 + server.getDatabaseMinorVersion() >= 804) {
+      Collections.reverse(names);
+    }
     try {
-      return Sql.list(connection, "SHOW MASTER STATUS", mapper).get(0);
+      return Sql.list(connection, names.get(0), mapper).get(0);
     } catch (SQLException e) {
       if (e.getErrorCode() != SYNTAX_ERROR) {
         throw e;
       }
-      // Its name from MySQL 8.4 on.
-      return Sql.list(connection, "SHOW BINARY LOG STATUS", mapper).get(0);
+      return Sql.list(connection, names.get(1), mapper).get(0);
     }
   }
 

@@ -4,15 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LoggedTable;
-import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.engine.mysql.BinlogListing.BinlogFile;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -42,23 +38,16 @@ final class BinlogBacklog {
   }
 
   void check(LogPosition from) throws SQLException {
-    if (MySqlDatabase.isMariaDb(connection)) {
-      preparedEarlier.addAll(Sql.list(connection, "XA RECOVER", BinlogBacklog::xid));
-    }
-    BinlogListing binlog = BinlogListing.of(connection);
-    for (BinlogFile file : binlog.files()) {
-      if (new LogPosition("", file.name(), file.size()).compareTo(from) > 0) {
-        long first = file.name().equals(from.file()) ? from.offset() : 0;
-        binlog.visit(
-            file,
-            entry -> {
-              if (entry.offset() >= first && entry.type().startsWith("Query")) {
-                statement(entry.info());
-              }
-              return true;
-            });
-      }
-    }
+    preparedEarlier.addAll(XaRecovery.prepared(connection));
+    BinlogListing.visitBetween(
+        connection,
+        from,
+        Binlog.endOffset(connection),
+        (file, entry) -> {
+          if (entry.type().startsWith("Query")) {
+            statement(entry.info());
+          }
+        });
     preparedEarlier.forEach(this::refusePrepared);
     problems.throwIfAny();
   }
@@ -95,13 +84,5 @@ final class BinlogBacklog {
     problems.add(
         "startFrom: the XA transaction %s was prepared before it and not committed by then, so its rows are neither in the dump nor after it. Take a new dump once it has ended."
             .formatted(xid));
-  }
-
-  /** As the binlog spells it. */
-  private static String xid(ResultSet row) throws SQLException {
-    String hex = HexFormat.of().formatHex(row.getBytes("data"));
-    int cut = 2 * row.getInt("gtrid_length");
-    return "X'%s',X'%s',%d"
-        .formatted(hex.substring(0, cut), hex.substring(cut), row.getLong("formatID"));
   }
 }

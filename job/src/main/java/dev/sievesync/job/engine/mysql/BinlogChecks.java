@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
@@ -108,15 +109,10 @@ final class BinlogChecks {
     if (grants.stream().noneMatch(MAY_REPLICATE.asMatchPredicate())) {
       problems.add(remedy);
     }
-    if (!MySqlDatabase.isMariaDb(connection)
-        && grants.stream()
-            .noneMatch(
-                grant -> grant.contains("LOCK TABLES") || grant.contains("ALL PRIVILEGES"))) {
-      problems.add(
-          "source: on MySQL a safe start position takes a brief lock on each table. Run: GRANT LOCK"
-              + " TABLES ON *.* TO "
-              + user
-              + ";");
+    try {
+      XaRecovery.prepared(connection);
+    } catch (BadInputException e) {
+      e.problems().forEach(problems::add);
     }
     try {
       if ("ON".equals(variables.get("log_bin"))) {

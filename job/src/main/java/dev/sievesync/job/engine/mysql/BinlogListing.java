@@ -10,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
 /** A server's binlog as its SHOW statements list it, up to where it ended at one moment. */
@@ -41,6 +42,29 @@ interface BinlogListing {
     return new Shown(connection, files);
   }
 
+  /** Shows each event from one position to a later one, with its file's name. */
+  static void visitBetween(
+      Connection connection, LogPosition from, LogPosition to, BiConsumer<String, Entry> visitor)
+      throws SQLException {
+    List<BinlogFile> files =
+        from.file().equals(to.file())
+            ? List.of(new BinlogFile(to.file(), to.offset()))
+            : of(connection).files();
+    for (BinlogFile file : files) {
+      if (new LogPosition("", file.name(), file.size()).compareTo(from) > 0
+          && new LogPosition("", file.name(), 0).compareTo(to) < 0) {
+        new Shown(connection, files)
+            .visit(
+                file.name().equals(to.file()) ? new BinlogFile(to.file(), to.offset()) : file,
+                file.name().equals(from.file()) ? from.offset() : Shown.FIRST_OFFSET,
+                entry -> {
+                  visitor.accept(file.name(), entry);
+                  return true;
+                });
+      }
+    }
+  }
+
   /** Asks for a page at a time, as the driver would read an unwanted result to its end. */
   record Shown(Connection connection, List<BinlogFile> files) implements BinlogListing {
     private static final int PAGE = 2_000;
@@ -48,12 +72,16 @@ interface BinlogListing {
 
     @Override
     public void visit(BinlogFile file, Predicate<Entry> visitor) throws SQLException {
+      visit(file, FIRST_OFFSET, visitor);
+    }
+
+    private void visit(BinlogFile file, long from, Predicate<Entry> visitor) throws SQLException {
       try (PreparedStatement page =
           connection.prepareStatement("SHOW BINLOG EVENTS IN ? FROM ? LIMIT ?, " + PAGE)) {
         // An event can hold a statement of any length, so they are taken one by one.
         page.setFetchSize(Integer.MIN_VALUE);
         page.setString(1, file.name());
-        long offset = FIRST_OFFSET;
+        long offset = from;
         for (int seen = 0, count = PAGE; count == PAGE; seen = 1) {
           page.setLong(2, offset);
           page.setInt(3, seen);

@@ -1,7 +1,6 @@
 package dev.sievesync.job.engine.mysql;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.Snapshot;
 import dev.sievesync.job.engine.Sql;
@@ -9,47 +8,74 @@ import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 
-/** Opens transactions whose place in the binlog is known. */
+/** Opens transactions whose place in the binlog is known, and locks nothing to do so. */
 final class MySqlSnapshots {
-  private static final String START = "START TRANSACTION WITH CONSISTENT SNAPSHOT";
+  static final String START = "START TRANSACTION WITH CONSISTENT SNAPSHOT";
+
+  /** A try at a window takes a few round trips, but one by checksums reads the tables twice. */
+  private static final int WINDOW_TRIES = 100;
+
+  private static final int CHECKSUM_TRIES = 3;
 
   private MySqlSnapshots() {}
 
-  static Snapshot begin(MySqlSource source, Connection connection, List<TableName> tables)
-      throws SQLException {
+  static Connection repeatable(Connection connection) throws SQLException {
     connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
     connection.setAutoCommit(false);
-    if (!MySqlDatabase.isMariaDb(connection)) {
-      return beginUnderLock(source, connection, tables);
-    }
-    Sql.execute(connection, START);
-    return Snapshot.at(position(connection, ""));
+    return connection;
   }
 
-  /** Where MariaDB's open snapshot is in the binlog. */
-  static LogPosition position(Connection connection, String server) throws SQLException {
+  static Snapshot begin(MySqlSource source, Connection connection, List<TableName> tables)
+      throws SQLException, InterruptedException {
+    repeatable(connection);
+    return Snapshot.at(
+        MySqlDatabase.isMariaDb(connection)
+            ? beginOnMariaDb(connection, "")
+            : beginOnMySql(source, connection, tables));
+  }
+
+  /** Takes a snapshot, and returns a position after which it sees nothing. */
+  static LogPosition beginBounded(Connection connection) throws SQLException {
+    repeatable(connection);
+    return MySqlDatabase.isMariaDb(connection)
+        ? beginOnMariaDb(connection, "")
+        : SnapshotWindow.begin(connection).to();
+  }
+
+  /** MariaDB tells where a snapshot is in the binlog. */
+  static LogPosition beginOnMariaDb(Connection connection, String server) throws SQLException {
+    Sql.execute(connection, START);
     List<String> status =
         Sql.list(connection, "SHOW STATUS LIKE 'binlog_snapshot_%'", row -> row.getString(2));
     return new LogPosition(server, status.get(0), Long.parseLong(status.get(1)));
   }
 
-  /** MySQL tells no snapshot's position, so the tables are kept still for a moment. */
-  static Snapshot beginUnderLock(MySqlSource source, Connection connection, List<TableName> tables)
-      throws SQLException {
-    try (Connection locker = source.connect()) {
-      // Other writers queue behind a waiting lock, so it gives up soon, and the job tries again.
-      Sql.execute(
-          locker,
-          "SET lock_wait_timeout = 1",
-          tables.stream()
-              .distinct()
-              .map(table -> source.qualify(table) + " READ")
-              .collect(joining(", ", "LOCK TABLES ", "")));
-      Sql.execute(connection, START);
-      return Snapshot.at(
-          Binlog.status(
-              locker, row -> new LogPosition("", row.getString("File"), row.getLong("Position"))));
+  private static LogPosition beginOnMySql(
+      MySqlSource source, Connection connection, List<TableName> tables)
+      throws SQLException, InterruptedException {
+    for (int i = 0; i < CHECKSUM_TRIES; i++) {
+      for (int j = 0; j < WINDOW_TRIES; j++) {
+        SnapshotWindow window = SnapshotWindow.begin(connection);
+        if (!window.mayChange(connection, tables)) {
+          // A cascade or a statement in the window then counts as unseen, and leads to a new copy.
+          return window.from();
+        }
+      }
+      // Out of order, a snapshot need not match any one place in the binlog.
+      if (PendingCommits.areOrdered(connection)) {
+        Optional<LogPosition> place =
+            new SnapshotChecksums(source, connection, tables).begin(connection);
+        if (place.isPresent()) {
+          return place.get();
+        }
+      }
     }
+    throw Failures.retry(
+        tables.get(0)
+            + ": the table has no key and is written without a pause, so its copy could not be"
+            + " matched with the binlog. Give it a key or a PrimaryKey, or pause its writers for a"
+            + " moment.");
   }
 }

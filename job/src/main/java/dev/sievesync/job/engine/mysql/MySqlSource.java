@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.mysql;
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.RowSelect;
 import dev.sievesync.job.engine.Snapshot;
@@ -65,8 +66,14 @@ final class MySqlSource extends MySqlDatabase implements SourceDatabase {
   }
 
   @Override
-  public Snapshot beginSnapshot(Connection connection, List<TableName> tables) throws SQLException {
+  public Snapshot beginSnapshot(Connection connection, List<TableName> tables)
+      throws SQLException, InterruptedException {
     return MySqlSnapshots.begin(this, connection, tables);
+  }
+
+  @Override
+  public LogPosition beginReread(Connection connection) throws SQLException {
+    return MySqlSnapshots.beginBounded(connection);
   }
 
   @Override

@@ -2,24 +2,13 @@ package dev.sievesync.job.engine.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.engine.LogPosition;
-import dev.sievesync.job.engine.LoggedTable;
-import dev.sievesync.job.engine.Snapshot;
-import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Patience;
-import dev.sievesync.job.testing.Servers;
+import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Stories;
-import dev.sievesync.udf.row.TableName;
-import dev.sievesync.udf.row.TableSchema;
-import java.sql.Connection;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.util.FileUtils;
-import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,6 +17,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MySqlSourceIT extends Stories {
   MySqlSourceIT() {
     super(new MySqlTestEngine(), new MySqlTestEngine());
+  }
+
+  private static String onMariaDb(String syntax) {
+    return ServerVersion.MARIADB.isUnderTest() ? syntax : "";
   }
 
   @Test
@@ -41,7 +34,8 @@ class MySqlSourceIT extends Stories {
         "INSERT INTO t VALUES (1)",
         "SAVEPOINT a",
         "INSERT INTO t VALUES (2)",
-        "INSERT INTO plain VALUES (1)",
+        // With GTIDs on, Oracle MySQL refuses to mix the two kinds of table.
+        ServerVersion.MARIADB.isUnderTest() ? "INSERT INTO plain VALUES (1)" : "DO 0",
         "ROLLBACK TO SAVEPOINT a",
         "INSERT INTO t VALUES (3)",
         "COMMIT");
@@ -53,8 +47,8 @@ class MySqlSourceIT extends Stories {
   @Test
   void whatHappensToOtherTablesDoesNotStopTheJob() throws Exception {
     source.execute(
-        "CREATE TABLE t (id int PRIMARY KEY, long_key text UNIQUE)",
-        "CREATE TABLE other (id int PRIMARY KEY, t text COMPRESSED)");
+        "CREATE TABLE t (id int PRIMARY KEY, long_key text %s)".formatted(onMariaDb("UNIQUE")),
+        "CREATE TABLE other (id int PRIMARY KEY, t text %s)".formatted(onMariaDb("COMPRESSED")));
     scenario.job("TableIncludes: [{TableName: t}]");
     scenario.sync();
     source.execute(
@@ -64,7 +58,7 @@ class MySqlSourceIT extends Stories {
         "XA PREPARE 'x'",
         "XA COMMIT 'x'",
         "INSERT INTO t VALUES (1, 'a')",
-        "ALTER TABLE other NOWAIT ADD COLUMN w int AFTER id",
+        "ALTER TABLE other %s ADD COLUMN w int AFTER id".formatted(onMariaDb("NOWAIT")),
         "TRUNCATE other",
         "FLUSH BINARY LOGS",
         "ALTER TABLE t ADD INDEX (long_key(3))",
@@ -89,7 +83,7 @@ class MySqlSourceIT extends Stories {
         "CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1), (2, 2)");
     scenario.job("TableIncludes: [{TableName: t}]");
     scenario.sync();
-    source.execute(statements.split("; "));
+    source.execute(statements.replace("NOWAIT", onMariaDb("NOWAIT")).split("; "));
     source.execute("INSERT INTO t VALUES (3, 3)");
 
     scenario.run().succeeded("copied again");
@@ -120,7 +114,7 @@ class MySqlSourceIT extends Stories {
     scenario.wholeJob();
     scenario.sync();
     source.execute("INSERT INTO t VALUES (1)", "FLUSH BINARY LOGS");
-    String newest = source.rows("SHOW MASTER STATUS").get(0).split("\\|", -1)[0];
+    String newest = Binlog.end(source.connect()).file();
     Patience.await()
         .until(
             () -> {
@@ -151,52 +145,5 @@ class MySqlSourceIT extends Stories {
 
     assertThat(destination.rows("SELECT version FROM seen ORDER BY place"))
         .containsExactly("1", "2");
-  }
-
-  /** The way that MySQL, which tells no snapshot's position, gets its start. */
-  @Test
-  void aSettledPositionWaitsForTheTablesOpenWriters() throws Exception {
-    source.execute("CREATE TABLE t (id int PRIMARY KEY)");
-    MySqlSource database = new MySqlSource(Servers.endpoint("source", source.server, ""));
-    try (Connection writer = source.connect();
-        Connection reader = database.connect()) {
-      TableSchema table =
-          database.catalog(reader).describe(new TableName("", source.namespace, "t")).orElseThrow();
-      writer.setAutoCommit(false);
-      Sql.execute(writer, "INSERT INTO t VALUES (1)");
-      List<String> notices = new ArrayList<>();
-
-      new Binlog(
-              database, List.of(new LoggedTable(table, Set.of("id"), Set.of("id"), Set.of("id"))))
-          .settledEnd(
-              reader,
-              notice -> {
-                notices.add(notice);
-                Assertions.assertDoesNotThrow(writer::commit);
-              });
-
-      assertThat(notices).singleElement().asString().contains("open transactions");
-    }
-  }
-
-  /** The way that MySQL gets a snapshot for a table without a key. */
-  @Test
-  void aSnapshotUnderALockSeesExactlyWhatPrecedesItsPosition() throws Exception {
-    source.execute("CREATE TABLE t (n int)", "INSERT INTO t VALUES (1)");
-    MySqlSource database = new MySqlSource(Servers.endpoint("source", source.server, ""));
-    TableName table = new TableName("", source.namespace, "t");
-    try (Connection reader = database.connect();
-        Connection other = database.connect()) {
-      LogPosition before = Binlog.end(other);
-      source.execute("INSERT INTO t VALUES (2)");
-      LogPosition after = Binlog.end(other);
-      Snapshot snapshot = MySqlSnapshots.beginUnderLock(database, reader, List.of(table));
-      source.execute("INSERT INTO t VALUES (3)");
-
-      assertThat(Sql.strings(reader, "SELECT n FROM " + database.qualify(table)))
-          .containsExactly("1", "2");
-      assertThat(snapshot.includes(before, 0)).isTrue();
-      assertThat(snapshot.includes(after, 0)).isFalse();
-    }
   }
 }
