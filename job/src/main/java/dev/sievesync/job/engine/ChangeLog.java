@@ -60,6 +60,17 @@ public interface ChangeLog extends Serializable {
   /** How much log the source has to keep for a reader at {@code from}. Each call connects. */
   long retainedBytes(LogPosition from) throws SQLException;
 
+  /**
+   * Ends it if keeping this log makes the source's own writes fail, whichever tables it was kept
+   * for. A table that is no longer logged for that is among the {@link #silentlyAltered}. Throws
+   * {@link CannotContinueException} if the user may not end it.
+   *
+   * @return whether any writes were failing
+   */
+  default boolean protectWrites(Consumer<String> notices) throws SQLException {
+    return false;
+  }
+
   /** The tables that were altered in a way that the log need not show. */
   List<TableName> silentlyAltered() throws SQLException;
 

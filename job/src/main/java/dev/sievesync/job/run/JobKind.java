@@ -15,6 +15,11 @@ public interface JobKind {
   /** Changes nothing, and throws every problem at once. */
   Valid validate(JobSpec job);
 
+  /** Like {@link #validate}, but it may undo harm that the job's bookkeeping does to the source. */
+  default Valid validateToRun(JobSpec job, Consumer<String> notices) {
+    return validate(job);
+  }
+
   JobStatus status(JobSpec job);
 
   /**
@@ -54,7 +59,10 @@ public interface JobKind {
     /** Brings the servers to where Flink can start. It may be killed at any point and repeated. */
     Launch prepare(Consumer<String> notices) throws Exception;
 
-    /** Is called every few seconds. It throws only if another process has taken the job. */
+    /**
+     * Is called every few seconds. It throws if the job must stop, as when another process has
+     * taken it.
+     */
     void keepLock() throws InterruptedException;
 
     /** Readies the destination to be written by an application, once it has caught up. */

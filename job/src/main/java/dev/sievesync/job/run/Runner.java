@@ -91,10 +91,10 @@ public final class Runner {
   }
 
   private Outcome runPlans(LocalCluster cluster) throws Exception {
-    JobKind.Valid first = kind.validate(job);
+    JobKind.Valid first = kind.validateToRun(job, observer::notice);
     for (boolean again = false; ; again = true) {
       try {
-        return run(cluster, again ? kind.validate(job) : first);
+        return run(cluster, again ? kind.validateToRun(job, observer::notice) : first);
       } catch (Exception e) {
         Optional<PlanOutdatedException> outdated =
             ExceptionUtils.findThrowable(e, PlanOutdatedException.class);

@@ -5,7 +5,6 @@ import dev.sievesync.job.plan.Assignment;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.Parcels;
 import dev.sievesync.job.plan.Plan;
-import dev.sievesync.job.plan.Planner;
 import dev.sievesync.job.source.PlanKeeper;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
@@ -63,7 +62,7 @@ final class ClusterPlans {
   }
 
   private LockedTables prepare() throws SQLException, InterruptedException {
-    Plan plan = Planner.plan(job);
+    Plan plan = SourceGuard.plan(job, LOG::warn);
     if (!plan.flows().stream().map(Flow::name).collect(Collectors.toSet()).equals(flows)) {
       throw new CannotContinueException(
           "The objects now take another set of source databases. Submit the job again, from its"

@@ -21,8 +21,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +35,7 @@ final class LockedTables implements JobKind.Locked {
   private final List<JobLock> locks;
   private final Plan plan;
   private Map<String, LedgerEntry> ledger;
+  private volatile @Nullable SourceGuard guard;
 
   /** Kept for as long as the embedded Flink's operators may ask for them. */
   private final Map<String, Assignment> lent = new HashMap<>();
@@ -73,6 +76,7 @@ final class LockedTables implements JobKind.Locked {
 
   @Override
   public Launch prepare(Consumer<String> notices) throws SQLException, InterruptedException {
+    guard = new SourceGuard(plan, notices);
     ledger = Setup.prepare(plan, notices);
     // A job that only copies starts over, and saved state could hold a flow as finished.
     String state =
@@ -104,6 +108,7 @@ final class LockedTables implements JobKind.Locked {
 
   @Override
   public void keepLock() throws InterruptedException {
+    Optional.ofNullable(guard).ifPresent(SourceGuard::report);
     for (JobLock lock : locks) {
       try {
         lock.keep();
@@ -125,6 +130,7 @@ final class LockedTables implements JobKind.Locked {
 
   @Override
   public void close() {
+    Optional.ofNullable(guard).ifPresent(SourceGuard::close);
     locks.forEach(JobLock::close);
   }
 }

@@ -95,6 +95,9 @@ final class Setup {
   private void prepare(List<Flow> flows) throws SQLException, InterruptedException {
     DestinationDatabase destination = flows.get(0).destination();
     try (Connection connection = destination.connect()) {
+      for (Flow flow : flows) {
+        requireNoGaps(connection, flow);
+      }
       announce(connection, flows);
     }
     Map<String, LogPosition> positions = new HashMap<>();
@@ -125,6 +128,29 @@ final class Setup {
         ledger.put(flow.name(), entry);
       }
       flows.get(0).ledger(connection).write(entries);
+    }
+  }
+
+  /**
+   * The source may have stopped logging a table that is otherwise as it was. Once the log is
+   * revised, nothing would show that some of its changes are missing.
+   */
+  private void requireNoGaps(Connection connection, Flow flow) throws SQLException {
+    Optional<LedgerEntry> started = history.started(flow);
+    if (started.isEmpty() || !mode.follows()) {
+      return;
+    }
+    Set<TableName> gaps =
+        flow.routes().stream()
+            .filter(route -> history.since(flow, route).isPresent())
+            .map(route -> route.source().name())
+            .collect(Collectors.toCollection(HashSet::new));
+    gaps.retainAll(Set.copyOf(flow.log().silentlyAltered()));
+    if (!gaps.isEmpty()) {
+      String cause = PlanOutdatedException.ALTERED;
+      flow.ledger(connection)
+          .markStale(started.get(), route -> gaps.contains(route.outline().source()) ? cause : "");
+      throw new PlanOutdatedException(gaps.iterator().next() + ": " + cause);
     }
   }
 

@@ -30,6 +30,11 @@ public final class TableJobs implements JobKind {
   }
 
   @Override
+  public Valid validateToRun(JobSpec job, Consumer<String> notices) {
+    return new ValidJob(SourceGuard.plan(job, notices));
+  }
+
+  @Override
   public JobStatus status(JobSpec job) {
     return StatusReader.read(job);
   }

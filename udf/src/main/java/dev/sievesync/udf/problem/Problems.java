@@ -1,18 +1,25 @@
 package dev.sievesync.udf.problem;
 
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects problems, so that the user sees all of them at once. */
 public final class Problems {
   private final Set<String> found = new LinkedHashSet<>();
+  private final Set<String> urgent = new LinkedHashSet<>();
   private @Nullable Throwable firstCause;
 
   public void add(String problem) {
+    found.add(problem);
+  }
+
+  /** For harm that is being done now, which is told before the rest. */
+  public void addUrgent(String problem) {
+    urgent.add(problem);
     found.add(problem);
   }
 
@@ -47,7 +54,8 @@ public final class Problems {
 
   public void throwIfAny() {
     if (!found.isEmpty()) {
-      throw new BadInputException(List.copyOf(found), firstCause);
+      throw new BadInputException(
+          Stream.concat(urgent.stream(), found.stream()).distinct().toList(), firstCause);
     }
   }
 }

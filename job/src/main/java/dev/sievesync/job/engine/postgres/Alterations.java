@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.postgres;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -61,9 +62,15 @@ final class Alterations implements Serializable {
     Set<TableName> published = publication.publishedWhole(connection);
     List<TableName> altered =
         LoggedTable.alteredAmong(tables, publication.source().catalog(connection));
+    Set<Long> parents = TableChecks.inheritanceParents(connection, tables);
     return tables.stream()
-        .map(table -> table.schema().name())
-        .filter(name -> altered.contains(name) || !published.contains(name))
+        .map(LoggedTable::schema)
+        .filter(
+            table ->
+                altered.contains(table.name())
+                    || !published.contains(table.name())
+                    || parents.contains(PostgresCatalog.oid(table)))
+        .map(TableSchema::name)
         .toList();
   }
 }

@@ -15,8 +15,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has the source compute the generated columns that the WAL leaves out. Their expressions are
- * immutable, so the logged values give what the row had then, whatever has become of it since.
+ * Has the source compute the generated columns that the stream leaves out: the virtual ones, and
+ * before version 18 the stored ones too. Their expressions are immutable, so the logged values give
+ * what the row had then, whatever has become of it since.
  */
 final class GeneratedValues implements AutoCloseable {
   private final PostgresSource source;
@@ -33,10 +34,11 @@ final class GeneratedValues implements AutoCloseable {
         .toList();
   }
 
-  /** The columns that those are computed from. */
-  static List<Column> inputs(LoggedTable table) {
+  /** The columns that {@code generated} are computed from. */
+  static List<Column> inputs(LoggedTable table, List<Column> generated) {
     Set<String> read =
-        outputs(table).stream()
+        generated.stream()
+            .filter(column -> !column.generation().isEmpty())
             .flatMap(column -> SqlText.columns(column.generation()).stream())
             .collect(Collectors.toSet());
     return table.schema().columns().stream()
@@ -44,14 +46,21 @@ final class GeneratedValues implements AutoCloseable {
         .toList();
   }
 
-  /** Fills in the generated cells of whole rows, in one round trip. */
-  void fill(LoggedTable table, List<byte[][]> rows) throws SQLException {
+  /** Whether any is part of a key, whose old value can only be computed from a whole old row. */
+  static boolean identifyRows(LoggedTable table, List<Column> generated) {
+    return generated.stream()
+        .map(Column::name)
+        .anyMatch(
+            name -> table.identifying().contains(name) || table.schema().key().contains(name));
+  }
+
+  /** Fills in the {@code outputs} of whole rows, in one round trip. */
+  void fill(LoggedTable table, List<Column> outputs, List<byte[][]> rows) throws SQLException {
     if (connection == null) {
       connection = source.connect();
     }
     List<String> names = table.schema().columnNames();
-    List<Column> inputs = inputs(table);
-    List<Column> outputs = outputs(table);
+    List<Column> inputs = inputs(table, outputs);
     BoundRows bound = new BoundRows(inputs);
     int[] places = inputs.stream().mapToInt(input -> names.indexOf(input.name())).toArray();
     List<Row> computed;

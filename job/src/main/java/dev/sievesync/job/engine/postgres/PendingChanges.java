@@ -33,7 +33,7 @@ final class PendingChanges {
     if (relation != null && relation.place() != of.place()) {
       flush();
     }
-    if (!of.hasGenerated()) {
+    if (of.computed().isEmpty()) {
       listener.accept(change);
       return;
     }
@@ -55,7 +55,7 @@ final class PendingChanges {
           .filter(Objects::nonNull)
           .forEach(row -> whole.add(row.cells()));
     }
-    generated.fill(relation.table(), whole);
+    generated.fill(relation.table(), relation.computed(), whole);
     Iterator<byte[][]> filled = whole.iterator();
     for (LogEvent.RowChange change : changes) {
       Row before =

@@ -185,7 +185,7 @@ final class PostgresCatalog implements Catalog {
     return array(tables.stream().map(table -> oid(table.schema())));
   }
 
-  private static String array(Stream<Long> oids) {
+  static String array(Stream<Long> oids) {
     return oids.map(Object::toString).collect(joining(",", "{", "}"));
   }
 

@@ -19,9 +19,41 @@ record Publication(PostgresSource source, String name, List<TableName> tables)
     implements Serializable {
   private static final Set<String> NO_SUCH_TABLE_OR_SCHEMA = Set.of("42P01", "3F000");
 
-  String createStatement() {
-    return "CREATE PUBLICATION %s%s WITH (publish_via_partition_root = true)"
-        .formatted(name, tables.isEmpty() ? "" : " FOR TABLE " + list(tables));
+  /** From this version on, a table may be impossible to update unless they are published. */
+  private static final int PUBLISHES_GENERATED_COLUMNS = 18;
+
+  static boolean canSendGeneratedColumns(Connection connection) throws SQLException {
+    return connection.getMetaData().getDatabaseMajorVersion() >= PUBLISHES_GENERATED_COLUMNS;
+  }
+
+  String createStatement(Connection connection) throws SQLException {
+    return "CREATE PUBLICATION %s%s WITH (publish_via_partition_root = true%s)"
+        .formatted(
+            name,
+            tables.isEmpty() ? "" : " FOR TABLE " + list(tables),
+            canSendGeneratedColumns(connection) ? ", publish_generated_columns = stored" : "");
+  }
+
+  String generatedColumnsStatement() {
+    return "ALTER PUBLICATION %s SET (publish_generated_columns = stored)".formatted(name);
+  }
+
+  /** Whether it could send stored generated columns and does not, as after an upgrade. */
+  boolean omitsGeneratedColumns(Connection connection) throws SQLException {
+    return canSendGeneratedColumns(connection)
+        && Sql.exists(
+            connection,
+            "SELECT 1 FROM pg_publication WHERE pubname = ? AND pubgencols <> 's'",
+            name);
+  }
+
+  /** Returns whether it had to be altered for that, and could be. */
+  boolean sendGeneratedColumns(Connection connection) throws SQLException {
+    boolean due = omitsGeneratedColumns(connection) && mayAlter(connection);
+    if (due) {
+      Sql.execute(connection, generatedColumnsStatement());
+    }
+    return due;
   }
 
   /** There must be a table. */
@@ -29,25 +61,28 @@ record Publication(PostgresSource source, String name, List<TableName> tables)
     return "ALTER PUBLICATION %s SET TABLE %s".formatted(name, list(tables));
   }
 
+  /** Without ONLY, the tables that inherit from these would be published too. */
   private String list(Collection<TableName> names) {
-    return names.stream().map(source::qualify).collect(joining(", "));
+    return names.stream().map(table -> "ONLY " + source.qualify(table)).collect(joining(", "));
   }
 
   void create(Connection connection) throws SQLException {
     if (!isCurrent(connection)) {
-      publish("DROP PUBLICATION IF EXISTS " + name, createStatement());
+      publish("DROP PUBLICATION IF EXISTS " + name, createStatement(connection));
     }
+    sendGeneratedColumns(connection);
   }
 
   /** A dropped table leaves the publication by itself; a renamed one stays until this. */
   void update(Connection connection) throws SQLException {
+    sendGeneratedColumns(connection);
     if (isCurrent(connection)) {
       return;
     }
     Set<TableName> published = publishedWhole(connection);
     if (!tables.isEmpty()) {
       publish(alterStatement());
-    } else if (!published.isEmpty() && isOwned(connection).orElse(false)) {
+    } else if (!published.isEmpty() && mayAlter(connection)) {
       publish("ALTER PUBLICATION %s DROP TABLE %s".formatted(name, list(published)));
     }
   }
@@ -93,11 +128,17 @@ record Publication(PostgresSource source, String name, List<TableName> tables)
             name));
   }
 
-  /** Empty if it does not exist. */
+  boolean mayAlter(Connection connection) throws SQLException {
+    return isOwned(connection).orElse(false);
+  }
+
+  /** Empty if it does not exist. A session that is read only cannot act as its owner. */
   private Optional<Boolean> isOwned(Connection connection) throws SQLException {
     return Sql.first(
         connection,
-        "SELECT pg_has_role(pubowner, 'USAGE') FROM pg_publication WHERE pubname = ?",
+        "SELECT pg_has_role(pubowner, 'USAGE') AND NOT"
+            + " current_setting('transaction_read_only')::boolean FROM pg_publication WHERE pubname"
+            + " = ?",
         row -> row.getBoolean(1),
         name);
   }

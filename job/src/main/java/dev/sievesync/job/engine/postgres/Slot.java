@@ -145,6 +145,19 @@ final class Slot implements ChangeLog {
   }
 
   @Override
+  public boolean protectWrites(Consumer<String> notices) throws SQLException {
+    try (Connection connection = source.connect()) {
+      boolean changed = new PublicationGuard(publication(), connection).protect(notices);
+      // A generated column may come later, while no job is watching. Before the job has its slot,
+      // though, the publication must stay older than the one that startFrom names.
+      if (Sql.exists(connection, "SELECT 1 FROM pg_replication_slots WHERE slot_name = ?", name)) {
+        publication().sendGeneratedColumns(connection);
+      }
+      return changed;
+    }
+  }
+
+  @Override
   public List<TableName> silentlyAltered() throws SQLException {
     try (Connection connection = source.connect()) {
       requireUsable(connection);

@@ -1,45 +1,14 @@
 package dev.sievesync.job.engine.postgres;
 
 import dev.sievesync.job.engine.ChangeLog.Stage;
-import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.problem.Problems;
-import dev.sievesync.udf.row.Column;
-import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.Map;
-import java.util.TreeSet;
 
 /** What logical decoding needs of the server, the user and each table. */
 final class SlotChecks {
   private static final int OLDEST_VERSION = 13;
-
-  private static final String TABLE =
-      """
-      SELECT relpersistence = 'p' AS logged, relkind = 'r' AND EXISTS (
-          SELECT 1 FROM pg_inherits WHERE inhparent = c.oid) AS inherited,
-        pg_has_role(relowner, 'USAGE') AS owned, oid
-      FROM pg_class c WHERE oid = ANY (?::oid[])
-      """;
-
-  /** The table and its partitions, each of which logs old rows by its own replica identity. */
-  private static final String IDENTITIES =
-      """
-      SELECT c.oid::regclass::text, relreplident = 'f', ARRAY(
-        SELECT attname::text FROM pg_index, unnest(indkey::int2[]) WITH ORDINALITY k(number, place), pg_attribute
-        WHERE indrelid = c.oid AND attrelid = c.oid AND attnum = number AND place <= indnkeyatts
-          AND indimmediate AND indisvalid
-          AND CASE relreplident WHEN 'd' THEN indisprimary WHEN 'i' THEN indisreplident END), root
-      FROM unnest(?::oid[]) root,
-        LATERAL (SELECT root UNION SELECT relid FROM pg_partition_tree(root)) part(id)
-        JOIN pg_class c ON c.oid = id
-      """;
-
-  private record Facts(boolean logged, boolean inherited, boolean owned) {}
-
-  private record Identity(String table, boolean full, List<String> columns) {}
 
   private final Slot slot;
   private final Connection connection;
@@ -59,16 +28,29 @@ final class SlotChecks {
               + " or later. Upgrade, or use `mode: full`.");
       return;
     }
+    Publication publication = slot.publication();
+    new PublicationGuard(publication, connection).problems().forEach(problems::addUrgent);
     checkServer();
-    boolean mayPublish = checkTables();
+    boolean hasStoredColumns = new TableChecks(connection, problems).run(slot.tables());
+    if (hasStoredColumns
+        && publication.omitsGeneratedColumns(connection)
+        && !publication.mayAlter(connection)) {
+      problems.add(
+          "source: the job's publication leaves out stored generated columns, which can make"
+              + " updates of their tables fail. Have its owner run: "
+              + publication.generatedColumnsStatement()
+              + ";");
+    }
     if (stage == Stage.CREATED) {
       slot.damage(connection).ifPresent(problems::add);
-      checkPublishing(mayPublish, slot.publication().alterStatement());
+      checkPublishing(publication.mayAlter(connection), publication.alterStatement());
     } else {
       checkRoom(stage);
       checkPublishing(
-          mayPublish && holds("has_database_privilege(current_database(), 'CREATE')"),
-          slot.publication().createStatement());
+          holds(
+              "has_database_privilege(current_database(), 'CREATE')"
+                  + " AND NOT current_setting('transaction_read_only')::boolean"),
+          publication.createStatement(connection));
     }
   }
 
@@ -126,93 +108,22 @@ final class SlotChecks {
     }
   }
 
-  private void checkPublishing(boolean allowed, String statement) throws SQLException {
-    if (!allowed && !slot.tables().isEmpty() && !slot.publication().isCurrent(connection)) {
+  private void checkPublishing(boolean mayPublish, String statement) throws SQLException {
+    boolean ownsTables =
+        !Sql.exists(
+            connection,
+            "SELECT 1 FROM pg_class WHERE oid = ANY (?::oid[]) AND NOT pg_has_role(relowner,"
+                + " 'USAGE')",
+            PostgresCatalog.oids(slot.tables()));
+    if (!(mayPublish && ownsTables)
+        && !slot.tables().isEmpty()
+        && !slot.publication().isCurrent(connection)) {
       problems.add(
-          "source: to publish the tables, the user must own them and have CREATE on the database."
-              + " Or have their owner run: "
+          "source: to publish the tables, the user must own them and the publication, have CREATE"
+              + " on the database, and not be read only. Or have their owner run: "
               + statement
               + ";");
     }
-  }
-
-  /**
-   * Returns whether the user owns them all. One that was dropped just now is noticed when the job
-   * is set up.
-   */
-  private boolean checkTables() throws SQLException {
-    String oids = PostgresCatalog.oids(slot.tables());
-    Sql.execute(connection, "SET jit = off");
-    Map<Long, List<Facts>> facts =
-        Sql.grouped(
-            connection,
-            TABLE,
-            row -> row.getLong(4),
-            row -> new Facts(row.getBoolean(1), row.getBoolean(2), row.getBoolean(3)),
-            oids);
-    Map<Long, List<Identity>> identities =
-        Sql.grouped(
-            connection,
-            IDENTITIES,
-            row -> row.getLong(4),
-            row ->
-                new Identity(row.getString(1), row.getBoolean(2), PostgresCatalog.strings(row, 3)),
-            oids);
-    for (LoggedTable table : slot.tables()) {
-      long oid = PostgresCatalog.oid(table.schema());
-      facts.getOrDefault(oid, List.of()).forEach(own -> checkTable(table, own));
-      checkIdentity(table, identities.getOrDefault(oid, List.of()));
-    }
-    return facts.values().stream().flatMap(List::stream).allMatch(Facts::owned);
-  }
-
-  private void checkTable(LoggedTable table, Facts facts) {
-    TableName name = table.schema().name();
-    if (!facts.logged()) {
-      problems.add(
-          name
-              + ": the table is unlogged, so its changes are not in the WAL. Run: ALTER TABLE "
-              + slot.source().qualify(name)
-              + " SET LOGGED;");
-    }
-    if (facts.inherited()) {
-      problems.add(
-          name
-              + ": other tables inherit from it, and the WAL does not show their rows as its own."
-              + " Exclude it, or use `mode: full`.");
-    }
-    GeneratedValues.outputs(table).stream()
-        .filter(column -> SqlText.columns(column.generation()).contains("tableoid"))
-        .forEach(
-            column ->
-                problems.add(
-                    "%s: \"%s\" is generated from tableoid, which is not in the WAL. List it under ColumnExcludes and keep it out of the filter."
-                        .formatted(name, column.name())));
-  }
-
-  /** Publishing a table that has no replica identity would make the application's updates fail. */
-  private void checkIdentity(LoggedTable table, List<Identity> identities) {
-    // With the root's identity FULL and a partition's not, old rows would look whole and not be.
-    boolean anyFull = identities.stream().anyMatch(Identity::full);
-    for (Identity identity : identities) {
-      if (!identity.full()
-          && (anyFull
-              || needsWholeRows(table)
-              || !identity.columns().containsAll(table.identifying()))) {
-        problems.add(
-            "%s: updates and deletes do not log the old values of %s. Run: ALTER TABLE %s REPLICA IDENTITY FULL;"
-                .formatted(
-                    table.schema().name(), new TreeSet<>(table.identifying()), identity.table()));
-      }
-    }
-  }
-
-  /** The old value of a generated key can only be computed from a whole old row. */
-  static boolean needsWholeRows(LoggedTable table) {
-    return GeneratedValues.outputs(table).stream()
-        .map(Column::name)
-        .anyMatch(
-            name -> table.identifying().contains(name) || table.schema().key().contains(name));
   }
 
   private String setting(String name) throws SQLException {

@@ -85,7 +85,7 @@ record StartSlot(Slot own, String name, Connection connection) {
         own.publication().isCurrent(connection)
             ? ""
             : " Run: DROP PUBLICATION IF EXISTS %s; %s; and only then go on."
-                .formatted(own.name(), own.publication().createStatement());
+                .formatted(own.name(), own.publication().createStatement(connection));
     return new BadInputException(
         "startFrom %s: %s.%s Make a new logical slot in the database %s, validate again, and take the dump from the slot's snapshot."
             .formatted(name, cause, publish, own.source().name()));

@@ -38,11 +38,15 @@ final class WalRelations extends RelationAwarePostgresSchema {
   private final Map<Integer, Relation> relations = new HashMap<>();
   private final List<LoggedTable> tables;
 
+  /** A column of a Relation message. */
+  private record Sent(boolean identifies, String name, String type) {}
+
   /**
    * A logged table as the stream sends it.
    *
    * @param columns for each column in the stream, its place in the table, or -1 if not needed
    * @param oldColumns the same for an old row
+   * @param computed the needed generated columns that the stream leaves out
    * @param enums the places in the table of the needed enum columns
    * @param mismatch how it differs from the planned table; else empty
    */
@@ -52,7 +56,7 @@ final class WalRelations extends RelationAwarePostgresSchema {
       List<Integer> columns,
       List<Integer> oldColumns,
       Table asText,
-      boolean hasGenerated,
+      List<Column> computed,
       List<Integer> enums,
       String mismatch) {
     /** The stream does not tell of a label that was added or renamed. */
@@ -109,22 +113,31 @@ final class WalRelations extends RelationAwarePostgresSchema {
     List<String> names = table.schema().columnNames();
     List<String> types = PostgresCatalog.wireTypes(table.schema());
     List<Integer> columns = new ArrayList<>();
+    List<Sent> sent = new ArrayList<>();
+    for (int i = message.getShort(); i > 0; i--) {
+      sent.add(
+          new Sent(
+              (message.get() & 1) != 0,
+              string(message),
+              Integer.toUnsignedString(message.getInt()) + ":" + message.getInt()));
+    }
+    List<Column> computed =
+        GeneratedValues.outputs(table).stream()
+            .filter(column -> sent.stream().noneMatch(each -> each.name().equals(column.name())))
+            .toList();
     Set<String> missing = new HashSet<>(table.needed());
-    GeneratedValues.inputs(table).forEach(column -> missing.add(column.name()));
-    List<String> generated = GeneratedValues.outputs(table).stream().map(Column::name).toList();
-    missing.removeAll(generated);
-    if (!fullIdentity && SlotChecks.needsWholeRows(table)) {
+    GeneratedValues.inputs(table, computed).forEach(column -> missing.add(column.name()));
+    computed.forEach(column -> missing.remove(column.name()));
+    if (!fullIdentity && GeneratedValues.identifyRows(table, computed)) {
       mismatch = "its key or replica identity was altered at the source";
     }
     TableEditor asText = Table.editor().tableId(new TableId(null, "wal", "t" + place));
-    for (int i = message.getShort(); i > 0; i--) {
-      boolean identifies = (message.get() & 1) != 0;
-      String name = string(message);
-      String type = Integer.toUnsignedString(message.getInt()) + ":" + message.getInt();
+    for (Sent each : sent) {
+      String name = each.name();
       int column = names.indexOf(name);
-      if (column < 0 || !types.get(column).equals(type) || generated.contains(name)) {
+      if (column < 0 || !types.get(column).equals(each.type())) {
         mismatch = "the column \"" + name + "\" was added or altered at the source";
-      } else if (!fullIdentity && !identifies && table.identifying().contains(name)) {
+      } else if (!fullIdentity && !each.identifies() && table.identifying().contains(name)) {
         mismatch = "its key or replica identity was altered at the source";
       }
       asText.addColumn(
@@ -142,13 +155,13 @@ final class WalRelations extends RelationAwarePostgresSchema {
                 .map(
                     column ->
                         column < 0
-                                || !generated.isEmpty()
+                                || !computed.isEmpty()
                                 || table.neededWhenOld().contains(names.get(column))
                             ? column
                             : -1)
                 .toList(),
             asText.create(),
-            !generated.isEmpty(),
+            computed,
             columns.stream()
                 .filter(
                     column ->
