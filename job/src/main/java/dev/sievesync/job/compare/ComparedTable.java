@@ -7,6 +7,7 @@ import dev.sievesync.job.verify.Tally;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.StoredText;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -121,9 +122,13 @@ final class ComparedTable {
 
   private @Nullable String show(Row row, int cell, int column) {
     byte[] value = row.bytes(cell);
-    return value == null
-        ? null
-        : Difference.show(value, first.layout().get(column).type().kind() == Kind.BINARY);
+    if (value == null) {
+      return null;
+    }
+    Kind kind = first.layout().get(column).type().kind();
+    return StoredText.isSpelling(kind, value)
+        ? Difference.show(StoredText.parse(value).bytes(), true)
+        : Difference.show(value, kind == Kind.BINARY);
   }
 
   synchronized void count(Difference.Type type) {

@@ -11,6 +11,7 @@ import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.StoredText;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,20 +52,24 @@ final class Readings {
         route.keyColumns());
   }
 
-  /** What the job was told to write as NULL is expected as NULL. */
+  /** A value is expected as the job writes it: converted, or as NULL where it was told to. */
   private Reading.Respelling expected(Target.Feed feed, int place) {
     Route route = feed.route();
     String name = route.targetNames().get(place);
     UnaryOperator<byte[]> spelling = spelling(name);
     Optional<ValueLimits.Limit> limit =
         Optional.ofNullable(found.get(name))
-            .filter(column -> unfit == Unfit.SET_NULL && !route.key().contains(place))
+            .filter(column -> !route.key().contains(place))
+            .filter(
+                column ->
+                    unfit == Unfit.SET_NULL
+                        || StoredText.mayOccurIn(route.layout().get(place).type()))
             .flatMap(
                 column ->
                     pairing
                         .destination()
                         .valueLimits()
-                        .of(feed.source(), route.layout().get(place).type(), column.type()));
+                        .of(feed.source(), route, place, column.type()));
     if (limit.isEmpty()) {
       return spelling::apply;
     }
@@ -73,7 +78,10 @@ final class Readings {
             .formatted(pairing.name(), name);
     return value -> {
       if (limit.get().objection(value) == null) {
-        return spelling.apply(value);
+        return spelling.apply(limit.get().converted(value));
+      }
+      if (unfit == Unfit.STOP) {
+        return value;
       }
       notes.accept(note);
       return null;

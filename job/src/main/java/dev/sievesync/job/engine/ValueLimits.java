@@ -2,6 +2,7 @@ package dev.sievesync.job.engine;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.ColumnType;
 import java.time.YearMonth;
 import java.util.Optional;
@@ -13,10 +14,30 @@ public interface ValueLimits {
   interface Limit {
     /** Why a value, spelt as in a {@link Row}, does not fit; null if it does. */
     @Nullable String objection(byte[] value);
+
+    /** A value that fits, as it is to be written. */
+    default byte[] converted(byte[] value) {
+      return value;
+    }
   }
 
   /** Empty if a column of type {@code to} holds every value of the source's type {@code from}. */
   Optional<Limit> of(Database origin, ColumnType from, ColumnType to);
+
+  /**
+   * The same, with what a change of character set adds.
+   *
+   * @param place the column's in the route's layout
+   */
+  default Optional<Limit> of(Database origin, Route route, int place, ColumnType to) {
+    ColumnType from = route.layout().get(place).type();
+    Optional<Limit> own = of(origin, from, to);
+    return TextConversion.isNeeded(from, to)
+        ? Optional.of(
+            new TextConversion(
+                from, route.key().contains(place) || route.sourceKey().contains(place), own))
+        : own;
+  }
 
   /** The limit that leaves out zero and impossible dates, of values with a year of four digits. */
   static @Nullable String calendarDate(byte[] value) {

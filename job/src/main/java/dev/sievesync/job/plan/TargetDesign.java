@@ -58,9 +58,7 @@ final class TargetDesign {
         boolean mayBeMapped =
             unfit == Unfit.SET_NULL
                 && !route.key().contains(i)
-                && limits
-                    .of(feed.source(), route.layout().get(i).type(), chosen.type())
-                    .isPresent();
+                && limits.of(feed.source(), route, i, chosen.type()).isPresent();
         Column column = new Column(chosen.name(), chosen.type(), chosen.nullable() || mayBeMapped);
         wanted.merge(column.name(), column, (a, b) -> wider(a, b, route));
       }

@@ -7,6 +7,7 @@ import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.StoredText;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -33,7 +34,7 @@ final class UnfitValues {
       int place = i;
       Column column = flow.target(route).column(route.targetNames().get(place));
       limits
-          .of(flow.source(), route.layout().get(place).type(), column.type())
+          .of(flow.source(), route, place, column.type())
           .ifPresent(limit -> checks.add(new Check(place, column, limit)));
     }
   }
@@ -60,6 +61,7 @@ final class UnfitValues {
     for (Check check : checks) {
       String objection = objection(check, row);
       if (objection == null) {
+        fitted = converted(check, fitted);
         continue;
       }
       String problem =
@@ -88,6 +90,16 @@ final class UnfitValues {
               IntStream.range(0, row.width()).map(i -> i == check.place() ? -1 : i).toArray());
     }
     return fitted;
+  }
+
+  private Row converted(Check check, Row row) {
+    int place = check.place();
+    if (!StoredText.isAt(row, place, route.layout().get(place).type())) {
+      return row;
+    }
+    byte[][] cells = row.cells();
+    cells[place] = check.limit().converted(cells[place]);
+    return new Row(cells);
   }
 
   private boolean isKey(Check check) {

@@ -3,6 +3,7 @@ package dev.sievesync.udf.filter;
 import dev.sievesync.udf.filter.LocalJudge.Verdict;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.StoredText;
 import dev.sievesync.udf.row.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -51,6 +52,16 @@ public record CompiledFilter(
     };
   }
 
+  /** Java knows text by its Unicode characters alone. */
+  private boolean hasStoredText(Row values) {
+    for (int i = 0; i < columns.size(); i++) {
+      if (StoredText.isAt(values, i, columns.get(i).type())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private boolean[] judge(List<Row> rows, int[] places, SourceVerdicts verdicts)
       throws SQLException {
     boolean[] keep = new boolean[rows.size()];
@@ -58,7 +69,8 @@ public record CompiledFilter(
     List<Integer> askedAt = new ArrayList<>();
     for (int i = 0; i < keep.length; i++) {
       Row values = rows.get(i).project(places);
-      Verdict verdict = local == null ? Verdict.ASK_SOURCE : local.judge(values);
+      Verdict verdict =
+          local == null || hasStoredText(values) ? Verdict.ASK_SOURCE : local.judge(values);
       keep[i] = verdict == Verdict.KEEP;
       if (verdict == Verdict.ASK_SOURCE) {
         asked.add(values);

@@ -7,6 +7,7 @@ import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.StoredText;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.io.Serializable;
@@ -105,15 +106,17 @@ public record Route(
             place -> {
               Column column = layout.get(place);
               byte[] value = row.bytes(place);
-              String text =
-                  value == null
-                      ? "NULL"
-                      : column.type().kind() == Kind.BINARY
-                          ? "0x" + HexFormat.of().formatHex(value)
-                          : new String(value, UTF_8);
+              String text = value == null ? "NULL" : show(column.type().kind(), value);
               return column.name() + " = " + StringUtils.abbreviate(text, LONGEST_SHOWN_VALUE);
             })
         .collect(joining(", "));
+  }
+
+  private static String show(Kind kind, byte[] value) {
+    if (StoredText.isSpelling(kind, value)) {
+      return show(Kind.BINARY, StoredText.parse(value).bytes());
+    }
+    return kind == Kind.BINARY ? "0x" + HexFormat.of().formatHex(value) : new String(value, UTF_8);
   }
 
   /** The written columns under their destination names, with their source types. */

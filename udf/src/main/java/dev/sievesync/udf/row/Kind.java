@@ -12,7 +12,7 @@ public enum Kind {
   FLOAT,
   /** Text that parses to exactly the 64-bit value. */
   DOUBLE,
-  /** The text as a SELECT returns it. */
+  /** The text as a SELECT returns it, or {@link StoredText}, which a label can be too. */
   TEXT,
   /** The label. */
   ENUM,

@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.row.ColumnType;
 import java.nio.charset.Charset;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -12,8 +13,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns logged text into the UTF-8 that a SELECT returns. Java's tables for the legacy character
- * sets differ from the server's, so the server converts what is not plain.
+ * Spells logged text as {@link MySqlCharsets} does selected text. Java's tables for the legacy
+ * character sets differ from the server's, so the server converts what is not plain.
  */
 final class BinlogCharsets implements AutoCloseable {
   private static final Set<String> UTF8 = Set.of("utf8", "utf8mb3", "utf8mb4");
@@ -39,12 +40,19 @@ final class BinlogCharsets implements AutoCloseable {
     return table.toString();
   }
 
-  byte[] toUtf8(String charset, byte[] text) throws SQLException {
-    if (UTF8.contains(charset) || (isAscii(text) && !NOT_ASCII_BASED.contains(charset))) {
+  byte[] spell(ColumnType type, byte[] text) throws SQLException {
+    String charset = type.charset();
+    if (UTF8.contains(charset) || (!NOT_ASCII_BASED.contains(charset) && isAscii(charset, text))) {
       return text;
     }
+    if (charset.equals(MySqlCharsets.BINARY)) {
+      return MySqlCharsets.read(text, type);
+    }
     if (!charset.equals("latin1")) {
-      return ask("SELECT CONVERT(UNHEX(?) USING " + MySqlDatabase.quoted(charset) + ")", text);
+      String query =
+          "SELECT %s FROM (SELECT CONVERT(UNHEX(?) USING %s) logged) one"
+              .formatted(MySqlCharsets.select("logged", type), MySqlDatabase.quoted(charset));
+      return MySqlCharsets.read(ask(query, text), type);
     }
     char[] characters = new char[text.length];
     for (int i = 0; i < text.length; i++) {
@@ -69,9 +77,10 @@ final class BinlogCharsets implements AutoCloseable {
         .get(0);
   }
 
-  private static boolean isAscii(byte[] text) {
+  /** A backslash that goes from sjis to Unicode comes back as another character, 815F. */
+  private static boolean isAscii(String charset, byte[] text) {
     for (byte b : text) {
-      if (b < 0) {
+      if (b < 0 || (b == '\\' && charset.equals("sjis"))) {
         return false;
       }
     }

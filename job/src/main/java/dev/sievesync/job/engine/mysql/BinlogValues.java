@@ -69,7 +69,7 @@ final class BinlogValues {
           "is stored in an old format. Rebuild the table with ALTER TABLE ... FORCE.");
     }
     if (isNeeded
-        && type.charset().equals("utf8mb4")
+        && type.charset().matches("utf(8mb4|16|16le|32)")
         && type.labels().stream().anyMatch(label -> label.contains("?"))) {
       return Optional.of(
           "has a label with ?, which is also how the catalog shows an emoji. Exclude the column, or"
@@ -126,6 +126,12 @@ final class BinlogValues {
   private static Speller speller(ColumnType type, BinlogCharsets charsets) {
     int size = (int) type.size();
     List<String> labels = type.labels();
+    List<byte[]> stored = MySqlLabels.stored(type);
+    if (!stored.isEmpty()) {
+      return cell ->
+          charsets.spell(
+              type, MySqlLabels.valueOf(type.kind(), stored, ((Number) cell).longValue()));
+    }
     return switch (type.kind()) {
       case INTEGER -> {
         long mask = -1L >>> (Long.SIZE - size);
@@ -135,7 +141,7 @@ final class BinlogValues {
       }
       case DECIMAL -> cell -> utf8(((BigDecimal) cell).setScale(type.scale()).toPlainString());
       case FLOAT, DOUBLE -> cell -> MySqlText.ofDouble(((Number) cell).doubleValue());
-      case TEXT -> cell -> charsets.toUtf8(type.charset(), (byte[]) cell);
+      case TEXT -> cell -> charsets.spell(type, (byte[]) cell);
       // Number 0 is what a lenient session stores for a label that the column lacks.
       case ENUM -> cell -> utf8((int) cell == 0 ? "" : labels.get((int) cell - 1));
       case SET ->

@@ -11,6 +11,7 @@ import dev.sievesync.job.engine.TabSeparated;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.StoredText;
 import dev.sievesync.udf.row.TableName;
 import java.io.InputStream;
 import java.sql.Connection;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** Writes with LOAD DATA LOCAL. */
 record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkWriter {
@@ -40,6 +42,9 @@ record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkW
 
   @Override
   public boolean load(TableName table, List<Column> columns, List<Row> rows) throws SQLException {
+    if (hasStoredText(columns, rows)) {
+      return false;
+    }
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       try {
@@ -99,6 +104,14 @@ record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkW
                 key.stream().map(staged).collect(joining(", ")),
                 MySqlDestination.onDuplicateKey(names, key)));
     return true;
+  }
+
+  /** A load has one character set for all its values. */
+  private static boolean hasStoredText(List<Column> columns, List<Row> rows) {
+    return IntStream.range(0, columns.size())
+        .filter(i -> StoredText.mayOccurIn(columns.get(i).type()))
+        .anyMatch(
+            i -> rows.stream().anyMatch(row -> StoredText.isAt(row, i, columns.get(i).type())));
   }
 
   private String loadData(TableName table, List<Column> columns) {

@@ -10,6 +10,7 @@ import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -106,8 +107,14 @@ final class MySqlCatalog implements Catalog {
                     ""));
     Map<TableName, List<IndexPart>> parts = columns.isEmpty() ? Map.of() : indexParts(tables);
     Map<TableName, TableSchema> found = new HashMap<>();
-    columns.forEach(
-        (table, own) -> found.put(table, schema(table, own, parts.getOrDefault(table, List.of()))));
+    for (Map.Entry<TableName, List<Column>> entry : columns.entrySet()) {
+      TableName table = entry.getKey();
+      List<Column> own = new ArrayList<>();
+      for (Column column : entry.getValue()) {
+        own.add(MySqlLabels.corrected(connection, table, column));
+      }
+      found.put(table, schema(table, own, parts.getOrDefault(table, List.of())));
+    }
     return found;
   }
 

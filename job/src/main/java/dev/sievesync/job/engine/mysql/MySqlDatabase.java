@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -120,7 +121,14 @@ class MySqlDatabase implements Database {
       case BITS ->
           statement.setBigDecimal(
               parameter, new BigDecimal(new BigInteger(new String(value, US_ASCII), 2)));
-      default -> statement.setString(parameter, MySqlText.forWriting(kind, value));
+      default -> {
+        Optional<byte[]> bytes = MySqlCharsets.asBytes(kind, value);
+        if (bytes.isPresent()) {
+          statement.setBytes(parameter, bytes.get());
+        } else {
+          statement.setString(parameter, MySqlText.forWriting(kind, value));
+        }
+      }
     }
   }
 

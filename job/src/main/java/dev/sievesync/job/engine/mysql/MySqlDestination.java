@@ -15,6 +15,7 @@ import dev.sievesync.job.engine.TableDesigner;
 import dev.sievesync.job.engine.ValueLimits;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.StoredText;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -159,7 +160,12 @@ public class MySqlDestination extends MySqlDatabase implements DestinationDataba
                 (column.type().kind() == Kind.INTEGER
                         ? "IFNULL(%s, 'null')"
                         : "IFNULL(SHA2(CONCAT(%s), 256), 'null')")
-                    .formatted(rowSelect().expression(column)))
+                    // Text is digested as it is stored; a strict DELETE would fail on converting
+                    // it.
+                    .formatted(
+                        StoredText.mayOccurIn(column.type())
+                            ? quote(column.name())
+                            : rowSelect().expression(column)))
         .collect(joining(", ", "SHA2(CONCAT_WS(',', ", "), 256)"));
   }
 

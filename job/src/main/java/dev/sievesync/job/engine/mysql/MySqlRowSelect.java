@@ -25,6 +25,7 @@ final class MySqlRowSelect implements RowSelect {
       case INSTANT -> "UNIX_TIMESTAMP(" + name + ")";
       case BITS -> "LPAD(BIN(" + name + " + 0), " + type.size() + ", '0')";
       case INTEGER, DECIMAL -> type.declaration().contains("zerofill") ? name + " + 0" : name;
+      case TEXT, ENUM, SET -> MySqlCharsets.select(name, type);
       default -> name;
     };
   }
@@ -42,6 +43,7 @@ final class MySqlRowSelect implements RowSelect {
             new BigDecimal(new String(value, US_ASCII)).movePointRight(6).longValueExact();
         yield MySqlText.ofInstant(micros / 1_000_000, (int) (micros % 1_000_000), type.scale());
       }
+      case TEXT, ENUM, SET -> MySqlCharsets.read(value, type);
       default -> value;
     };
   }

@@ -33,6 +33,8 @@ final class MySqlTypes {
         };
     int scale = row.getInt(kind == Kind.DECIMAL ? "NUMERIC_SCALE" : "DATETIME_PRECISION");
     boolean labelled = kind == Kind.ENUM || kind == Kind.SET;
+    // Oracle MySQL names no character set for binary labels.
+    String unnamed = labelled ? MySqlCharsets.BINARY : "";
     return new ColumnType(
         kind,
         name,
@@ -40,8 +42,8 @@ final class MySqlTypes {
         size,
         scale,
         !labelled && declaration.contains(" unsigned"),
-        requireNonNullElse(row.getString("CHARACTER_SET_NAME"), ""),
-        requireNonNullElse(row.getString("COLLATION_NAME"), ""),
+        requireNonNullElse(row.getString("CHARACTER_SET_NAME"), unnamed),
+        requireNonNullElse(row.getString("COLLATION_NAME"), unnamed),
         labelled ? labels(declaration) : List.of());
   }
 
