@@ -20,16 +20,20 @@ class ExamplesIT extends Stories {
   @BeforeEach
   void createShop() {
     source.execute(
-        "CREATE OR REPLACE DATABASE shop",
-        "CREATE OR REPLACE DATABASE shard_0",
-        "CREATE OR REPLACE DATABASE shard_1",
+        "DROP DATABASE IF EXISTS shop",
+        "CREATE DATABASE shop",
+        "DROP DATABASE IF EXISTS shard_0",
+        "CREATE DATABASE shard_0",
+        "DROP DATABASE IF EXISTS shard_1",
+        "CREATE DATABASE shard_1",
         "USE shop",
         "CREATE TABLE customers (id int PRIMARY KEY, region char(2), email varchar(50))",
         "INSERT INTO customers VALUES (1, 'de', 'a@example.org'), (2, 'US', 'b@example.org'), (3,"
             + " 'FR', 'c@example.test')",
         "CREATE TABLE orders (id int PRIMARY KEY, region char(2), placed date, card varchar(20))",
-        "INSERT INTO orders SELECT seq, elt(seq % 3 + 1, 'DE', 'US', 'nl'), '2021-12-01' + INTERVAL"
-            + " seq * 10 DAY, '4000' FROM seq_1_to_20",
+        "INSERT INTO orders SELECT n, elt(n % 3 + 1, 'DE', 'US', 'nl'), '2021-12-01' + INTERVAL"
+            + " n * 10 DAY, '4000' FROM "
+            + source.engine.series(20),
         "CREATE TABLE tmp_import (n int)",
         "CREATE TABLE shard_0.payments (id int PRIMARY KEY) SELECT 1 AS id",
         "CREATE TABLE shard_1.payments (id int PRIMARY KEY) SELECT 2 AS id");

@@ -42,13 +42,15 @@ abstract class KeyStories extends Stories {
   @Test
   void binaryAndUuidKeysSpanRangesAndAreUpdatedDuringTheCopy() throws Exception {
     String rows = " FROM " + source.engine.series(60_000);
+    String digest = source.engine.digest("concat(n)");
     source.execute(
         "CREATE TABLE by_bytes (k %s PRIMARY KEY, id int UNIQUE, n int)"
             .formatted(source.engine.shortBinary()),
-        "CREATE TABLE by_uuid (k uuid PRIMARY KEY, id int UNIQUE, n int)",
-        "INSERT INTO by_bytes SELECT " + source.engine.unhex("md5(concat(n))") + ", n, 0" + rows,
-        "INSERT INTO by_uuid SELECT CAST(concat(substr(md5(concat(n)), 1, 12), '4000a000',"
-            + " substr(md5(concat(n)), 21)) AS uuid), n, 0"
+        "CREATE TABLE by_uuid (k %s PRIMARY KEY, id int UNIQUE, n int)"
+            .formatted(source.engine.uuid()),
+        "INSERT INTO by_bytes SELECT " + source.engine.unhex(digest) + ", n, 0" + rows,
+        "INSERT INTO by_uuid SELECT CAST(concat(substr(%1$s, 1, 12), '4000a000', substr(%1$s, 21)) AS %2$s), n, 0"
+                .formatted(digest, source.engine.uuid())
             + rows);
     scenario.wholeJob();
     CompletableFuture<Outcome> copy =

@@ -11,7 +11,7 @@ import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.TestEngine;
-import dev.sievesync.job.testing.filter.AwkwardMariaDb;
+import dev.sievesync.job.testing.filter.AwkwardMySql;
 import dev.sievesync.job.testing.filter.AwkwardPostgres;
 import dev.sievesync.job.testing.filter.AwkwardTable;
 import dev.sievesync.job.testing.filter.RandomConditions;
@@ -45,7 +45,7 @@ class FiltersThroughTheLogIT {
   void fromMariaDb() throws Exception {
     check(
         new MySqlTestEngine(),
-        AwkwardMariaDb.TABLE,
+        AwkwardMySql.TABLE,
         "SET sql_mode = DEFAULT, time_zone = DEFAULT",
         "SET sql_mode = ''");
   }

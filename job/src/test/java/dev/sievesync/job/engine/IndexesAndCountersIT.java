@@ -161,7 +161,9 @@ class IndexesAndCountersIT {
       scenario.job(RENAMING);
       scenario.run().succeeded("words is not built", "is a hash index");
       source.execute(
-          "INSERT INTO t (id, body) SELECT 50, group_concat(md5(seq)) FROM seq_1_to_400");
+          "SET group_concat_max_len = 100000",
+          "INSERT INTO t (id, body) SELECT 50, group_concat(sha2(n, 256)) FROM "
+              + source.engine.series(200));
       scenario.sync();
 
       scenario.assertSame("SELECT id, body FROM t");

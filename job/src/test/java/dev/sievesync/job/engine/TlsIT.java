@@ -2,7 +2,6 @@ package dev.sievesync.job.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.demo.ThrowawayMariaDb;
 import dev.sievesync.job.demo.ThrowawayPostgres;
 import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.testing.PostgresTestEngine;
@@ -37,7 +36,7 @@ class TlsIT extends Stories {
     }
     Path pem = certificate.installIn(data);
     try (ThrowawayServer secure =
-            ThrowawayMariaDb.start(
+            Servers.startMySql(
                 "--ssl-cert=" + pem,
                 "--ssl-key=" + data.resolve("server.key"),
                 "--require-secure-transport=ON",

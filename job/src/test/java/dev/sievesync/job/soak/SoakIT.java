@@ -23,7 +23,7 @@ class SoakIT {
   @TempDir Path folder;
 
   @Test
-  void fromMariaDb() throws Exception {
+  void fromMySql() throws Exception {
     soak(new MySqlTestEngine(), new PostgresTestEngine(), 0);
   }
 

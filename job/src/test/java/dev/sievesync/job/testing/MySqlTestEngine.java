@@ -114,6 +114,33 @@ public class MySqlTestEngine implements TestEngine {
     return "varbinary(32)";
   }
 
+  /** Oracle MySQL 9 has no md5. */
+  @Override
+  public String digest(String value) {
+    return "left(sha2(" + value + ", 256), 32)";
+  }
+
+  @Override
+  public String uuid() {
+    return ServerVersion.MARIADB.isUnderTest() ? "uuid" : "char(36)";
+  }
+
+  /** The server's binlog file and the end of it. */
+  public static List<String> binlogEnd(Side side) {
+    String show =
+        ServerVersion.MARIADB.isUnderTest() ? "SHOW MASTER STATUS" : "SHOW BINARY LOG STATUS";
+    return List.of(side.rows(show).get(0).split("\\|", -1)).subList(0, 2);
+  }
+
+  /** The GTIDs of all that the server has logged. */
+  public static String loggedGtids(Side side) {
+    return side.rows(
+            ServerVersion.MARIADB.isUnderTest()
+                ? "SELECT @@gtid_binlog_pos"
+                : "SELECT @@GLOBAL.gtid_executed")
+        .get(0);
+  }
+
   @Override
   public String unhex(String digits) {
     return "unhex(" + digits + ")";

@@ -13,6 +13,7 @@ public final class Servers {
   static final String ORACLE_MYSQLD = System.getenv("SIEVESYNC_MYSQLD");
 
   private static ThrowawayServer mySql;
+  private static ThrowawayServer unloggedCascades;
   private static ThrowawayServer postgres;
   private static ThrowawayServer secondPostgres;
 
@@ -31,6 +32,19 @@ public final class Servers {
       mySql = startMySql("--default-time-zone=+05:30", "--max-allowed-packet=256M");
     }
     return mySql;
+  }
+
+  /**
+   * A server whose cascades are InnoDB's own, and so in no log. That is every server but Oracle
+   * MySQL 9.7, which by default runs and logs them itself.
+   */
+  public static synchronized ThrowawayServer mySqlWithUnloggedCascades()
+      throws IOException, InterruptedException {
+    if (unloggedCascades == null) {
+      unloggedCascades =
+          ORACLE_MYSQLD == null ? mySql() : startMySql("--loose-innodb-native-foreign-keys=ON");
+    }
+    return unloggedCascades;
   }
 
   public static synchronized ThrowawayServer postgres() throws IOException, InterruptedException {

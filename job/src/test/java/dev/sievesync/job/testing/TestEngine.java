@@ -52,6 +52,16 @@ public interface TestEngine {
 
   String unhex(String digits);
 
+  /** 32 hex digits that depend on all of a value. */
+  default String digest(String value) {
+    return "md5(" + value + ")";
+  }
+
+  /** The type that an application would keep a UUID in. */
+  default String uuid() {
+    return "uuid";
+  }
+
   /** A FROM item named {@code s} with a column {@code n} that counts from 1. */
   String series(int count);
 

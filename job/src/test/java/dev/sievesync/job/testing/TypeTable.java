@@ -45,18 +45,26 @@ public final class TypeTable {
       int place = row;
       source.execute(
           "INSERT INTO types (id, %s) VALUES (%d, %s)"
-              .formatted(
-                  each(i -> "c" + i),
-                  firstId + row,
-                  each(i -> place < columns.get(i).size() ? columns.get(i).get(place) : "NULL")));
+              .formatted(each(i -> "c" + i), firstId + row, each(i -> value(i, place))));
     }
+  }
+
+  private String value(int column, int place) {
+    if (isGenerated(column)) {
+      return "DEFAULT";
+    }
+    return place < columns.get(column).size() ? columns.get(column).get(place) : "NULL";
+  }
+
+  private boolean isGenerated(int column) {
+    return columns.get(column).get(0).toLowerCase(Locale.ROOT).contains(" as (");
   }
 
   /** Adds so many of each row in one transaction that the sink takes its way for large commits. */
   public void multiply() {
     String stored =
         IntStream.range(0, columns.size())
-            .filter(i -> !columns.get(i).get(0).toLowerCase(Locale.ROOT).contains(" as ("))
+            .filter(i -> !isGenerated(i))
             .mapToObj(i -> "c" + i)
             .collect(joining(", "));
     source.execute(

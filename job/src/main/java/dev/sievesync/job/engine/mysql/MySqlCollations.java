@@ -84,12 +84,15 @@ final class MySqlCollations {
    * A table of each code point {@code n} and its character {@code c}. One that the character set
    * lacks comes out as a question mark, which does no harm: no column holds it, and the server
    * rejects a condition that compares a column with it.
+   *
+   * <p>The LIMIT cuts nothing. It keeps Oracle MySQL from pushing a caller's condition down into
+   * the UNION, where 9.7 gets it wrong for characters past ASCII.
    */
   private static String characters(ColumnType type) {
     return """
     (SELECT n, CONVERT(CHAR(n USING utf32) USING %s) COLLATE %s c
      FROM (SELECT high.n * 256 + low.n n FROM (%s) high, (%s) low UNION ALL SELECT %s) numbers
-     WHERE n NOT BETWEEN 55296 AND 57343) characters
+     WHERE n NOT BETWEEN 55296 AND 57343 LIMIT 65537) characters
     """
         .formatted(
             type.charset(), type.collation(), BYTE_VALUES, BYTE_VALUES, Weights.SUPPLEMENTARY);

@@ -38,11 +38,8 @@ final class MySqlFilters {
     String sql = parsed.root().sql();
     MySqlJudge source =
         new MySqlJudge(database, table.name(), parsed.columns(), sql, session.mode());
-    // Java's answers are tested against MariaDB alone, so any other server is asked.
     Optional<LocalJudge> local =
-        MySqlDatabase.isMariaDb(connection)
-            ? JavaCompiler.compile(parsed, new MySqlSemantics(connection, session))
-            : Optional.empty();
+        JavaCompiler.compile(parsed, new MySqlSemantics(connection, session));
     if (local.map(LocalJudge::mayOverflow).orElse(true)) {
       MySqlJudgeLimits.refuse(parsed, session, source, connection);
     }

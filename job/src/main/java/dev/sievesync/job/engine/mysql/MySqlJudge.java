@@ -64,11 +64,17 @@ record MySqlJudge(
         standIn(rows)
             + "SELECT sievesync_row FROM sievesync_rows WHERE sievesync_row >= 0 AND (%s)"
                 .formatted(sql);
-    try (PreparedStatement statement = session.prepareStatement(query)) {
+    try (PreparedStatement statement = session.prepareStatement(query);
+        LargeValues large = new LargeValues(session)) {
       int parameter = 1;
-      for (Row row : rows) {
+      for (int index = 0; index < rows.size(); index++) {
         for (int i = 0; i < columns.size(); i++) {
-          bind(statement, parameter++, columns.get(i), row.bytes(i));
+          byte[] value = rows.get(index).bytes(i);
+          if (value != null && LargeValues.isLarge(value)) {
+            large.send(variable(index, i), value, table + ": column " + columns.get(i).name());
+          } else {
+            bind(statement, parameter++, columns.get(i), value);
+          }
         }
       }
       List<Integer> passing = new ArrayList<>();
@@ -79,6 +85,10 @@ record MySqlJudge(
       }
       return passing;
     }
+  }
+
+  private static String variable(int row, int column) {
+    return "@sievesync_" + row + "_" + column;
   }
 
   /** A column to which this server gives another type in the stand-in than in the table. */
@@ -113,7 +123,9 @@ record MySqlJudge(
     for (int index = 0; index < rows.size(); index++) {
       StringBuilder select = new StringBuilder("SELECT " + index + " n");
       for (int i = 0; i < columns.size(); i++) {
-        select.append(", ").append(placeholder(columns.get(i), rows.get(index).bytes(i)));
+        byte[] value = rows.get(index).bytes(i);
+        String holder = value != null && LargeValues.isLarge(value) ? variable(index, i) : "?";
+        select.append(", ").append(expression(columns.get(i), value, holder));
         select.append(" c").append(i);
       }
       values.add(select);
@@ -135,11 +147,11 @@ record MySqlJudge(
     return columns.stream().map(column -> ", " + database.quote(column.name())).collect(joining());
   }
 
-  private static String placeholder(Column column, byte @Nullable [] value) {
+  private static String expression(Column column, byte @Nullable [] value, String holder) {
     if (isText(column)) {
-      return "CONVERT(? USING utf8mb4)";
+      return "CONVERT(" + holder + " USING utf8mb4)";
     }
-    return isInstant(column, value) ? "FROM_UNIXTIME(?)" : "?";
+    return isInstant(column, value) ? "FROM_UNIXTIME(" + holder + ")" : holder;
   }
 
   /** Text goes as bytes: under NO_BACKSLASH_ESCAPES the driver would make bytes of only some. */

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What MariaDB makes of values, in the session at hand. */
+/** What the server makes of values, in the session at hand. */
 record MySqlSemantics(Connection connection, MySqlSession session) implements Semantics {
   /** Outside these years no offset can carry a time into the range of a TIMESTAMP. */
   private static final int FIRST_ZONED_YEAR = 1969;

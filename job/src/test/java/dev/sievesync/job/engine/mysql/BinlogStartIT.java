@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.mysql;
 
+import static dev.sievesync.job.testing.ServerVersion.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.ChangeLog;
@@ -44,7 +45,7 @@ class BinlogStartIT extends Stories {
 
   @Test
   void goesOnFromAGtidSet() throws IOException {
-    followFrom(source.rows("SELECT @@gtid_binlog_pos").get(0));
+    followFrom(MySqlTestEngine.loggedGtids(source));
   }
 
   private void followFrom(String place) throws IOException {
@@ -75,8 +76,8 @@ class BinlogStartIT extends Stories {
     assertRefused(parts[0] + ":" + inside, "not between two transactions");
     assertRefused(parts[0] + ":99999999999", "past the file's end");
     assertRefused("gone.000001:4", "no such file");
-    assertRefused("0-1-999999999", "exactly these transactions");
-    assertRefused("yesterday", "such as 0-1-100");
+    assertRefused(MySqlTestEngine.loggedGtids(source) + "0000", "exactly these transactions");
+    assertRefused("yesterday", MARIADB.isUnderTest() ? "such as 0-1-100" : "a GTID set");
     source.execute("ALTER TABLE t MODIFY v int FIRST");
     assertRefused(start, "after startFrom, the table was altered");
   }
@@ -119,8 +120,7 @@ class BinlogStartIT extends Stories {
   }
 
   private String position() {
-    String[] status = source.rows("SHOW MASTER STATUS").get(0).split("\\|", -1);
-    return status[0] + ":" + status[1];
+    return String.join(":", MySqlTestEngine.binlogEnd(source));
   }
 
   private void startFrom(String place) throws IOException {

@@ -1,10 +1,12 @@
 package dev.sievesync.job.engine.mysql;
 
+import static dev.sievesync.job.testing.ServerVersion.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
+import dev.sievesync.job.testing.OnlyOn;
 import dev.sievesync.job.testing.Stories;
 import java.sql.Connection;
 import java.util.List;
@@ -20,6 +22,7 @@ class BinlogTrapsIT extends Stories {
   }
 
   @Test
+  @OnlyOn(MARIADB)
   void eventsThatWereCompressedAreRead() throws Exception {
     source.execute(
         "CREATE TABLE t (id int PRIMARY KEY, pad text)",
@@ -65,8 +68,11 @@ class BinlogTrapsIT extends Stories {
     scenario.job("TableExcludes: [{TableName: \"_.*\"}]");
     scenario.sync();
     source.execute(
-        "ALTER TABLE nowaited NOWAIT ADD COLUMN w int AFTER id",
-        "SET STATEMENT max_statement_time = 60 FOR ALTER TABLE prefixed ADD w varchar(4) NOT NULL"
+        MARIADB.isUnderTest()
+            ? "ALTER TABLE nowaited NOWAIT ADD COLUMN w int AFTER id"
+            : "ALTER TABLE nowaited ALGORITHM = INSTANT, ADD COLUMN w int AFTER id",
+        (MARIADB.isUnderTest() ? "SET STATEMENT max_statement_time = 60 FOR " : "")
+            + "ALTER TABLE prefixed ADD w varchar(4) NOT NULL"
             + " DEFAULT 'eu' AFTER id",
         "CREATE TABLE _t_gho (id int PRIMARY KEY, w int DEFAULT 8, n int)",
         "INSERT INTO _t_gho (id, n) SELECT * FROM swapped",

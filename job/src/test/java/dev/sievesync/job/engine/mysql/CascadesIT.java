@@ -2,11 +2,16 @@ package dev.sievesync.job.engine.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.demo.ThrowawayServer;
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
+import dev.sievesync.job.testing.OwnServer;
 import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -30,17 +35,17 @@ class CascadesIT {
               + " DELETE CASCADE)",
           "CREATE TABLE visits (shop int, FOREIGN KEY (shop) REFERENCES shops (id) ON DELETE"
               + " CASCADE ON UPDATE CASCADE)",
-          "INSERT INTO shops SELECT seq, concat('s', seq) FROM seq_1_to_8",
-          "INSERT INTO orders SELECT id, seq, 0 FROM shops, seq_1_to_3",
+          "INSERT INTO shops SELECT n, concat('s', n) FROM " + new MySqlTestEngine().series(8),
+          "INSERT INTO orders SELECT id, n, 0 FROM shops, " + new MySqlTestEngine().series(3),
           "INSERT INTO items SELECT shop * 10 + num, shop, num FROM orders",
           "INSERT INTO notes SELECT id, id FROM items",
           "INSERT INTO signs SELECT id, upper(code) FROM shops",
-          "INSERT INTO tree SELECT seq, nullif(seq DIV 2, 0) FROM seq_1_to_31",
+          "INSERT INTO tree SELECT n, nullif(n DIV 2, 0) FROM " + new MySqlTestEngine().series(31),
           "INSERT INTO visits SELECT shop FROM orders");
 
   abstract static class Into extends Stories {
-    Into(TestEngine to) {
-      super(new MySqlTestEngine(), to);
+    Into(ThrowawayServer from, TestEngine to) {
+      super(OwnServer.mySql(from), to);
     }
 
     @BeforeEach
@@ -49,10 +54,16 @@ class CascadesIT {
     }
 
     private void changeParents() {
+      source.execute("DELETE FROM shops WHERE id = 1");
+      // When Oracle MySQL 9.7.4 runs cascades itself, it rejects a new key that reaches items.
+      if (!source
+          .rows("SHOW VARIABLES LIKE 'innodb_native_foreign_keys'")
+          .toString()
+          .contains("OFF")) {
+        source.execute(
+            "UPDATE shops SET id = 20 WHERE id = 2", "UPDATE shops SET id = 2 WHERE id = 3");
+      }
       source.execute(
-          "DELETE FROM shops WHERE id = 1",
-          "UPDATE shops SET id = 20 WHERE id = 2",
-          "UPDATE shops SET id = 2 WHERE id = 3",
           "UPDATE shops SET code = 'moved' WHERE id = 4",
           "UPDATE orders SET num = 9 WHERE shop = 5 AND num = 1",
           "DELETE FROM shops WHERE id = 6",
@@ -110,8 +121,8 @@ class CascadesIT {
 
   @Nested
   class IntoPostgres extends Into {
-    IntoPostgres() {
-      super(new PostgresTestEngine());
+    IntoPostgres() throws Exception {
+      super(Servers.mySqlWithUnloggedCascades(), new PostgresTestEngine());
     }
 
     @Test
@@ -123,9 +134,8 @@ class CascadesIT {
       scenario.job("TableIncludes: [{TableName: t}]");
       scenario.sync();
       destination.execute(destination.engine.recordVersions("t"));
-      source.execute(
-          "DELETE FROM shops WHERE id = 1",
-          "BEGIN NOT ATOMIC FOR i IN 1..1500 DO UPDATE t SET version = i; END FOR; END");
+      source.execute("DELETE FROM shops WHERE id = 1");
+      source.execute(Collections.nCopies(1500, "UPDATE t SET version = version + 1"));
       // On this heap, the backlog takes several checkpoints.
       try (JobProcess job =
           new JobProcess(
@@ -145,10 +155,12 @@ class CascadesIT {
     }
   }
 
+  /** With the server's default way of cascading. */
   @Nested
-  class IntoMariaDb extends Into {
-    IntoMariaDb() {
-      super(new MySqlTestEngine());
+  @AlsoOnNewest
+  class IntoMySql extends Into {
+    IntoMySql() throws Exception {
+      super(Servers.mySql(), new MySqlTestEngine());
     }
   }
 }

@@ -1,14 +1,15 @@
 package dev.sievesync.job.engine.mysql;
 
+import static dev.sievesync.job.testing.ServerVersion.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sievesync.job.demo.ThrowawayMariaDb;
 import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.engine.LogEvent;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.OwnServer;
@@ -34,31 +35,48 @@ import org.junit.jupiter.api.io.TempDir;
 class FailoverIT {
   private static final String ALL = "SELECT * FROM t";
 
+  private static final String RESET =
+      MARIADB.isUnderTest() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS";
+
   @TempDir private Path folder;
 
   @Test
+  @AlsoOnNewest
   void aFailoverResumesByGtidsUnlessTheReplicaLacksWhatWasDelivered() throws Exception {
-    try (ThrowawayServer primary = ThrowawayMariaDb.start();
+    try (ThrowawayServer primary = Servers.startMySql();
         ThrowawayServer replica =
-            ThrowawayMariaDb.start("--server-id=2", "--log-slave-updates", "--log-bin=other");
+            Servers.startMySql("--server-id=2", "--log-slave-updates", "--log-bin=other");
         Scenario scenario = scenario(primary);
         Proxy proxy = new Proxy(scenario.source);
         Connection onReplica = replica.connect("")) {
       Side source = scenario.source;
+      source.execute(
+          "CREATE USER replica IDENTIFIED BY 'secret'",
+          "GRANT REPLICATION SLAVE ON *.* TO replica");
       Sql.execute(
           onReplica,
-          "CHANGE MASTER TO master_host = '127.0.0.1', master_port = %d, master_user = '%s', master_password = '%s', master_use_gtid = slave_pos"
-              .formatted(primary.port(), primary.user(), primary.password()),
-          "START SLAVE");
+          (MARIADB.isUnderTest()
+                  ? "CHANGE MASTER TO master_host = '127.0.0.1', master_port = %d, master_user ="
+                        + " '%s', master_password = '%s', master_use_gtid = slave_pos"
+                  : "CHANGE REPLICATION SOURCE TO source_host = '127.0.0.1', source_port = %d,"
+                        + " source_user = '%s', source_password = '%s', source_auto_position = 1,"
+                        + " get_source_public_key = 1")
+              .formatted(primary.port(), "replica", "secret"),
+          "START REPLICA");
       source.execute("CREATE USER job IDENTIFIED BY 'secret'", "GRANT ALL ON *.* TO job");
       scenario.sourceLogin(proxy.url(), "job", "secret");
       scenario.wholeJob();
       scenario.sync();
       scenario.destination.execute(scenario.destination.engine.recordVersions("t"));
       catchUp(onReplica, source);
-      Sql.execute(onReplica, "STOP SLAVE", "FLUSH BINARY LOGS", "USE " + source.namespace);
+      Sql.execute(onReplica, "STOP REPLICA", "FLUSH BINARY LOGS", "USE " + source.namespace);
+      // A transaction that is numbered apart from the server's own.
       source.execute(
-          "SET gtid_domain_id = 3", "INSERT INTO t VALUES (2, 0)", "SET gtid_domain_id = 0");
+          MARIADB.isUnderTest()
+              ? "SET gtid_domain_id = 3"
+              : "SET gtid_next = '3e11fa47-71ca-11e1-9e33-c80aa9429562:7'",
+          "INSERT INTO t VALUES (2, 0)",
+          MARIADB.isUnderTest() ? "SET gtid_domain_id = 0" : "SET gtid_next = 'AUTOMATIC'");
       // More events than one page of the listing holds.
       for (int id = 100; id < 600; id++) {
         source.execute("INSERT INTO t VALUES (" + id + ", 0)");
@@ -74,14 +92,14 @@ class FailoverIT {
       scenario.run().failed("lacks transactions that the job has read");
 
       proxy.leadTo(primary);
-      Sql.execute(onReplica, "START SLAVE");
+      Sql.execute(onReplica, "START REPLICA");
       try (JobProcess job = JobProcess.run(scenario)) {
         source.execute("INSERT INTO t VALUES (3, 0)");
         scenario.awaitSame(ALL, ALL);
         proxy.refuse();
         source.execute("UPDATE t SET version = 2 WHERE id = 1", "DELETE FROM t WHERE id = 2");
         catchUp(onReplica, source);
-        Sql.execute(onReplica, "STOP SLAVE", "XA COMMIT 'x'", "INSERT INTO t VALUES (4, 0)");
+        Sql.execute(onReplica, "STOP REPLICA", "XA COMMIT 'x'", "INSERT INTO t VALUES (4, 0)");
         proxy.leadTo(replica);
 
         String rows = "SELECT concat(id, ':', version) FROM t ORDER BY id";
@@ -101,27 +119,27 @@ class FailoverIT {
 
   @Test
   void fileNumbersMayGainADigitAndAResetLogIsNeverTakenForTheOldOne() throws Exception {
-    try (ThrowawayServer server = ThrowawayMariaDb.start();
+    try (ThrowawayServer server = Servers.startMySql();
         Scenario scenario = scenario(server)) {
       Side source = scenario.source;
-      source.execute("RESET MASTER TO 999999");
+      source.execute(RESET + " TO 999999");
       scenario.wholeJob();
       scenario.sync();
       source.execute(
           "INSERT INTO t VALUES (2, 0)", "FLUSH BINARY LOGS", "INSERT INTO t VALUES (3, 0)");
       scenario.sync();
-      assertThat(source.rows("SHOW MASTER STATUS").get(0)).startsWith("binlog.1000000");
+      assertThat(MySqlTestEngine.binlogEnd(source).get(0)).isEqualTo("binlog.1000000");
       scenario.assertSame(ALL);
 
       // The same file, offset and GTID come again, after other changes.
       Binlog binlog =
           new Binlog(new MySqlSource(Servers.endpoint("source", server, "")), List.of());
-      source.execute("RESET MASTER", "INSERT INTO t VALUES (4, 0)");
+      source.execute(RESET, "INSERT INTO t VALUES (4, 0)");
       scenario.run().failed("not the one that the job read");
       LogPosition read = firstBoundary(binlog, binlog.create(notice -> {}));
       Patience.await()
           .until(() -> Instant.now().getEpochSecond() > BinlogContext.of(read).created());
-      source.execute("RESET MASTER", "INSERT INTO t VALUES (5, 0)");
+      source.execute(RESET, "INSERT INTO t VALUES (5, 0)");
       assertThat(binlog.end().offset()).isEqualTo(read.offset());
       assertThatThrownBy(() -> firstBoundary(binlog, binlog.locate(read)))
           .hasStackTraceContaining("not the one that the job read");
@@ -158,8 +176,10 @@ class FailoverIT {
     assertThat(
             Sql.string(
                 replica,
-                "SELECT MASTER_GTID_WAIT(?, 120)",
-                primary.rows("SELECT @@gtid_binlog_pos").get(0)))
+                MARIADB.isUnderTest()
+                    ? "SELECT MASTER_GTID_WAIT(?, 120)"
+                    : "SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 120)",
+                MySqlTestEngine.loggedGtids(primary)))
         .isEqualTo("0");
   }
 }

@@ -1,7 +1,9 @@
 package dev.sievesync.job.engine.mysql;
 
+import static dev.sievesync.job.testing.ServerVersion.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.filter.FilterBench;
 import dev.sievesync.udf.filter.RowFilter;
@@ -34,6 +36,7 @@ class MySqlCollationsIT {
                 "latin1_general_cs",
                 "ascii_bin",
                 "ascii_general_ci"))
+        .filter(name -> MARIADB.isUnderTest() || !name.contains("nopad"))
         .toList();
   }
 
@@ -49,8 +52,9 @@ class MySqlCollationsIT {
         "CREATE TABLE t (id int PRIMARY KEY, a varchar(2), b varchar(2)) COLLATE " + collation,
         """
         INSERT INTO t SELECT seq, CHAR(seq USING utf32), CONCAT('s', CHAR(seq + 1 USING utf32))
-        FROM seq_0_to_70000 WHERE (seq < 1500 OR seq % 41 = 0) AND seq NOT BETWEEN 55295 AND 57343
-        """);
+        FROM (SELECT n - 1 seq FROM %s) points WHERE (seq < 1500 OR seq %% 41 = 0) AND seq NOT BETWEEN 55295 AND 57343
+        """
+            .formatted(new MySqlTestEngine().series(70_000)));
     try (FilterBench bench = MySqlFilterBenches.open(Servers.mySql(), name)) {
       for (String condition :
           List.of(

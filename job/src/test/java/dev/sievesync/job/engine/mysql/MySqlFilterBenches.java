@@ -4,7 +4,7 @@ import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.Servers;
-import dev.sievesync.job.testing.filter.AwkwardMariaDb;
+import dev.sievesync.job.testing.filter.AwkwardMySql;
 import dev.sievesync.job.testing.filter.FilterBench;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
@@ -23,8 +23,9 @@ final class MySqlFilterBenches {
     create(
         server,
         database,
-        AwkwardMariaDb.TABLE.create("t"),
-        AwkwardMariaDb.TABLE.insert("t", 0, 64, new Random(1)));
+        "SET sql_mode = 'STRICT_ALL_TABLES'",
+        AwkwardMySql.TABLE.create("t"),
+        AwkwardMySql.TABLE.insert("t", 0, 64, new Random(1)));
   }
 
   /** The statements make a table named {@code t}. */

@@ -1,16 +1,20 @@
 package dev.sievesync.job.engine.mysql;
 
+import static dev.sievesync.job.testing.ServerVersion.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sievesync.job.demo.ThrowawayMariaDb;
 import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.testing.filter.AwkwardMariaDb;
+import dev.sievesync.job.testing.AlsoOnNewest;
+import dev.sievesync.job.testing.OnlyOn;
+import dev.sievesync.job.testing.Servers;
+import dev.sievesync.job.testing.filter.AwkwardMySql;
 import dev.sievesync.job.testing.filter.Differential;
 import dev.sievesync.job.testing.filter.FilterBench;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -18,13 +22,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** It changes global settings, so it has a server of its own. */
+@AlsoOnNewest
 class MySqlFilterDifferentialIT {
   private static ThrowawayServer server;
 
   @BeforeAll
   static void createTable() throws Exception {
-    server = ThrowawayMariaDb.start("--default-time-zone=+00:00");
+    server = Servers.startMySql("--default-time-zone=+00:00");
     MySqlFilterBenches.createAwkward(server, "awkward");
+    MySqlFilterBenches.createAwkward(server, "whole_dates");
     try (Connection admin = MySqlFilterBenches.admin(server)) {
       Sql.execute(
           admin,
@@ -35,7 +41,14 @@ class MySqlFilterDifferentialIT {
               + " 1, 'CEST')",
           "INSERT INTO mysql.time_zone_transition VALUES (1, 1648342800, 1), (1, 1667091600, 0)",
           "SET sql_mode = ''",
-          "UPDATE awkward.t SET e = 'no such label' WHERE id = 63");
+          "UPDATE awkward.t SET e = 'no such label' WHERE id = 63",
+          "UPDATE whole_dates.t SET e = 'no such label' WHERE id = 63");
+      for (String date : List.of("d", "required", "dt")) {
+        Sql.execute(
+            admin,
+            "UPDATE whole_dates.t SET %1$s = '2022-12-01' WHERE year(%1$s) > 0 AND day(%1$s) = 0"
+                .formatted(date));
+      }
     }
   }
 
@@ -50,8 +63,11 @@ class MySqlFilterDifferentialIT {
           admin,
           "SET GLOBAL time_zone = '" + zone + "'",
           "SET GLOBAL sql_mode = " + (mode.equals("DEFAULT") ? mode : "'" + mode + "'"));
+      // Oracle MySQL's default mode cannot be handed a date like 2022-12-00, which stops the job.
+      boolean wholeDates =
+          Sql.string(admin, "SELECT @@GLOBAL.sql_mode").contains("NO_ZERO_IN_DATE");
+      return MySqlFilterBenches.open(server, wholeDates ? "whole_dates" : "awkward");
     }
-    return MySqlFilterBenches.open(server, "awkward");
   }
 
   @Test
@@ -65,6 +81,7 @@ class MySqlFilterDifferentialIT {
   }
 
   @Test
+  @OnlyOn(MARIADB)
   void refusesAModeInWhichEmptyTextIsNull() throws SQLException {
     try (FilterBench bench = openUnder("+00:00", "EMPTY_STRING_IS_NULL")) {
       assertThatThrownBy(() -> bench.compile("bin = ''"))
@@ -78,16 +95,16 @@ class MySqlFilterDifferentialIT {
       textBlock =
           """
           50 | +05:30  | DEFAULT
-          30 | Seasons | DEFAULT
+          30 | Seasons | 'STRICT_TRANS_TABLES,ERROR_FOR_DIVISION_BY_ZERO'
           15 | -08:00  | 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,NO_UNSIGNED_SUBTRACTION,NO_ZERO_DATE'
           5  | +00:00  | HIGH_NOT_PRECEDENCE
           """)
   void agreesWithTheServer(int percent, String zone, String mode) throws Exception {
     try (FilterBench bench = openUnder(zone, mode)) {
       Differential.assertAgreement(
-          "MariaDB " + zone + " " + mode,
+          "MySQL " + zone + " " + mode,
           bench,
-          AwkwardMariaDb.TABLE,
+          AwkwardMySql.TABLE,
           Differential.CONDITIONS * percent / 100);
     }
   }

@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.testing.AlsoOnNewest;
+import dev.sievesync.job.testing.MySqlTestEngine;
+import dev.sievesync.job.testing.OnlyOn;
+import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.filter.FilterBench;
 import dev.sievesync.udf.filter.RowFilter;
@@ -56,7 +60,7 @@ class MySqlFiltersIT {
         "i <=> null",
         "`d`>'2021-12-31' and `d`<'2023-04-01'",
         "dt between '2022-12-31' and '2022-12-31 23:59:59'",
-        "d <> '0000-00-00' and required is not null",
+        "d <> '1000-01-01' and required is not null",
         "ts >= '2022-12-31 00:00:00'",
         "t < '00:00:00'",
         "general in('BEIJING', '?', '{d}')",
@@ -78,7 +82,7 @@ class MySqlFiltersIT {
         "e = 2",
         "s & 1",
         "y = 22",
-        "uca14 in ('A', '?', '{d}')",
+        "newest in ('A', '?', '{d}')",
         "general = 0",
         "(wide between null and 0.1) is null",
         "i / 2 = 3.5",
@@ -89,12 +93,19 @@ class MySqlFiltersIT {
     assertThat(bench.agreeing(condition).asksSource()).isTrue();
   }
 
+  /** Oracle MySQL's default mode rejects the literal. */
+  @Test
+  @OnlyOn(ServerVersion.MARIADB)
+  void comparesWithTheZeroDateInJava() throws SQLException {
+    assertThat(bench.agreeing("d <> '0000-00-00'").asksSource()).isFalse();
+  }
+
   @Test
   void looksUpTenThousandValues() throws SQLException {
     String values = IntStream.range(0, 10_000).mapToObj(n -> "'" + n + "'").collect(joining(","));
     assertThat(bench.agreeing("general in (" + values + ")").asksSource()).isFalse();
     assertThat(bench.agreeing("i in (" + values.replace("'", "") + ")").asksSource()).isFalse();
-    assertThat(bench.agreeing("uca14 in (" + values + ")").asksSource()).isTrue();
+    assertThat(bench.agreeing("newest in (" + values + ")").asksSource()).isTrue();
   }
 
   @Test
@@ -119,7 +130,7 @@ class MySqlFiltersIT {
   void pointsAtWhatTheSourceRejects() {
     assertThatThrownBy(() -> bench.compile("id > 1 and (i = 2 or latin = '北京')"))
         .isInstanceOf(BadInputException.class)
-        .hasMessageContainingAll("filter_cases.t", "column 28", "Illegal mix of collations");
+        .hasMessageContainingAll("filter_cases.t", "column 28", "latin1");
   }
 
   @ParameterizedTest
@@ -173,14 +184,44 @@ u like '000%' | leading zeros
         Servers.mySql(),
         "filter_batches",
         "CREATE TABLE t (id int PRIMARY KEY, body longtext)",
-        "INSERT INTO t SELECT seq, CONCAT(seq, REPEAT('a', IF(seq % 900, 9, 2000000))) FROM"
-            + " seq_1_to_3500");
+        "INSERT INTO t SELECT n, CONCAT(n, REPEAT('a', IF(n % 900, 9, 2000000))) FROM "
+            + new MySqlTestEngine().series(3500));
     try (FilterBench large = MySqlFilterBenches.open(Servers.mySql(), "filter_batches")) {
       for (String condition :
           List.of("crc32(body) % 2", "body not like '" + "%a".repeat(30) + "%b' and id % 900")) {
         assertThat(large.evaluated(large.compile(condition)))
             .isNotEmpty()
             .isEqualTo(large.selected(condition.replaceFirst("body not like .* and", "")));
+      }
+    }
+  }
+
+  /** Bound in a statement, a value takes twice its size. */
+  @Test
+  @AlsoOnNewest
+  void asksAboutValuesThatNoPacketCouldHold() throws Exception {
+    MySqlFilterBenches.create(
+        Servers.mySql(),
+        "filter_large",
+        "CREATE TABLE t (id int PRIMARY KEY, body longtext, bytes longblob)",
+        "INSERT INTO t VALUES (1, REPEAT('é', 1500000), REPEAT(x'ff00', 1500000)),"
+            + " (2, REPEAT('é', 1500001), ''), (3, NULL, NULL)");
+    String condition = "char_length(body) = 1500000 and crc32(bytes) > 0 or body is null";
+    try (Connection admin = MySqlFilterBenches.admin(Servers.mySql());
+        FilterBench large = MySqlFilterBenches.open(Servers.mySql(), "filter_large")) {
+      RowFilter filter = large.compile(condition);
+      String usual = Sql.string(admin, "SELECT @@GLOBAL.max_allowed_packet");
+      try {
+        Sql.execute(admin, "SET GLOBAL max_allowed_packet = 4 * 1024 * 1024");
+        assertThat(large.evaluated(filter))
+            .containsExactly(1, 3)
+            .isEqualTo(large.selected(condition));
+
+        Sql.execute(admin, "SET GLOBAL max_allowed_packet = 2 * 1024 * 1024");
+        assertThatThrownBy(() -> large.evaluated(filter))
+            .hasMessageContainingAll("filter_large.t", "column body", "max_allowed_packet");
+      } finally {
+        Sql.execute(admin, "SET GLOBAL max_allowed_packet = " + usual);
       }
     }
   }

@@ -1,5 +1,8 @@
 package dev.sievesync.job.engine.mysql;
 
+import static dev.sievesync.job.testing.ServerVersion.MARIADB;
+
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.Stories;
@@ -7,6 +10,7 @@ import dev.sievesync.job.testing.TypeTable;
 import org.junit.jupiter.api.Test;
 
 /** Each type, between two servers of this engine. */
+@AlsoOnNewest
 public class MySqlTypesIT extends Stories {
   /** Each line is a type and the values to try, as SQL. */
   private static final String TYPES =
@@ -49,9 +53,6 @@ public class MySqlTypesIT extends Stories {
       enum('a','b,c','it''s','back\\\\slash','é') | 2 | 3 | 4 | 5
       set('a','b','c') | 'a,c' | ''
       json | '{"a": [1,  2]}'
-      uuid | '123e4567-e89b-12d3-a456-426655440000' | 'f47ac10b-58cc-4372-a567-0e02b2c3d400' | '00000000-0000-0000-0000-000000000000'
-      inet4 | '10.0.0.0'
-      inet6 | '2001:db8::' | '::ffff:1.2.3.4'
       point | ST_GeomFromText('POINT(1 2)', 4326)
       int invisible | 5
       smallint | -32768
@@ -71,15 +72,22 @@ public class MySqlTypesIT extends Stories {
       multilinestring | ST_GeomFromText('MULTILINESTRING((0 0,1 1))')
       multipolygon | ST_GeomFromText('MULTIPOLYGON(((0 0,1 0,1 1,0 0)))')
       geometrycollection | ST_GeomFromText('GEOMETRYCOLLECTION(POINT(1 2))')
-      text compressed | repeat('é', 5000) | 'short' | ''
-      varchar(255) compressed character set latin1 | repeat('é', 255) | 'a'
-      varbinary(254) compressed | repeat(x'00', 254) | x'00'
       bigint AS (id * 2) VIRTUAL
       varchar(20) AS (concat('n', id)) STORED
       """;
 
+  private static final String MARIADB_TYPES =
+      """
+      uuid | '123e4567-e89b-12d3-a456-426655440000' | 'f47ac10b-58cc-4372-a567-0e02b2c3d400' | '00000000-0000-0000-0000-000000000000'
+      inet4 | '10.0.0.0'
+      inet6 | '2001:db8::' | '::ffff:1.2.3.4'
+      text compressed | repeat('é', 5000) | 'short' | ''
+      varchar(255) compressed character set latin1 | repeat('é', 255) | 'a'
+      varbinary(254) compressed | repeat(x'00', 254) | x'00'
+      """;
+
   public static TypeTable createTable(Side source) {
-    return new TypeTable(source, TYPES);
+    return new TypeTable(source, TYPES + (MARIADB.isUnderTest() ? MARIADB_TYPES : ""));
   }
 
   MySqlTypesIT() {

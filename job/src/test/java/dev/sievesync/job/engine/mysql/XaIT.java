@@ -1,18 +1,22 @@
 package dev.sievesync.job.engine.mysql;
 
+import static dev.sievesync.job.testing.ServerVersion.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Stories;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** XA transactions, whose rows the binlog has before it is known whether they count. */
+@AlsoOnNewest
 class XaIT extends Stories {
   private static final String ALL = "SELECT * FROM t";
 
@@ -34,10 +38,23 @@ class XaIT extends Stories {
   void rollBack() throws SQLException {
     try (Connection connection = source.connect()) {
       for (String name :
-          Sql.list(connection, "XA RECOVER FORMAT = 'SQL'", row -> row.getString("data"))) {
+          Sql.list(
+              connection,
+              MARIADB.isUnderTest() ? "XA RECOVER FORMAT = 'SQL'" : "XA RECOVER CONVERT XID",
+              XaIT::name)) {
         Sql.execute(connection, "XA ROLLBACK " + name);
       }
     }
+  }
+
+  private static String name(ResultSet prepared) throws SQLException {
+    String data = prepared.getString("data");
+    if (MARIADB.isUnderTest()) {
+      return data;
+    }
+    int branch = "0x".length() + 2 * prepared.getInt("gtrid_length");
+    return "%s, x'%s', %d"
+        .formatted(data.substring(0, branch), data.substring(branch), prepared.getInt("formatID"));
   }
 
   @Test
@@ -77,7 +94,7 @@ class XaIT extends Stories {
         "XA COMMIT 'large'");
 
     scenario.run().succeeded("too large to hold", "copied again");
-    scenario.assertSame("SELECT id, md5(pad) FROM t");
+    scenario.assertSame("SELECT id, sha2(pad, 256) FROM t");
   }
 
   private Connection prepare(String name, String statement) throws SQLException {

@@ -48,11 +48,14 @@ public final class Differential {
       String label, FilterBench bench, AwkwardTable table, int conditions) throws SQLException {
     Differential run = new Differential(bench);
     RandomConditions random = new RandomConditions(table, SEED + label.hashCode());
-    for (int i = 0; i < conditions && run.disagreements.size() < MOST_SHOWN; i++) {
-      run.counts.merge(run.compare(random.next()), 1, Integer::sum);
-    }
-    for (RowFilter.Evaluator evaluator : run.keptOpen.values()) {
-      evaluator.close();
+    try {
+      for (int i = 0; i < conditions && run.disagreements.size() < MOST_SHOWN; i++) {
+        run.counts.merge(run.compare(random.next()), 1, Integer::sum);
+      }
+    } finally {
+      for (RowFilter.Evaluator evaluator : run.keptOpen.values()) {
+        evaluator.close();
+      }
     }
     System.out.printf("%s: %s; %s raise an error on some row%n", label, run.counts, run.raising);
     assertThat(run.disagreements).as("disagreements with seed %s", SEED).isEmpty();

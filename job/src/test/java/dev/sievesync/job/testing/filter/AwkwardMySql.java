@@ -1,5 +1,6 @@
 package dev.sievesync.job.testing.filter;
 
+import static dev.sievesync.job.testing.ServerVersion.MARIADB;
 import static dev.sievesync.job.testing.filter.AwkwardTable.Group.DATE;
 import static dev.sievesync.job.testing.filter.AwkwardTable.Group.NUMBER;
 import static dev.sievesync.job.testing.filter.AwkwardTable.Group.OTHER;
@@ -11,8 +12,8 @@ import static dev.sievesync.job.testing.filter.AwkwardTable.list;
 import java.util.List;
 import java.util.Map;
 
-/** MariaDB's awkward table. Its rows go in under the default {@code sql_mode}. */
-public final class AwkwardMariaDb {
+/** The awkward table of MariaDB or Oracle MySQL. Its zero dates need a lax {@code sql_mode}. */
+public final class AwkwardMySql {
   private static final String LATIN =
       """
       ''; ' '; 'a'; 'A'; 'a '; 'a  '; 'a\\t'; ' a'; 'ab'; 'Ab'; 'b'; 'ä'; 'Ä'; 'å'; 'é'; 'e'; 'ß'; 'ss';
@@ -68,17 +69,43 @@ public final class AwkwardMariaDb {
               column("bin", "varchar(12) COLLATE utf8mb4_bin", TEXT, UNICODE),
               column("general", "varchar(12) COLLATE utf8mb4_general_ci", TEXT, UNICODE),
               column("uca", "varchar(12) COLLATE utf8mb4_unicode_ci", TEXT, UNICODE),
-              column("nopad", "varchar(12) COLLATE utf8mb4_general_nopad_ci", TEXT, UNICODE),
-              column("nopad_bin", "text COLLATE utf8mb4_nopad_bin", TEXT, UNICODE),
-              column("nopad_uca", "char(12) COLLATE utf8mb4_unicode_nopad_ci", TEXT, UNICODE),
-              column("uca14", "varchar(12) COLLATE utf8mb4_uca1400_ai_ci", TEXT, UNICODE),
+              column(
+                  "nopad",
+                  either(
+                      "varchar(12) COLLATE utf8mb4_general_nopad_ci",
+                      "varchar(12) COLLATE utf8mb4_0900_as_cs"),
+                  TEXT,
+                  UNICODE),
+              column(
+                  "nopad_bin",
+                  either("text COLLATE utf8mb4_nopad_bin", "text COLLATE utf8mb4_0900_bin"),
+                  TEXT,
+                  UNICODE),
+              column(
+                  "nopad_uca",
+                  either(
+                      "char(12) COLLATE utf8mb4_unicode_nopad_ci",
+                      "char(12) COLLATE utf8mb4_0900_ai_ci"),
+                  TEXT,
+                  UNICODE),
+              column(
+                  "newest",
+                  either(
+                      "varchar(12) COLLATE utf8mb4_uca1400_ai_ci",
+                      "varchar(12) COLLATE utf8mb4_0900_ai_ci"),
+                  TEXT,
+                  UNICODE),
               column("padded", "char(12) COLLATE utf8mb4_general_ci", TEXT, UNICODE),
               column("mb3", "tinytext COLLATE utf8mb3_general_ci", TEXT, LATIN),
               column("latin", "varchar(12) COLLATE latin1_swedish_ci", TEXT, LATIN),
               column("latin_bin", "char(12) COLLATE latin1_bin", TEXT, LATIN),
               column("german", "varchar(12) COLLATE latin1_german2_ci", TEXT, LATIN),
               column("bytes", "varbinary(12)", TEXT, "''; 'a'; 'A'; 'a '; x'ff00'; 'ä'; '1'"),
-              column("e", "enum('b','a','10','1','Ä b')", TEXT, "'b'; 'a'; '10'; '1'; 'Ä b'"),
+              column(
+                  "e",
+                  "enum('b','a','10','1','Ä b') COLLATE utf8mb4_general_ci",
+                  TEXT,
+                  "'b'; 'a'; '10'; '1'; 'Ä b'"),
               column("s", "set('b','a','1')", TEXT, "''; 'b'; 'a'; 'b,a'; 'a,1'"),
               column("d", "date", DATE, DATES),
               column("required", "date NOT NULL", DATE, DATES),
@@ -93,10 +120,16 @@ public final class AwkwardMariaDb {
                   "'00:00:00'; '-00:30:00'; '-00:00:00.5'; '12:00:00'; '24:00:00'; '838:59:59'"),
               column(
                   "uid",
-                  "uuid",
+                  either("uuid", "char(36) CHARACTER SET ascii"),
                   OTHER,
                   "'123e4567-e89b-12d3-a456-426655440000'; 'ffffffff-0000-4000-8000-000000000001'"),
-              column("ip", "inet6", OTHER, "'::1'; '2001:db8::ff'; '::ffff:192.0.2.1'")),
+              either(
+                  column("ip", "inet6", OTHER, "'::1'; '2001:db8::ff'; '::ffff:192.0.2.1'"),
+                  column(
+                      "doc",
+                      "json",
+                      OTHER,
+                      "'1'; '1.0'; 'null'; 'true'; '\"a\"'; '[1, 2]'; '{\"a\": 1.5}'"))),
           Map.of(
               NUMBER,
               list(
@@ -150,5 +183,9 @@ public final class AwkwardMariaDb {
           list("=; =; <>; !=; <; <=; >; >=; <=>"),
           list("and; AND; and; or; OR; or; &&; ||; xor"));
 
-  private AwkwardMariaDb() {}
+  private AwkwardMySql() {}
+
+  private static <T> T either(T onMariaDb, T onOracleMySql) {
+    return MARIADB.isUnderTest() ? onMariaDb : onOracleMySql;
+  }
 }
