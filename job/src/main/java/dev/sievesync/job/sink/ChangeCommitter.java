@@ -115,7 +115,7 @@ final class ChangeCommitter {
       switch (due.way()) {
         case BY_KEY -> writer.upsert(due.rows(change -> change.after() != null));
         case BY_COUNTING ->
-            new KeylessChanges(flow, due.route, connection, writer).apply(due.changes);
+            new KeylessChanges(flow, entry, due.route, connection, writer).apply(due.changes);
         case BY_REREADING -> {
           try (Rereader rereader = new Rereader(flow, due.route, writer)) {
             marks.readAhead(

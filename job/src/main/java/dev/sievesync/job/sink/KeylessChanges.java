@@ -7,9 +7,11 @@ import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.engine.Matching;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
@@ -40,14 +42,20 @@ final class KeylessChanges {
   private static final Set<Kind> SEARCHABLE =
       EnumSet.of(Kind.INTEGER, Kind.DATE, Kind.DATETIME, Kind.INSTANT, Kind.UUID, Kind.TEXT);
 
+  private static final String MISSING =
+      "a row that the source deleted or changed was not at the destination";
+
   private final Flow flow;
+  private final LedgerEntry entry;
   private final DestinationDatabase database;
   private final Route route;
   private final Connection connection;
   private final RouteWriter writer;
 
-  KeylessChanges(Flow flow, Route route, Connection connection, RouteWriter writer) {
+  KeylessChanges(
+      Flow flow, LedgerEntry entry, Route route, Connection connection, RouteWriter writer) {
     this.flow = flow;
+    this.entry = entry;
     this.database = flow.destination();
     this.route = route;
     this.connection = connection;
@@ -99,6 +107,10 @@ final class KeylessChanges {
     for (int i = 0; i < rows.size(); i++) {
       left.merge(prints.get(i), net.getOrDefault(rows.get(i), 0L), Long::sum);
     }
+    // A table that the job never copied lacks the rows from before the job.
+    if (entry.of(route).copied() && left.values().stream().anyMatch(count -> count < 0)) {
+      throw copyAgain();
+    }
     List<Row> back = new ArrayList<>();
     for (int i = 0; i < rows.size(); i++) {
       back.addAll(
@@ -106,6 +118,19 @@ final class KeylessChanges {
               (int) Math.max(requireNonNullElse(left.remove(prints.get(i)), 0L), 0), rows.get(i)));
     }
     writer.upsert(back);
+  }
+
+  /** The row may be there with other values, and with no key only a new copy can replace it. */
+  private PlanOutdatedException copyAgain() throws SQLException {
+    connection.rollback();
+    flow.ledger(connection)
+        .markStale(
+            entry,
+            record ->
+                record.outline().target().equals(route.target().id()) && !record.retired()
+                    ? MISSING
+                    : "");
+    return new PlanOutdatedException(route.id() + ": " + MISSING);
   }
 
   /** Returns how many rows it deleted of each fingerprint. */
