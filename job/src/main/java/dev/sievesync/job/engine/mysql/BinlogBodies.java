@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine.mysql;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +19,7 @@ final class BinlogBodies {
   private static final int GTID_PREPARED_XA = 64;
   private static final int GTID_LIST_COUNT = (1 << 28) - 1;
   private static final int XID_AT = 13;
+  private static final int NUMBERS_BEFORE_TAGGED_UUID = 6;
 
   private BinlogBodies() {}
 
@@ -60,6 +63,27 @@ final class BinlogBodies {
   static String mySqlGtid(byte[] body) {
     ByteBuffer uuid = ByteBuffer.wrap(body);
     return new UUID(uuid.getLong(1), uuid.getLong(9)) + ":" + fields(body).getLong(17);
+  }
+
+  /**
+   * This event is in the format of MySQL's serialization library: three numbers, then each field
+   * after its id. The first four fields are flags, the UUID's bytes, the GTID's number and the tag.
+   */
+  static String taggedGtid(byte[] body) throws IOException {
+    EventInput in = new EventInput(body);
+    for (int i = 0; i < NUMBERS_BEFORE_TAGGED_UUID; i++) {
+      in.readVariableLong();
+    }
+    ByteBuffer uuid = ByteBuffer.allocate(2 * Long.BYTES);
+    while (uuid.hasRemaining()) {
+      uuid.put((byte) in.readVariableLong());
+    }
+    in.readVariableLong();
+    // The lowest bit is the sign.
+    long number = in.readVariableLong() >>> 1;
+    in.readVariableLong();
+    String tag = new String(in.read((int) in.readVariableLong()), US_ASCII);
+    return new UUID(uuid.getLong(0), uuid.getLong(Long.BYTES)) + ":" + tag + ":" + number;
   }
 
   /** MySQL logs XA COMMIT ... ONE PHASE as a prepare event. */

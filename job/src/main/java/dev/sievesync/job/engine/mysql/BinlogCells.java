@@ -3,26 +3,68 @@ package dev.sievesync.job.engine.mysql;
 import com.github.shyiko.mysql.binlog.event.EventData;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * The client's row decoder, with strings left as bytes and times spelt straight from their bits.
  * Its own times go through java.util.Date, which has no zero date and no negative time.
  */
 final class BinlogCells extends AbstractRowsEventDataDeserializer<EventData> {
+  private static final int PARTIAL_JSON = 1;
+
+  /** The cell of a JSON column for which the log has only what changed in the old document. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record PartialJson(byte[] oldDocument, byte[] diffs) implements Serializable {}
+
   private final long table;
+  private final int[] jsonColumns;
 
   BinlogCells(TableMapEventData layout) {
     super(Map.of(layout.getTableId(), layout));
     table = layout.getTableId();
+    byte[] types = layout.getColumnTypes();
+    jsonColumns =
+        IntStream.range(0, types.length)
+            .filter(i -> types[i] == (byte) ColumnType.JSON.getCode())
+            .toArray();
   }
 
   Serializable[] read(BitSet columns, ByteArrayInputStream in) throws IOException {
     return deserializeRow(table, columns, in);
+  }
+
+  /** Reads the new row of a partial update, before which is a bit for each JSON column. */
+  Serializable[] readPartial(Serializable[] old, BitSet columns, ByteArrayInputStream in)
+      throws IOException {
+    BitSet partial =
+        (in.readPackedInteger() & PARTIAL_JSON) == 0
+            ? new BitSet()
+            : in.readBitSet(jsonColumns.length, true);
+    Serializable[] row = read(columns, in);
+    for (int bit : partial.stream().toArray()) {
+      int column = jsonColumns[bit];
+      if (row[column] != null) {
+        if (old[column] == null) {
+          throw new JsonDiffs.MismatchException();
+        }
+        row[column] = new PartialJson((byte[]) old[column], (byte[]) row[column]);
+      }
+    }
+    return row;
+  }
+
+  /** What a SELECT prints for the cell of a JSON column. */
+  static byte[] json(Serializable cell) throws IOException {
+    return (cell instanceof PartialJson partial
+            ? JsonDiffs.apply(partial.oldDocument(), partial.diffs())
+            : BinaryJson.of((byte[]) cell))
+        .text();
   }
 
   @Override
@@ -89,7 +131,7 @@ final class BinlogCells extends AbstractRowsEventDataDeserializer<EventData> {
   }
 
   /** Minutes and seconds take six bits each, and the hours what is above them. */
-  private static int seconds(int clock) {
+  static int seconds(int clock) {
     return (clock >> 12) * 3600 + ((clock >> 6) & 63) * 60 + (clock & 63);
   }
 

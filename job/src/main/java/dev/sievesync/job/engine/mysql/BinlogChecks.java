@@ -31,12 +31,7 @@ final class BinlogChecks {
   private static final List<Setting> SETTINGS =
       List.of(
           new Setting("binlog_format", "ROW", "the binlog holds statements in place of rows"),
-          new Setting("binlog_row_image", "FULL", "logged rows lack columns"),
-          new Setting("binlog_row_value_options", "", "logged JSON values are partial"),
-          new Setting(
-              "binlog_transaction_compression",
-              "OFF",
-              "rows are logged in a form that cannot be read"));
+          new Setting("binlog_row_image", "FULL", "logged rows lack columns"));
 
   private final MySqlSource source;
   private final Connection connection;

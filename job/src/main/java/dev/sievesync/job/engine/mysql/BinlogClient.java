@@ -90,7 +90,7 @@ final class BinlogClient extends BinaryLogClient {
         });
   }
 
-  private static Header header(ByteArrayInputStream in) throws IOException {
+  static Header header(ByteArrayInputStream in) throws IOException {
     Header header = new Header();
     header.setTimestamp(in.readLong(4) * 1000);
     header.code = in.readInteger(1);

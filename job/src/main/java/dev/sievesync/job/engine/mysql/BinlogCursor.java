@@ -82,6 +82,11 @@ final class BinlogCursor {
     current = gtid;
   }
 
+  /** Whether a GTID has been read whose transaction has not ended. */
+  boolean hasBegun() {
+    return !current.isEmpty();
+  }
+
   /** Once a part of a transaction may have been delivered, no server that lacks it will do. */
   void beforeEmitting() throws InterruptedException {
     if (!begun.equals(current)) {

@@ -23,15 +23,20 @@ final class BinlogEvents {
   private static final int XID = 16;
   private static final int EXECUTE_LOAD_QUERY = 18;
   private static final int TABLE_MAP = 19;
+  private static final int INCIDENT = 26;
   private static final int MYSQL_GTID = 33;
   private static final int ANONYMOUS_GTID = 34;
   private static final int PREVIOUS_GTIDS = 35;
   private static final int XA_PREPARE = 38;
+  private static final int TRANSACTION_PAYLOAD = 40;
   private static final int TAGGED_GTID = 42;
   private static final int MARIADB_CHECKPOINT = 161;
   private static final int MARIADB_GTID = 162;
   private static final int MARIADB_GTID_LIST = 163;
   private static final int COMPRESSED_QUERY = 165;
+
+  /** The header's flag on an event that a reader which does not know it may pass over. */
+  private static final int IGNORABLE = 0x80;
 
   /** Statement context, heartbeats, annotations and group replication's notes. */
   private static final Set<Integer> WITHOUT_EFFECT =
@@ -76,7 +81,16 @@ final class BinlogEvents {
         BinlogBodies.mariaDbTransaction(body(event)).ifPresent(transaction::begin);
       }
       case MYSQL_GTID -> cursor.begin(BinlogBodies.mySqlGtid(body(event)));
-      case ANONYMOUS_GTID, TAGGED_GTID -> cursor.reset(new Gtids.Unknown());
+      case TAGGED_GTID -> cursor.begin(BinlogBodies.taggedGtid(body(event)));
+      case ANONYMOUS_GTID -> cursor.reset(new Gtids.Unknown());
+      case TRANSACTION_PAYLOAD -> {
+        try (TransactionPayload payload = new TransactionPayload(body(event))) {
+          for (Event inner; (inner = payload.next()) != null; ) {
+            accept(inner);
+          }
+        }
+        between(header);
+      }
       case QUERY, COMPRESSED_QUERY -> query(header, body(event), 0);
       case EXECUTE_LOAD_QUERY -> query(header, body(event), 13);
       case TABLE_MAP -> {
@@ -96,22 +110,34 @@ final class BinlogEvents {
         }
         between(header);
       }
-      default -> other(header.code, event);
+      default -> other(header, event);
     }
   }
 
-  private void other(int code, Event event) throws IOException, SQLException, InterruptedException {
-    Layout rows = Layout.BY_EVENT_TYPE.get(code);
-    if (rows == null && !WITHOUT_EFFECT.contains(code)) {
+  private void other(BinlogClient.Header header, Event event)
+      throws IOException, SQLException, InterruptedException {
+    Layout rows = Layout.BY_EVENT_TYPE.get(header.code);
+    if (rows != null) {
+      if (transaction.counts()) {
+        tables.rows(rows, body(event), transaction::add);
+      }
+    } else if (!WITHOUT_EFFECT.contains(header.code)) {
+      passOver(header);
+    }
+  }
+
+  /** Aurora logs events of its own. The log can end with one, and the cursor must get there. */
+  private void passOver(BinlogClient.Header header) throws InterruptedException {
+    if ((header.getFlags() & IGNORABLE) == 0) {
       throw Binlog.lost(
           cursor.position(),
-          "it has an event of type "
-              + code
-              + ", which is compressed, partial or reports lost changes. `sievesync validate`"
-              + " names a setting that causes this");
+          header.code == INCIDENT
+              ? "the server notes there that it failed to log some changes"
+              : "it has an event of the unknown type %d, which may hold changes"
+                  .formatted(header.code));
     }
-    if (rows != null && transaction.counts()) {
-      tables.rows(rows, body(event), transaction::add);
+    if (!cursor.hasBegun()) {
+      between(header);
     }
   }
 

@@ -17,6 +17,7 @@ import java.util.function.Predicate;
 interface BinlogListing {
   record BinlogFile(String name, long size) {}
 
+  /** An event inside a compressed transaction has the offset of the event that holds it. */
   record Entry(long offset, String type, String info) {}
 
   /** The oldest first. */
@@ -77,17 +78,26 @@ interface BinlogListing {
 
     private void visit(BinlogFile file, long from, Predicate<Entry> visitor) throws SQLException {
       try (PreparedStatement page =
-          connection.prepareStatement("SHOW BINLOG EVENTS IN ? FROM ? LIMIT ?, " + PAGE)) {
+          connection.prepareStatement("SHOW BINLOG EVENTS IN ? FROM ? LIMIT ?, ?")) {
         // An event can hold a statement of any length, so they are taken one by one.
         page.setFetchSize(Integer.MIN_VALUE);
         page.setString(1, file.name());
         long offset = from;
-        for (int seen = 0, count = PAGE; count == PAGE; seen = 1) {
+        long seenAtOffset = 0;
+        for (long lacking = 0; lacking == 0; ) {
+          // A page inside a compressed transaction unpacks it from its start, so those pages grow.
+          lacking = Math.max(PAGE, seenAtOffset);
           page.setLong(2, offset);
-          page.setInt(3, seen);
+          page.setLong(3, seenAtOffset);
+          page.setLong(4, lacking);
           try (ResultSet rows = page.executeQuery()) {
-            for (count = 0; rows.next(); count++) {
-              offset = rows.getLong("Pos");
+            for (; rows.next(); lacking--) {
+              // The events inside such a transaction are listed at its end, with no length.
+              if (rows.getLong("Pos") != rows.getLong("End_log_pos")) {
+                offset = rows.getLong("Pos");
+                seenAtOffset = 0;
+              }
+              seenAtOffset++;
               String info = requireNonNullElse(rows.getString("Info"), "");
               if (offset >= file.size()
                   || !visitor.test(new Entry(offset, rows.getString("Event_type"), info))) {

@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.debezium.task.MySqlBinlogSplitReadTask;
 import org.apache.flink.cdc.connectors.mysql.debezium.task.context.StatefulTaskContext;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
@@ -74,7 +73,7 @@ final class BinlogReader implements LogReader {
     BinlogClient client = new BinlogClient(url);
     try (Connection connection = source.connect();
         BinlogCharsets charsets = new BinlogCharsets(source);
-        MySqlConnection metadata = DebeziumUtils.createMySqlConnection(config)) {
+        MySqlConnection metadata = withoutGtids(config)) {
       // Closing the context would throw the reader's failure again and leave its connection open.
       StatefulTaskContext context = new StatefulTaskContext(config, client, metadata);
       requireSameServer(connection);
@@ -113,6 +112,21 @@ final class BinlogReader implements LogReader {
       throw new SQLException("The source's URL now leads to another server", "08006");
     }
     locator.requireFiles(from);
+  }
+
+  /**
+   * The stream is asked for by file and offset. With GTIDs on, the connector would still parse the
+   * server's set, and fail if a transaction ever had a tag.
+   */
+  private static MySqlConnection withoutGtids(MySqlSourceConfig config) {
+    return new MySqlConnection(
+        new MySqlConnection.MySqlConnectionConfiguration(
+            config.getDbzConfiguration(), config.getJdbcProperties())) {
+      @Override
+      public boolean isGtidModeEnabled() {
+        return false;
+      }
+    };
   }
 
   /** The connector refuses to start with no table in its schema, though it decodes none here. */
@@ -159,8 +173,7 @@ final class BinlogReader implements LogReader {
         .databaseList("")
         .tableList("")
         .serverTimeZone("UTC")
-        // With the spaces that a SELECT prints.
-        .useLegacyJsonFormat(false)
+
         // The server drops a replica when another connects with its number.
         .serverId(Integer.toString(ThreadLocalRandom.current().nextInt(1 << 24, Integer.MAX_VALUE)))
         .debeziumProperties(debezium)

@@ -20,7 +20,7 @@ record BinlogStart(Connection connection, String typed) {
       Pattern.compile("(.+\\.\\d+)\\s*:\\s*(\\d{1,18})");
   private static final String MARIADB_GTID = "\\d{1,10}-\\d{1,10}-\\d{1,18}";
   private static final String MYSQL_GTIDS =
-      "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}(:\\d{1,18}(-\\d{1,18})?)++";
+      "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}((:[a-z_]\\w{0,31})?:\\d{1,18}(-\\d{1,18})?)++";
   private static final Set<String> OUTSIDE_TRANSACTIONS =
       Set.of(
           "Format_desc",

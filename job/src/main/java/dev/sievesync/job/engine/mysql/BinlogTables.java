@@ -10,9 +10,9 @@ import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
 import java.io.IOException;
+import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -26,10 +26,21 @@ import java.util.function.UnaryOperator;
 final class BinlogTables {
   private static final int TABLE_ID_BYTES = 6;
   private static final int DATABASE_LENGTH_AT = 8;
+  private static final byte BLOB = (byte) 252;
+  private static final byte VARCHAR = 15;
+
+  /**
+   * Column types that the client does not know, each with one that is laid out alike: MariaDB's
+   * compressed blob and varchar, and MySQL's vector.
+   */
+  private static final Map<Byte, Byte> LAID_OUT_AS =
+      Map.of((byte) 140, BLOB, (byte) 141, VARCHAR, (byte) 242, BLOB);
 
   enum Operation {
     INSERT,
     UPDATE,
+    /** An update whose new row may have only the changes to its JSON values. */
+    PARTIAL_UPDATE,
     DELETE
   }
 
@@ -43,6 +54,7 @@ final class BinlogTables {
             30, new Layout(Operation.INSERT, 2, false),
             31, new Layout(Operation.UPDATE, 2, false),
             32, new Layout(Operation.DELETE, 2, false),
+            39, new Layout(Operation.PARTIAL_UPDATE, 2, false),
             166, new Layout(Operation.INSERT, 1, true),
             167, new Layout(Operation.UPDATE, 1, true),
             168, new Layout(Operation.DELETE, 1, true));
@@ -152,7 +164,10 @@ final class BinlogTables {
         new ByteArrayInputStream(Arrays.copyOfRange(event, columnsAt, event.length));
     int columns = in.readPackedInteger();
     byte[] plain = event.clone();
-    CompressedColumns.disguise(plain, event.length - in.available(), columns);
+    int typesAt = event.length - in.available();
+    for (int i = typesAt; i < typesAt + columns; i++) {
+      plain[i] = LAID_OUT_AS.getOrDefault(plain[i], plain[i]);
+    }
     in.read(columns);
     in.read(in.readPackedInteger() + (columns + 7) / 8);
     return new TableMapEventDataDeserializer()
@@ -174,7 +189,8 @@ final class BinlogTables {
     }
     int width = in.readPackedInteger();
     BitSet first = in.readBitSet(width, true);
-    BitSet second = operation == Operation.UPDATE ? in.readBitSet(width, true) : first;
+    boolean hasTwoRows = operation == Operation.UPDATE || operation == Operation.PARTIAL_UPDATE;
+    BitSet second = hasTwoRows ? in.readBitSet(width, true) : first;
     if (first.cardinality() < width || second.cardinality() < width) {
       scope.abandon(
           mapped.place, "a change was logged by a session whose binlog_row_image is not FULL");
@@ -183,11 +199,32 @@ final class BinlogTables {
     if (layout.compressed()) {
       in = new EventInput(BinlogBodies.inflate(event, event.length - in.available()));
     }
-    while (in.available() > 0) {
-      Row before = operation == Operation.INSERT ? null : mapped.values.readOld(first, in);
-      Row after = operation == Operation.DELETE ? null : mapped.values.readNew(second, in);
-      changes.add(new RowChange(mapped.place, before, true, after));
+    try {
+      while (in.available() > 0) {
+        changes.add(change(mapped, operation, first, in));
+      }
+    } catch (JsonDiffs.MismatchException e) {
+      scope.abandon(mapped.place, String.valueOf(e.getMessage()));
     }
+  }
+
+  private static RowChange change(
+      Mapped table, Operation operation, BitSet columns, ByteArrayInputStream in)
+      throws IOException, SQLException {
+    BinlogCells cells = table.values.cells();
+    Serializable[] first = cells.read(columns, in);
+    Serializable[] after =
+        switch (operation) {
+          case INSERT -> first;
+          case UPDATE -> cells.read(columns, in);
+          case PARTIAL_UPDATE -> cells.readPartial(first, columns, in);
+          case DELETE -> null;
+        };
+    return new RowChange(
+        table.place,
+        operation == Operation.INSERT ? null : table.values.oldRow(first),
+        true,
+        after == null ? null : table.values.newRow(after));
   }
 
   private TableName folded(TableName table) {

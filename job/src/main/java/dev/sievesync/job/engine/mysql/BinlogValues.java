@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
-import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
-import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
@@ -96,17 +94,20 @@ final class BinlogValues {
     cells = new BinlogCells(layout);
   }
 
-  Row readOld(BitSet columns, ByteArrayInputStream in) throws IOException, SQLException {
-    return read(columns, in, unreadWhenOld);
+  /** The decoder for the layout that was last given to {@link #use}. */
+  BinlogCells cells() {
+    return requireNonNull(cells);
   }
 
-  Row readNew(BitSet columns, ByteArrayInputStream in) throws IOException, SQLException {
-    return read(columns, in, NONE);
+  Row oldRow(Serializable[] decoded) throws IOException, SQLException {
+    return spell(decoded, unreadWhenOld);
   }
 
-  private Row read(BitSet columns, ByteArrayInputStream in, BitSet unread)
-      throws IOException, SQLException {
-    Serializable[] decoded = requireNonNull(cells).read(columns, in);
+  Row newRow(Serializable[] decoded) throws IOException, SQLException {
+    return spell(decoded, NONE);
+  }
+
+  private Row spell(Serializable[] decoded, BitSet unread) throws IOException, SQLException {
     byte[][] row = new byte[table.schema().columns().size()][];
     for (int i = 0; i < needed.length; i++) {
       Serializable cell = decoded[needed[i]];
@@ -157,9 +158,7 @@ final class BinlogValues {
               : cell -> (byte[]) cell;
       case BITS -> cell -> bits((BitSet) cell, size);
       case UUID -> cell -> uuid(Arrays.copyOf((byte[]) cell, 16));
-      case JSON ->
-          cell ->
-              utf8(((byte[]) cell).length == 0 ? "null" : JsonBinary.parseAsString((byte[]) cell));
+      case JSON -> BinlogCells::json;
       case OTHER -> cell -> charsets.address(type.name(), (byte[]) cell);
       case BOOLEAN, DATE, TIME, DURATION, DATETIME, INSTANT -> cell -> (byte[]) cell;
     };

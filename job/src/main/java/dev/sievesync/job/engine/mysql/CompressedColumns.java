@@ -10,10 +10,6 @@ import java.util.zip.InflaterInputStream;
 
 /** MariaDB's COMPRESSED columns, which the binlog holds as they are stored. */
 final class CompressedColumns {
-  private static final byte BLOB_COMPRESSED = (byte) 140;
-  private static final byte VARCHAR_COMPRESSED = (byte) 141;
-  private static final byte BLOB = (byte) 252;
-  private static final byte VARCHAR = 15;
   private static final int LENGTH_BYTES = 7;
   private static final int NO_ZLIB_WRAPPER = 8;
 
@@ -21,16 +17,6 @@ final class CompressedColumns {
 
   static boolean isCompressed(ColumnType type) {
     return type.declaration().endsWith("COMPRESSED*/");
-  }
-
-  /**
-   * Gives the types in a Table_map event the numbers of the plain ones, which are laid out alike.
-   */
-  static void disguise(byte[] event, int typesAt, int count) {
-    for (int i = typesAt; i < typesAt + count; i++) {
-      event[i] =
-          event[i] == BLOB_COMPRESSED ? BLOB : event[i] == VARCHAR_COMPRESSED ? VARCHAR : event[i];
-    }
   }
 
   /**

@@ -51,6 +51,18 @@ final class EventInput extends ByteArrayInputStream {
     return value;
   }
 
+  /**
+   * A number of MySQL's serialization library. The ones at the low end of its first byte count the
+   * bytes that follow.
+   */
+  long readVariableLong() throws IOException {
+    int first = read();
+    int following = Integer.numberOfTrailingZeros(~first);
+    return following == Long.BYTES
+        ? readLong(following)
+        : (readLong(following) << Byte.SIZE | first) >>> (following + 1);
+  }
+
   @Override
   public int available() {
     return bytes.length - at;

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Goes between the places in one server's binlog and the GTIDs before them. */
 record GtidSearch(BinlogListing binlog, Gtids.Flavor flavor) {
   private static final Set<String> FILE_STARTS = Set.of("Gtid_list", "Previous_gtids");
-  static final Set<String> TRANSACTION_STARTS = Set.of("Gtid", "Gtid_tagged", "Anonymous_Gtid");
+  static final Set<String> TRANSACTION_STARTS =
+      Set.of("Gtid", "Gtid_tagged_log_event", "Anonymous_Gtid");
   private static final Pattern GTID =
       Pattern.compile("GTID (\\d+-\\d+-\\d+)|GTID_NEXT= ?'([^']+)'");
 

@@ -4,7 +4,9 @@ import com.github.shyiko.mysql.binlog.GtidSet;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.SortedMap;
+import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,11 +29,7 @@ sealed interface Gtids {
         }
         return all;
       }
-      boolean untagged =
-          text.isEmpty()
-              || Stream.of(text.split(",", -1))
-                  .allMatch(part -> part.strip().matches("[-\\p{XDigit}]{36}:[-:\\d]+"));
-      return untagged ? new Intervals(new GtidSet(text)) : new Unknown();
+      return Intervals.parse(text);
     }
   }
 
@@ -78,15 +76,37 @@ sealed interface Gtids {
     }
   }
 
-  /** MySQL's: every {@code uuid:number}. */
+  /**
+   * MySQL's: every {@code uuid:number} and {@code uuid:tag:number}. Each tag counts by itself, and
+   * the client's set knows no tags, so there a tag is part of a server's name: {@code uuid/tag}.
+   */
   record Intervals(GtidSet set) implements Gtids {
+    private static final Pattern SERVER = Pattern.compile("[-\\p{XDigit}]{36}:[-:\\w]+");
+    private static final Pattern TAG = Pattern.compile(":([a-z_]\\w*)");
+
+    /** A server is followed by its untagged numbers, then by each tag and that tag's numbers. */
+    private static Gtids parse(String text) {
+      StringJoiner renamed = new StringJoiner(",");
+      for (String part : text.isEmpty() ? new String[0] : text.split(",", -1)) {
+        String server = part.strip();
+        if (!SERVER.matcher(server).matches()) {
+          return new Unknown();
+        }
+        String uuid = server.substring(0, server.indexOf(':'));
+        Stream.of(TAG.matcher(server).replaceAll("," + uuid + "/$1").split(",", -1))
+            .filter(numbers -> !numbers.equals(uuid))
+            .forEach(renamed::add);
+      }
+      return new Intervals(new GtidSet(renamed.toString()));
+    }
+
     @Override
     public Gtids plus(String gtid) {
-      if (!gtid.matches("[^:]+:\\d+")) {
+      if (!gtid.matches(".+:\\d+")) {
         return new Unknown();
       }
-      GtidSet next = new GtidSet(text());
-      next.add(gtid);
+      GtidSet next = new GtidSet(set.toString());
+      next.add(TAG.matcher(gtid).replaceFirst("/$1"));
       return new Intervals(next);
     }
 
@@ -97,11 +117,11 @@ sealed interface Gtids {
 
     @Override
     public String text() {
-      return set.toString();
+      return set.toString().replace('/', ':');
     }
   }
 
-  /** Some transaction had no GTID, or one with a tag. It is within nothing, not even itself. */
+  /** Some transaction had no GTID. It is within nothing, not even itself. */
   record Unknown() implements Gtids {
     @Override
     public Gtids plus(String gtid) {

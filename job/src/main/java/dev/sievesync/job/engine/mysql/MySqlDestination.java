@@ -88,11 +88,14 @@ public class MySqlDestination extends MySqlDatabase implements DestinationDataba
 
   @Override
   public RowWriter rows(Connection connection) {
-    return new DialectWriter(
+    return new ExactJsonWriter(
         this,
         connection,
-        this::dialect,
-        key -> " ON DUPLICATE KEY UPDATE " + quote(key) + " = " + quote(key));
+        new DialectWriter(this, connection, this::dialect, MySqlDestination::onDuplicateKeep));
+  }
+
+  static String onDuplicateKeep(String keyColumn) {
+    return " ON DUPLICATE KEY UPDATE %1$s = %1$s".formatted(quoted(keyColumn));
   }
 
   private JdbcDialect dialect(TableName table) {
@@ -155,18 +158,22 @@ public class MySqlDestination extends MySqlDatabase implements DestinationDataba
   @Override
   public String fingerprint(List<Column> columns) {
     return columns.stream()
-        .map(
-            column ->
-                (column.type().kind() == Kind.INTEGER
-                        ? "IFNULL(%s, 'null')"
-                        : "IFNULL(SHA2(CONCAT(%s), 256), 'null')")
-                    // Text is digested as it is stored; a strict DELETE would fail on converting
-                    // it.
-                    .formatted(
-                        StoredText.mayOccurIn(column.type())
-                            ? quote(column.name())
-                            : rowSelect().expression(column)))
+        .map(this::digest)
         .collect(joining(", ", "SHA2(CONCAT_WS(',', ", "), 256)"));
+  }
+
+  private String digest(Column column) {
+    // Text is digested as it is stored; a strict DELETE would fail on converting it.
+    String value =
+        StoredText.mayOccurIn(column.type())
+            ? quote(column.name())
+            : rowSelect().expression(column);
+    if (column.type().kind() == Kind.INTEGER) {
+      return "IFNULL(%s, 'null')".formatted(value);
+    }
+    // Oracle MySQL's CONCAT takes no vector.
+    return "IFNULL(SHA2(%s, 256), 'null')"
+        .formatted(MySqlTypes.isVector(column.type()) ? value : "CONCAT(" + value + ")");
   }
 
   @Override

@@ -27,10 +27,12 @@ record MySqlIndexDesigner(Connection connection, MySqlDatabase database) impleme
     List<Index.Part> parts =
         wish.parts().stream()
             .takeWhile(part -> wish.typeOf(part).kind() != Kind.JSON)
+            .takeWhile(part -> !MySqlTypes.isVector(wish.typeOf(part)))
             .limit(MOST_PARTS)
             .toList();
     List<String> columns = parts.stream().map(Index.Part::column).toList();
-    if (parts.isEmpty()) {
+    // The catalog does not say by which distance a vector index searches.
+    if (parts.isEmpty() || wish.index().method().equals("vector")) {
       return Optional.empty();
     }
     if (!wish.index().isOrdinary()) {

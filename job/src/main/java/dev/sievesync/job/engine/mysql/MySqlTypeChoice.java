@@ -6,6 +6,7 @@ import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -28,9 +29,13 @@ final class MySqlTypeChoice {
 
   private final Set<String> collations;
   private final boolean mariaDb;
+  private final boolean hasVectors;
 
   MySqlTypeChoice(Connection connection) throws SQLException {
     mariaDb = MySqlDatabase.isMariaDb(connection);
+    DatabaseMetaData server = connection.getMetaData();
+    int version = 100 * server.getDatabaseMajorVersion() + server.getDatabaseMinorVersion();
+    hasVectors = version >= (mariaDb ? 1107 : 900);
     collations =
         new HashSet<>(
             Sql.strings(connection, "SELECT COLLATION_NAME FROM information_schema.COLLATIONS"));
@@ -52,7 +57,7 @@ final class MySqlTypeChoice {
       ColumnType own;
       if (origin instanceof MySqlDatabase
           && isKnown(type)
-          && !(inKey && type.name().matches(".*(text|blob)"))) {
+          && !(inKey && type.name().matches(".*(text|blob|vector)"))) {
         own = type.collation().isEmpty() || isKnown(type.collation()) ? type : exactText(type);
       } else if (inKey && isString(type)) {
         own = keyString(type, keyCharacters);
@@ -67,6 +72,9 @@ final class MySqlTypeChoice {
   }
 
   private boolean isKnown(ColumnType type) {
+    if (MySqlTypes.isVector(type)) {
+      return hasVectors && !(mariaDb && type.name().equals(MySqlTypes.VARYING_VECTOR));
+    }
     return mariaDb
         ? type.kind() != Kind.JSON
         : type.kind() != Kind.UUID && type.kind() != Kind.OTHER;

@@ -13,6 +13,12 @@ import java.util.regex.Pattern;
 
 /** MySQL's and MariaDB's types, as their catalog describes them. */
 final class MySqlTypes {
+  /** MariaDB's vector, whose values all have the declared length. */
+  static final String VECTOR = "vector";
+
+  /** Our name for Oracle MySQL's vector, whose values may be shorter than it is declared. */
+  static final String VARYING_VECTOR = "varvector";
+
   private static final Pattern LABEL = Pattern.compile("'((?:[^'\\\\]|''|\\\\.)*+)'");
   private static final Pattern ESCAPE = Pattern.compile("''|\\\\.");
 
@@ -21,6 +27,9 @@ final class MySqlTypes {
   /** The type in the current row of {@code information_schema.COLUMNS}. */
   static ColumnType fromCatalog(ResultSet row) throws SQLException {
     String name = row.getString("DATA_TYPE").toLowerCase(Locale.ROOT);
+    if (name.equals(VECTOR) && !MySqlDatabase.isMariaDb(row.getStatement().getConnection())) {
+      name = VARYING_VECTOR;
+    }
     String declaration = row.getString("COLUMN_TYPE");
     Kind kind = kindOf(name);
     long size =
@@ -57,6 +66,7 @@ final class MySqlTypes {
       case "enum" -> Kind.ENUM;
       case "set" -> Kind.SET;
       case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> Kind.BINARY;
+      case VECTOR, VARYING_VECTOR -> Kind.BINARY;
       case "bit" -> Kind.BITS;
       case "date" -> Kind.DATE;
       case "time" -> Kind.DURATION;
@@ -66,6 +76,10 @@ final class MySqlTypes {
       case "json" -> Kind.JSON;
       default -> isGeometry(name) ? Kind.BINARY : Kind.OTHER;
     };
+  }
+
+  static boolean isVector(ColumnType type) {
+    return type.name().equals(VECTOR) || type.name().equals(VARYING_VECTOR);
   }
 
   static boolean isGeometry(String name) {

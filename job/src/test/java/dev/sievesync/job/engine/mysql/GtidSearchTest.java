@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.mysql.BinlogContext.Place;
 import dev.sievesync.udf.problem.CannotContinueException;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,7 +51,7 @@ class GtidSearchTest {
     OLD + ":1-6, '', lacks transactions",
     OLD + ":1-4, '', has others among them",
     OLD + ":1-5, " + OLD + ":6, lacks transactions",
-    OLD + ":1-2:tag:1, '', no GTIDs",
+    OLD + ":1-2:tag:1, '', lacks transactions",
     "?, '', no GTIDs",
     "'', '', no GTIDs"
   })
@@ -72,6 +73,34 @@ class GtidSearchTest {
     byte[] body = HexFormat.of().parseHex("01" + OLD.replace("-", "") + "0201000000000000" + "02");
 
     assertThat(BinlogBodies.mySqlGtid(body)).isEqualTo(OLD + ":258");
+  }
+
+  @Test
+  void aTaggedGtidEventIsDecoded() throws IOException {
+    String uuid = "062502ad02c9020a7c22c90319022c04f10300000002";
+    // The numbers 1 and 2^63 - 2, in the shortest and the longest form.
+    for (Map.Entry<String, Long> number :
+        Map.of("04", 1L, "fffcffffffffffffff", Long.MAX_VALUE - 1).entrySet()) {
+      String body = "027200000002" + uuid + "04" + number.getKey() + "060a61646d696e0808";
+      assertThat(BinlogBodies.taggedGtid(HexFormat.of().parseHex(body)))
+          .isEqualTo("0389abb2-053e-11f2-8616-02fc00000001:admin:" + number.getValue());
+    }
+  }
+
+  @Test
+  void eachTagCountsByItself() {
+    Gtids listed = Gtids.Flavor.MYSQL.parse(OLD + ":1-2:a:1:3:b_2:1,\n" + NEW + ":a:7");
+    Gtids added =
+        Gtids.Flavor.MYSQL
+            .parse(NEW + ":a:7")
+            .plus(OLD + ":b_2:1")
+            .plus(OLD + ":a:3")
+            .plus(OLD + ":1")
+            .plus(OLD + ":2");
+
+    assertThat(added.isWithin(listed)).isTrue();
+    assertThat(listed.isWithin(added)).isFalse();
+    assertThat(Gtids.Flavor.MYSQL.parse(added.plus(OLD + ":a:1").text()).isSameAs(listed)).isTrue();
   }
 
   private LogPosition translate(String gtids, String begun, Place prepared) throws SQLException {
