@@ -15,6 +15,13 @@ public record Endpoint(String role, String url, String user, String password, St
     implements Serializable {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
 
+  private static final Pattern LOGIN = Pattern.compile("^(?!jdbc:sqlserver:)[^/]*//[^/@]*?:([^/]*)@");
+
+  /** The start of a URL's option whose value is a secret, under any of the drivers' names. */
+  private static final Pattern SECRET_OPTION =
+      Pattern.compile(
+          "(?i)[^\\w.][\\w.]*(password\\d?|passwd|pwd|passphrase|secret|token|providerClientKey)\\s*=");
+
   public Endpoint(String role, String url, String user, String password) {
     this(role, url, user, password, "");
   }
@@ -40,12 +47,32 @@ public record Endpoint(String role, String url, String user, String password, St
                     new Secret(role + "." + field, reference.group(1)).read(System::getenv)));
   }
 
-  /** Shows the URL without its login and options, where a password may stand. */
+  /** Whether a password, token or key stands in the fields themselves, not as {@code ${NAME}}. */
+  public boolean spellsOutSecret() {
+    // SQL Server's options end at a semicolon, which in other URLs would be part of the value.
+    String end = url.startsWith("jdbc:sqlserver:") ? "(;.*)?" : "(&.*)?";
+    Pattern reference = Pattern.compile("(?s)(%1$s|\\{%1$s})?%2$s".formatted(VARIABLE, end));
+    Matcher login = LOGIN.matcher(url);
+    return !(password.isEmpty() || VARIABLE.matcher(password).matches())
+        || (login.find() && !VARIABLE.matcher(login.group(1)).matches())
+        || SECRET_OPTION
+            .matcher(url)
+            .results()
+            .anyMatch(option -> !reference.matcher(url.substring(option.end())).matches());
+  }
+
+  /** Whether the URL has a secret once its variables are read. */
+  public boolean urlHasSecret() {
+    String resolved = resolvedUrl();
+    return SECRET_OPTION.matcher(resolved).find() || LOGIN.matcher(resolved).find();
+  }
+
+  /** Shows the URL without its login and options, where a secret may stand. */
   @Override
   public String toString() {
     return role
         + " "
-        + url.replaceFirst("(?is)\\W\\w*password\\d?=.*", "")
+        + SECRET_OPTION.split(url, 2)[0]
             .replaceFirst("(?s)//.*@", "//")
             .replaceFirst("(?s)[?;].*", "");
   }

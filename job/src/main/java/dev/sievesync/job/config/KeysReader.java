@@ -1,5 +1,7 @@
 package dev.sievesync.job.config;
 
+import dev.sievesync.udf.problem.BadInputException;
+import java.util.HexFormat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sievesync.udf.keys.KeyRules;
 import dev.sievesync.udf.keys.Prefixes;
@@ -47,10 +49,21 @@ final class KeysReader {
     return prefixes;
   }
 
+  /** Taken literally, a pattern would match no key: nothing would be copied, or nothing left out. */
+  private static byte[] parse(String place, String prefix) {
+    byte[] bytes = Prefixes.parse(place, prefix);
+    if (prefix.stripTrailing().endsWith("*")) {
+      throw new BadInputException(
+          "%s: \"%s\" ends in *, but a prefix is not a pattern. Drop the star, or for keys that have one there write hex:%s."
+              .formatted(place, prefix, HexFormat.of().formatHex(bytes)));
+    }
+    return bytes;
+  }
+
   private static Prefixes prefixes(List<String> written, String place, Problems problems) {
     return new Prefixes(
         written.stream()
-            .flatMap(prefix -> problems.attempt(() -> Prefixes.parse(place, prefix)).stream())
+            .flatMap(prefix -> problems.attempt(() -> parse(place, prefix)).stream())
             .toList());
   }
 }

@@ -23,6 +23,7 @@ final class Section {
   private final Problems problems;
   private final Map<String, JsonNode> values = new HashMap<>();
 
+  /** A mapping that takes a password never shows an unknown key, which may be a part of that. */
   Section(JsonNode node, String place, Problems problems, String... keys) {
     this.place = place;
     this.problems = problems;
@@ -33,8 +34,13 @@ final class Section {
     for (Map.Entry<String, JsonNode> entry : node.properties()) {
       String typed = entry.getKey();
       Optional<String> key = Stream.of(keys).filter(typed.strip()::equalsIgnoreCase).findFirst();
-      if (key.isEmpty()) {
-        // In {password:secret}, YAML reads all of it as the key.
+      if (key.isEmpty() && List.of(keys).contains("password")) {
+        report(
+            "it has an unknown key, which is not shown since it may be part of the password. "
+                + Suggestions.forName(typed.replaceFirst("(?s)[:=].*", ""), List.of(keys))
+                + " Put a space after each colon, and the password and URL in quotes.");
+      } else if (key.isEmpty()) {
+        // In password:secret, YAML reads all of it as the key.
         String shown = typed.replaceFirst("(?s)[:=].*", ":...");
         report(
             "unknown key \"%s\". %s".formatted(shown, Suggestions.forName(shown, List.of(keys))));

@@ -13,9 +13,6 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Hands a job to the Flink cluster whose client is running this program. */
 public final class Submission {
-  private static final Pattern LITERAL_PASSWORD =
-      Pattern.compile("(?i)password\\d?=(?!\\$\\{\\w+}(&|$))|//[^/@]*:(?!\\$\\{\\w+}@)[^/@]*@");
-
   private Submission() {}
 
   /** Whether this program was started by Flink's client, or as a cluster's application. */
@@ -33,12 +30,12 @@ public final class Submission {
     Problems problems = new Problems();
     problems.check(() -> FlinkOptions.check(job, Set.of()));
     Stream.of(job.source(), job.destination())
-        .filter(Submission::spellsOutPassword)
+        .filter(Endpoint::spellsOutSecret)
         .forEach(
             endpoint ->
                 problems.add(
                     endpoint
-                        + ": a password in the job file would travel in the job graph. Write"
+                        + ": a password or token in the job file would travel in the job graph. Write"
                         + " ${NAME} in its place, and set NAME or NAME_FILE on the cluster."));
     if (environment
         .getConfiguration()
@@ -53,11 +50,6 @@ public final class Submission {
     valid.summary().forEach(notices);
     valid.addTo(environment);
     environment.executeAsync();
-  }
-
-  private static boolean spellsOutPassword(Endpoint endpoint) {
-    return !endpoint.password().matches("(\\$\\{\\w+})?")
-        || LITERAL_PASSWORD.matcher(endpoint.url()).find();
   }
 
   /**

@@ -1,5 +1,7 @@
 package dev.sievesync.job.config;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
+import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -113,7 +115,13 @@ class JobFileTest {
         "password:hunter2",
         "password: *hunter2",
         "password: !hunter2 ",
-        "password: @hunter2"
+        "password: @hunter2",
+        "password: ab,hunter2",
+        "password: ab,hunter2,hunter2",
+        "password: ab, hunter2: x",
+        "password: !hunter2!x y",
+        "password: \"\\uhunter2\"",
+        "pasword hunter2"
       })
   void aSyntaxErrorDoesNotShowThePassword(String field) {
     assertThatThrownBy(
@@ -123,7 +131,58 @@ class JobFileTest {
                         + field
                         + "}\ndestination: {url: b}\nobjects: [{DBName: a}]"))
         .isInstanceOf(BadInputException.class)
-        .hasMessageNotContaining("hunter2");
+        .hasMessageNotContaining("hunt");
+  }
+
+  @Test
+  void noPasswordTypedWithoutQuotesIsEchoed() throws IOException {
+    Random random = new Random(1);
+    String signs = ",:{}[]#&*!|>'\"%@`\\ =?-";
+    int refused = 0;
+    for (int i = 0; i < 1_000; i++) {
+      StringBuilder password = new StringBuilder();
+      for (int piece = random.nextInt(6); piece >= 0; piece--) {
+        password.append(random.nextBoolean() ? "ЖЖ" : signs.charAt(random.nextInt(signs.length())));
+      }
+      String json =
+          "{'name': 'a', 'source': {'url': 'a', 'password': '%s'}, 'destination': {'url': 'b'}, 'objects': [{'DBName': 'a'}]}";
+      for (Path file :
+          List.of(
+              Files.writeString(folder.resolve("a.json"), json.formatted(password)),
+              Files.writeString(folder.resolve("a.yaml"), HEAD.replace("url: a", "url: a, password: " + password) + "objects: [{DBName: a}]"))) {
+        Throwable problem = catchThrowable(() -> JobFile.read(file));
+        if (problem != null) {
+          refused++;
+          assertThat(problem).as(password.toString()).isInstanceOf(BadInputException.class).hasMessageNotContaining("Ж");
+        }
+      }
+    }
+    assertThat(refused).isGreaterThan(100);
+  }
+
+  @Test
+  void aLineMayBeAsLongAsTheFile() throws IOException {
+    String line = "x".repeat(15 << 20);
+
+    assertThat(read(HEAD + "objects: [{DBName: a}]\n# " + line).name()).isEqualTo("shop");
+    assertThat(read(HEAD.replace("url: a", "url: a, password: " + line) + "objects: [{DBName: a}]").source().password()).hasSameSizeAs(line);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          name: a\\nname: b         | line 2, column 1: this key stands twice
+          name: a\\n---\\nname: b   | more follows
+          '# nothing'               | it is empty
+          name: *a                  | aliases
+          name: !a b                | as a tag
+          source: {${A}: b}         | not valid YAML
+          name: a\\n\\tmode: full    | Indent with spaces
+          """)
+  void aMistakeInYamlIsNamed(String yaml, String message) {
+    assertThatThrownBy(() -> read(yaml.translateEscapes())).hasMessageContaining(message);
   }
 
   @ParameterizedTest

@@ -40,6 +40,8 @@ class RedisJobFileTest {
           keys: {migrate: ['hex:aea']}                      | "hex:aea" is not valid hex
           keys: {filter: ['hex:zz']}                        | keys.filter: "hex:zz" is not valid hex
           keys: {filter: ['hex:']}                          | is not valid hex
+          keys: {migrate: ['shop:*']}                       | keys.migrate: "shop:*" ends in *
+          keys: {filter: 'a* '}                             | Drop the star, or for keys that have one there write hex:612a20
           keys: {migrate: []}                               | for every key remove it
           keys: {migrate: ['']}                             | for every key remove it
           keys: {migrate: [{app: }]}                        | ends in a colon in quotes
@@ -80,11 +82,11 @@ class RedisJobFileTest {
     KeyRules rules =
         JobFile.read(
                 file(
-                    REDIS, REDIS, "keys:\n  migrate: |\n    \\xae\\xac\n\n    hex:00FF\n    007\n"))
+                    REDIS, REDIS, "keys:\n  migrate: |\n    \\xae\\xac\n\n    hex:00FF2a\n    007\n"))
             .keys();
-    assertThat(rules.migrate().spelled()).containsExactly("007", "\\xae\\xac", "hex:00ff");
+    assertThat(rules.migrate().spelled()).containsExactly("007", "\\xae\\xac", "hex:00ff2a");
     assertThat(rules.inScope(new byte[] {(byte) 0xae, (byte) 0xac})).isFalse();
-    assertThat(rules.inScope(new byte[] {0, -1, 5})).isTrue();
+    assertThat(rules.inScope(new byte[] {0, -1, '*', 5})).isTrue();
   }
 
   @Test

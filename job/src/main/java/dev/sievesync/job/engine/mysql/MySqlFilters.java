@@ -38,8 +38,11 @@ final class MySqlFilters {
     String sql = parsed.root().sql();
     MySqlJudge source =
         new MySqlJudge(database, table.name(), parsed.columns(), sql, session.mode());
+    // Java's answers are not tested against 5.7, which is also what OceanBase says that it is.
     Optional<LocalJudge> local =
-        JavaCompiler.compile(parsed, new MySqlSemantics(connection, session));
+        MySqlDatabase.isMariaDb(connection) || connection.getMetaData().getDatabaseMajorVersion() >= 8
+            ? JavaCompiler.compile(parsed, new MySqlSemantics(connection, session))
+            : Optional.empty();
     if (local.map(LocalJudge::mayOverflow).orElse(true)) {
       MySqlJudgeLimits.refuse(parsed, session, source, connection);
     }

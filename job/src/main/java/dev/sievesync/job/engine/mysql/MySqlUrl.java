@@ -85,9 +85,11 @@ record MySqlUrl(String host, int port, Map<String, String> options) {
   private static void requireKnown(Endpoint endpoint, String option) {
     if (PropertyKey.fromValue(option) == null) {
       List<String> known = Stream.of(PropertyKey.values()).map(PropertyKey::getKeyName).toList();
+      // What follows an & in a password reads as an option.
+      String shown = endpoint.urlHasSecret() ? "one of the URL's options" : '"' + option + '"';
       throw new BadInputException(
-          "%s: \"%s\" is not an option of MySQL Connector/J, the driver for both MySQL and MariaDB. %s"
-              .formatted(endpoint, option, Suggestions.forName(option, known)));
+          "%s: %s is not an option of MySQL Connector/J, the driver for both MySQL and MariaDB. %s"
+              .formatted(endpoint, shown, Suggestions.forName(option, known)));
     }
   }
 
