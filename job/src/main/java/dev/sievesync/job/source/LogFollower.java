@@ -65,6 +65,7 @@ final class LogFollower implements LogReader.Listener {
   private final Reporter reporter;
   private final CatalogWatch watch;
   private int quietCheckpoints;
+  private boolean idle;
   private long transaction;
   private long emittedBytes;
   private long checkpointedBytes;
@@ -172,10 +173,13 @@ final class LogFollower implements LogReader.Listener {
       }
     }
     if (emittedBytes > checkpointedBytes || stale.found().isPresent()) {
-      if (quietCheckpoints >= QUIET_CHECKPOINTS_UNTIL_IDLE) {
-        idleness.accept(false);
-      }
       quietCheckpoints = 0;
+    }
+    // Flink passes this on to every reader, and restarts the job if one has finished. A job that is
+    // stopping completes a last checkpoint but polls no more, so it is said here and not there.
+    if (idle != (quietCheckpoints >= QUIET_CHECKPOINTS_UNTIL_IDLE)) {
+      idle = !idle;
+      idleness.accept(idle);
     }
     if (!events.isEmpty()) {
       router.flush(output);
@@ -219,7 +223,8 @@ final class LogFollower implements LogReader.Listener {
     }
     Optional.ofNullable(reader).ifPresent(opened -> opened.acknowledge(mark.position()));
     if (emittedBytes == checkpointedBytes && ++quietCheckpoints == QUIET_CHECKPOINTS_UNTIL_IDLE) {
-      idleness.accept(true);
+      // Has the task poll once more.
+      handoff.available().complete(null);
     }
     applied.checkpointed(mark.position(), mark.emittedBytes());
     checkpointedBytes = mark.emittedBytes();
