@@ -1,5 +1,15 @@
 package dev.sievesync.job.tables;
 
+import dev.sievesync.job.ledger.LedgerEntry;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.api.common.typeutils.base.IntSerializer;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.ListState;
+import java.util.stream.StreamSupport;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+import java.util.List;
+import java.util.Set;
 import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.ledger.Reporter;
 import dev.sievesync.job.plan.Assignment;
@@ -23,19 +33,41 @@ final class FilterOperator extends StreamFlatMap<ChangeBatch, ChangeBatch> {
   /** It exists once the plan has come. */
   private transient @Nullable Reporter reporter;
 
+  /** The generation whose copy the saved counts include. State from 0.1.0 does not say. */
+  @SuppressWarnings("NullAway.Init") // Set in initializeState.
+  private transient ListState<Integer> countedGeneration;
+
   FilterOperator(FilterFunction filter) {
     super(filter);
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    countedGeneration =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(new ListStateDescriptor<>("counted-generation", IntSerializer.INSTANCE));
+  }
+
+  private Set<String> copiedAgain(LedgerEntry entry) throws Exception {
+    int counted = StreamSupport.stream(countedGeneration.get().spliterator(), false).min(Integer::compare).orElse(entry.generation());
+    countedGeneration.update(List.of(entry.generation()));
+    return entry.routes().keySet().stream()
+        .filter(route -> requireNonNull(entry.routes().get(route)).generation() > counted)
+        .collect(toSet());
   }
 
   /** Only an operator can visit the state of every key. */
   private void adopt(Assignment assignment) throws Exception {
     ((FilterFunction) userFunction).use(assignment.flow().routes());
+    Set<String> copiedAgain = copiedAgain(assignment.entry());
     getKeyedStateBackend()
         .applyToAllKeys(
             VoidNamespace.INSTANCE,
             VoidNamespaceSerializer.INSTANCE,
             FilterFunction.progressState(),
-            (lane, progress) -> ((FilterFunction) userFunction).countRestored(progress));
+            (lane, progress) -> ((FilterFunction) userFunction).countRestored(progress, copiedAgain));
     TaskInfo task = getRuntimeContext().getTaskInfo();
     reporter =
         assignment

@@ -1,5 +1,6 @@
 package dev.sievesync.udf.function;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.udf.change.Change;
@@ -71,10 +72,19 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
                         route.filtered.getCount())));
   }
 
-  /** Adds a restored lane's progress to the metrics, so that they count from the job's start. */
-  public void countRestored(MapState<String, Progress> lane) throws Exception {
+  /**
+   * Adds a restored lane's progress to the metrics, so that they count from the job's start.
+   *
+   * @param copiedAgain ids of the routes whose count of copied rows starts over
+   */
+  public void countRestored(MapState<String, Progress> lane, Set<String> copiedAgain) throws Exception {
     for (OpenRoute route : open) {
-      route.count(requireNonNullElse(lane.get(route.id), Progress.NONE));
+      Progress saved = requireNonNullElse(lane.get(route.id), Progress.NONE);
+      if (saved.copied() > 0 && copiedAgain.contains(route.id)) {
+        saved = saved.withoutCopy();
+        lane.put(route.id, saved);
+      }
+      route.count(saved);
     }
   }
 

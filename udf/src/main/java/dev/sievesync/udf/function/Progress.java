@@ -15,6 +15,10 @@ import org.apache.flink.core.memory.DataOutputView;
 public record Progress(long copied, long passed, long filtered, long sequence) {
   public static final Progress NONE = new Progress(0, 0, 0, 0);
 
+  Progress withoutCopy() {
+    return new Progress(0, passed, filtered, sequence);
+  }
+
   Progress plus(Progress step) {
     return new Progress(
         copied + step.copied,
