@@ -114,7 +114,9 @@ final class Documents {
 
   /** Text pasted from a web page looks right and is not. */
   static String hintFor(String text) {
-    return text.contains("\u00A0") ? " The file has no-break spaces; replace them with plain ones." : "";
+    return text.contains("\u00A0")
+        ? " The file has no-break spaces; replace them with plain ones."
+        : "";
   }
 
   /** The parser quotes the offending word or character, which may be part of a password. */

@@ -15,7 +15,8 @@ public record Endpoint(String role, String url, String user, String password, St
     implements Serializable {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
 
-  private static final Pattern LOGIN = Pattern.compile("^(?!jdbc:sqlserver:)[^/]*//[^/@]*?:([^/]*)@");
+  private static final Pattern LOGIN =
+      Pattern.compile("^(?!jdbc:sqlserver:)[^/]*//[^/@]*?:([^/]*)@");
 
   /** The start of a URL's option whose value is a secret, under any of the drivers' names. */
   private static final Pattern SECRET_OPTION =
@@ -72,7 +73,8 @@ public record Endpoint(String role, String url, String user, String password, St
   public String toString() {
     return role
         + " "
-        + SECRET_OPTION.split(url, 2)[0]
+        + SECRET_OPTION
+            .split(url, 2)[0]
             .replaceFirst("(?s)//.*@", "//")
             .replaceFirst("(?s)[?;].*", "");
   }

@@ -1,12 +1,12 @@
 package dev.sievesync.job.config;
 
-import dev.sievesync.udf.problem.BadInputException;
-import java.util.HexFormat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sievesync.udf.keys.KeyRules;
 import dev.sievesync.udf.keys.Prefixes;
+import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.Problems;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 
@@ -49,7 +49,9 @@ final class KeysReader {
     return prefixes;
   }
 
-  /** Taken literally, a pattern would match no key: nothing would be copied, or nothing left out. */
+  /**
+   * Taken literally, a pattern would match no key: nothing would be copied, or nothing left out.
+   */
   private static byte[] parse(String place, String prefix) {
     byte[] bytes = Prefixes.parse(place, prefix);
     if (prefix.stripTrailing().endsWith("*")) {

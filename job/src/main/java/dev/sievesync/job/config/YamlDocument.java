@@ -46,8 +46,7 @@ final class YamlDocument {
       return new YamlDocument(text, place).onlyDocument();
     } catch (MarkedYamlEngineException e) {
       String problem =
-          e.getProblem()
-              .replaceFirst("(?s)(,? but (found|got)|(?<=character|handle) ).*", "");
+          e.getProblem().replaceFirst("(?s)(,? but (found|got)|(?<=character|handle) ).*", "");
       throw new BadInputException(
           at(place, e.getProblemMark())
               + "not valid YAML: "
@@ -56,12 +55,14 @@ final class YamlDocument {
               + " colon, comma, brace or #."
               + Documents.hintFor(text));
     } catch (YamlEngineException e) {
-      throw new BadInputException(place + ": not valid YAML: it has a control character. Remove it.");
+      throw new BadInputException(
+          place + ": not valid YAML: it has a control character. Remove it.");
     }
   }
 
   private JsonNode onlyDocument() {
-    JsonNode tree = tree(nextValue().orElseThrow(() -> new BadInputException(place + ": it is empty.")), 1);
+    JsonNode tree =
+        tree(nextValue().orElseThrow(() -> new BadInputException(place + ": it is empty.")), 1);
     Optional<Event> more = nextValue();
     if (more.isPresent()) {
       throw refuse(more.get(), "more follows the end of the document. Remove it.");
@@ -81,15 +82,18 @@ final class YamlDocument {
   private JsonNode tree(Event start, int depth) {
     if (start instanceof AliasEvent) {
       throw refuse(
-          start, "YAML aliases are not supported. Write the value out, in quotes if it starts with *.");
+          start,
+          "YAML aliases are not supported. Write the value out, in quotes if it starts with *.");
     }
     if (start instanceof ScalarEvent scalar) {
       refuseTag(start, scalar.getTag());
-      return NODES.textNode(scalar.isPlain() && NULLS.contains(scalar.getValue()) ? "" : scalar.getValue());
+      return NODES.textNode(
+          scalar.isPlain() && NULLS.contains(scalar.getValue()) ? "" : scalar.getValue());
     }
     refuseTag(start, ((CollectionStartEvent) start).getTag());
     if (depth > Documents.MOST_DEPTH) {
-      throw refuse(start, "the nesting is deeper than the limit of " + Documents.MOST_DEPTH + " levels.");
+      throw refuse(
+          start, "the nesting is deeper than the limit of " + Documents.MOST_DEPTH + " levels.");
     }
     return start.getEventId() == Event.ID.MappingStart ? mapping(depth) : list(depth);
   }
@@ -98,7 +102,9 @@ final class YamlDocument {
     ObjectNode mapping = NODES.objectNode();
     for (Event next = events.next(); next instanceof NodeEvent; next = events.next()) {
       if (!(next instanceof ScalarEvent key)) {
-        throw refuse(next, "a key must be plain text. Put a value that has braces, such as ${NAME}, in quotes.");
+        throw refuse(
+            next,
+            "a key must be plain text. Put a value that has braces, such as ${NAME}, in quotes.");
       }
       if (mapping.replace(key.getValue(), tree(events.next(), depth + 1)) != null) {
         throw refuse(key, "this key stands twice. Keep one.");
@@ -126,7 +132,8 @@ final class YamlDocument {
   }
 
   private static String at(String place, Optional<Mark> mark) {
-    return mark.map(at -> "%s, line %d, column %d: ".formatted(place, at.getLine() + 1, at.getColumn() + 1))
+    return mark.map(
+            at -> "%s, line %d, column %d: ".formatted(place, at.getLine() + 1, at.getColumn() + 1))
         .orElse(place + ": ");
   }
 }

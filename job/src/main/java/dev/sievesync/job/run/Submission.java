@@ -6,7 +6,6 @@ import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.Problems;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -35,8 +34,9 @@ public final class Submission {
             endpoint ->
                 problems.add(
                     endpoint
-                        + ": a password or token in the job file would travel in the job graph. Write"
-                        + " ${NAME} in its place, and set NAME or NAME_FILE on the cluster."));
+                        + ": a password or token in the job file would travel in the job graph."
+                        + " Write ${NAME} in its place, and set NAME or NAME_FILE on the"
+                        + " cluster."));
     if (environment
         .getConfiguration()
         .getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)

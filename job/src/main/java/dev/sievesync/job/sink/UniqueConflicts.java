@@ -70,8 +70,7 @@ final class UniqueConflicts {
         throw e;
       }
       lastRefusal = Failures.serverMessage(e);
-      connection.rollback(before);
-      database.release(connection, before);
+      undo(before);
     }
     if (rows.size() == 1) {
       return rows;
@@ -79,6 +78,21 @@ final class UniqueConflicts {
     List<Row> refused = new ArrayList<>(attempt(writer, rows.subList(0, rows.size() / 2)));
     refused.addAll(attempt(writer, rows.subList(rows.size() / 2, rows.size())));
     return refused;
+  }
+
+  /**
+   * A conflict leaves the transaction open. If it has ended all the same, a later statement of the
+   * batch lost a deadlock: SQL Server's driver reports only a batch's first failure.
+   */
+  private void undo(Savepoint before) throws SQLException {
+    try {
+      connection.rollback(before);
+      database.release(connection, before);
+    } catch (SQLException e) {
+      throw Failures.isAboutData(e)
+          ? Failures.retry(route.target() + ": " + Failures.serverMessage(e))
+          : e;
+    }
   }
 
   /**

@@ -1,16 +1,10 @@
 package dev.sievesync.job.tables;
 
-import dev.sievesync.job.ledger.LedgerEntry;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.api.common.typeutils.base.IntSerializer;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.state.ListState;
-import java.util.stream.StreamSupport;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
-import java.util.List;
-import java.util.Set;
+
 import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.Reporter;
 import dev.sievesync.job.plan.Assignment;
 import dev.sievesync.job.plan.Parcels;
@@ -18,7 +12,14 @@ import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.function.FilterFunction;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.IntSerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.operators.StreamFlatMap;
@@ -47,11 +48,15 @@ final class FilterOperator extends StreamFlatMap<ChangeBatch, ChangeBatch> {
     countedGeneration =
         context
             .getOperatorStateStore()
-            .getUnionListState(new ListStateDescriptor<>("counted-generation", IntSerializer.INSTANCE));
+            .getUnionListState(
+                new ListStateDescriptor<>("counted-generation", IntSerializer.INSTANCE));
   }
 
   private Set<String> copiedAgain(LedgerEntry entry) throws Exception {
-    int counted = StreamSupport.stream(countedGeneration.get().spliterator(), false).min(Integer::compare).orElse(entry.generation());
+    int counted =
+        StreamSupport.stream(countedGeneration.get().spliterator(), false)
+            .min(Integer::compare)
+            .orElse(entry.generation());
     countedGeneration.update(List.of(entry.generation()));
     return entry.routes().keySet().stream()
         .filter(route -> requireNonNull(entry.routes().get(route)).generation() > counted)
@@ -67,7 +72,8 @@ final class FilterOperator extends StreamFlatMap<ChangeBatch, ChangeBatch> {
             VoidNamespace.INSTANCE,
             VoidNamespaceSerializer.INSTANCE,
             FilterFunction.progressState(),
-            (lane, progress) -> ((FilterFunction) userFunction).countRestored(progress, copiedAgain));
+            (lane, progress) ->
+                ((FilterFunction) userFunction).countRestored(progress, copiedAgain));
     TaskInfo task = getRuntimeContext().getTaskInfo();
     reporter =
         assignment

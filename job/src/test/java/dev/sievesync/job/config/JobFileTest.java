@@ -1,9 +1,8 @@
 package dev.sievesync.job.config;
 
-import static org.assertj.core.api.Assertions.catchThrowable;
-import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sievesync.udf.objects.DatabaseRule;
@@ -13,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,15 +145,22 @@ class JobFileTest {
         password.append(random.nextBoolean() ? "ЖЖ" : signs.charAt(random.nextInt(signs.length())));
       }
       String json =
-          "{'name': 'a', 'source': {'url': 'a', 'password': '%s'}, 'destination': {'url': 'b'}, 'objects': [{'DBName': 'a'}]}";
+          "{'name': 'a', 'source': {'url': 'a', 'password': '%s'}, 'destination': {'url': 'b'},"
+              + " 'objects': [{'DBName': 'a'}]}";
       for (Path file :
           List.of(
               Files.writeString(folder.resolve("a.json"), json.formatted(password)),
-              Files.writeString(folder.resolve("a.yaml"), HEAD.replace("url: a", "url: a, password: " + password) + "objects: [{DBName: a}]"))) {
+              Files.writeString(
+                  folder.resolve("a.yaml"),
+                  HEAD.replace("url: a", "url: a, password: " + password)
+                      + "objects: [{DBName: a}]"))) {
         Throwable problem = catchThrowable(() -> JobFile.read(file));
         if (problem != null) {
           refused++;
-          assertThat(problem).as(password.toString()).isInstanceOf(BadInputException.class).hasMessageNotContaining("Ж");
+          assertThat(problem)
+              .as(password.toString())
+              .isInstanceOf(BadInputException.class)
+              .hasMessageNotContaining("Ж");
         }
       }
     }
@@ -165,7 +172,11 @@ class JobFileTest {
     String line = "x".repeat(15 << 20);
 
     assertThat(read(HEAD + "objects: [{DBName: a}]\n# " + line).name()).isEqualTo("shop");
-    assertThat(read(HEAD.replace("url: a", "url: a, password: " + line) + "objects: [{DBName: a}]").source().password()).hasSameSizeAs(line);
+    assertThat(
+            read(HEAD.replace("url: a", "url: a, password: " + line) + "objects: [{DBName: a}]")
+                .source()
+                .password())
+        .hasSameSizeAs(line);
   }
 
   @ParameterizedTest

@@ -82,7 +82,9 @@ class RedisJobFileTest {
     KeyRules rules =
         JobFile.read(
                 file(
-                    REDIS, REDIS, "keys:\n  migrate: |\n    \\xae\\xac\n\n    hex:00FF2a\n    007\n"))
+                    REDIS,
+                    REDIS,
+                    "keys:\n  migrate: |\n    \\xae\\xac\n\n    hex:00FF2a\n    007\n"))
             .keys();
     assertThat(rules.migrate().spelled()).containsExactly("007", "\\xae\\xac", "hex:00ff2a");
     assertThat(rules.inScope(new byte[] {(byte) 0xae, (byte) 0xac})).isFalse();

@@ -1,6 +1,5 @@
 package dev.sievesync.udf.function;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.udf.change.Change;
@@ -12,6 +11,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -77,7 +77,8 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
    *
    * @param copiedAgain ids of the routes whose count of copied rows starts over
    */
-  public void countRestored(MapState<String, Progress> lane, Set<String> copiedAgain) throws Exception {
+  public void countRestored(MapState<String, Progress> lane, Set<String> copiedAgain)
+      throws Exception {
     for (OpenRoute route : open) {
       Progress saved = requireNonNullElse(lane.get(route.id), Progress.NONE);
       if (saved.copied() > 0 && copiedAgain.contains(route.id)) {

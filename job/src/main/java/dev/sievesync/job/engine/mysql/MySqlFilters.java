@@ -40,7 +40,8 @@ final class MySqlFilters {
         new MySqlJudge(database, table.name(), parsed.columns(), sql, session.mode());
     // Java's answers are not tested against 5.7, which is also what OceanBase says that it is.
     Optional<LocalJudge> local =
-        MySqlDatabase.isMariaDb(connection) || connection.getMetaData().getDatabaseMajorVersion() >= 8
+        MySqlDatabase.isMariaDb(connection)
+                || connection.getMetaData().getDatabaseMajorVersion() >= 8
             ? JavaCompiler.compile(parsed, new MySqlSemantics(connection, session))
             : Optional.empty();
     if (local.map(LocalJudge::mayOverflow).orElse(true)) {

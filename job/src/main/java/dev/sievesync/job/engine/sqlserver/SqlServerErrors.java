@@ -54,20 +54,25 @@ final class SqlServerErrors {
           case 701, 802, 1204, 8645, 8651 -> "53200";
           case 1222 -> "55P03";
           // A killed session, or a server or database that is stopping, starting, busy or failing
-          // over.
+          // over. While it does, Azure SQL takes no writes (3906).
           case 596,
               922,
               976,
               983,
+              3906,
               CANNOT_OPEN_DATABASE,
               6005,
               10928,
               10929,
               17809,
               18401,
+              40143,
               40197,
               40501,
-              40613 ->
+              40613,
+              49918,
+              49919,
+              49920 ->
               "57P03";
           default -> null;
         });

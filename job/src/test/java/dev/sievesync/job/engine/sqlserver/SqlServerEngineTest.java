@@ -68,6 +68,10 @@ class SqlServerEngineTest {
     "1222, S00045, true, false",
     "1222, S0051, true, false",
     "40613, S0001, true, false",
+    "3906, S0002, true, false",
+    "40143, S0001, true, false",
+    "49918, S0001, true, false",
+    "49920, S0001, true, false",
     "2628, S0001, false, true",
     "9002, S0002, false, false",
     "229, S0005, false, false"
