@@ -41,6 +41,19 @@ public final class Failures {
   /** Truncation, bad values, constraints, a row too large, and MySQL's state for all the rest. */
   private static final Pattern DATA_STATES = Pattern.compile("01000|22...|23...|54000|HY000");
 
+  /** Truncation, bad values, NULL, a repeated value, a failed check, a key too large. */
+  private static final Pattern UNFIT_VALUE_STATES =
+      Pattern.compile("01000|22...|23(000|502|505|514)|54000");
+
+  /**
+   * MySQL's numbers for a value that does not convert, where its state is that of any error:
+   * invalid text, an incorrect value, a failed check, and MariaDB's conversions and casts.
+   */
+  private static final Set<Integer> UNFIT_VALUE_CODES = Set.of(1300, 1366, 3819, 3854, 1977, 4078);
+
+  /** MySQL gives a foreign key's refusals the state of a repeated value. */
+  private static final Set<Integer> FOREIGN_KEY_CODES = Set.of(1216, 1217, 1451, 1452);
+
   private Failures() {}
 
   public static boolean mayPass(Throwable failure) {
@@ -86,6 +99,16 @@ public final class Failures {
     return hasState(failure, DATA_STATES)
         && !isPassing(failure)
         && !SERVER_CODES.contains(failure.getErrorCode());
+  }
+
+  /**
+   * Whether the values that a table holds kept it from being altered. The remedy deletes them, so
+   * unlike {@link #isAboutData} this is false for an error that it does not know.
+   */
+  public static boolean isAboutStoredValues(SQLException failure) {
+    return UNFIT_VALUE_CODES.contains(failure.getErrorCode())
+        || (hasState(failure, UNFIT_VALUE_STATES)
+            && !FOREIGN_KEY_CODES.contains(failure.getErrorCode()));
   }
 
   /** What to throw into Flink, which restarts the job only if that may help. */

@@ -50,7 +50,7 @@ record TableMaker(
     try {
       Sql.execute(connection, ddl.statement());
     } catch (SQLException e) {
-      if (!Failures.isAboutData(e) || ddl.ifValuesDoNotFit().isEmpty()) {
+      if (!Failures.isAboutStoredValues(e) || ddl.ifValuesDoNotFit().isEmpty()) {
         throw e;
       }
       Sql.execute(connection, ddl.ifValuesDoNotFit().toArray(String[]::new));
