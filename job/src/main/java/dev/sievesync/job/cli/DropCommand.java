@@ -5,6 +5,7 @@ import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.run.StateDirectory;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 
@@ -16,16 +17,28 @@ final class DropCommand extends JobCommand {
   int execute(JobSpec job, PrintWriter out) throws IOException, InterruptedException {
     Consumer<String> removed = what -> out.println("Removed the " + what + ".");
     StateDirectory state = new StateDirectory(job);
+    AtomicBoolean ownsState = new AtomicBoolean();
     JobKinds.of(job)
         .drop(
             job,
             removed,
+            identity -> {
+              // With no bookkeeping of its own, the file may be a mistaken copy of the other job's.
+              if (identity.incarnations().isEmpty()) {
+                state.refuseAnothers(identity);
+              }
+              ownsState.set(!state.isAnothers(identity));
+            },
             () -> {
-              if (state.delete()) {
+              if (ownsState.get() && state.delete()) {
                 removed.accept("state in " + state);
               }
             });
-    LogFile.delete(job);
+    if (ownsState.get()) {
+      LogFile.delete(job);
+    } else {
+      out.println("The state in " + state + " stays: it is another job's.");
+    }
     out.println("The job " + job.name() + " is dropped. Its data is untouched.");
     return 0;
   }

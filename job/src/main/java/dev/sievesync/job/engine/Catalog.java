@@ -16,6 +16,11 @@ public interface Catalog {
   /** Equal for two connections exactly when they reach the same running server. */
   String serverIdentity() throws SQLException;
 
+  /** Like {@link #serverIdentity}, but a restart keeps it, so it can be stored. */
+  default String lastingIdentity() throws SQLException {
+    return serverIdentity();
+  }
+
   /** The server's product and version, for people. */
   String serverVersion() throws SQLException;
 

@@ -10,6 +10,7 @@ import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 
 /** A database that is copied and followed. */
@@ -52,6 +53,22 @@ public interface SourceDatabase extends Database {
   /** The names of all the logs that the server keeps for their readers. */
   default List<String> keptLogs(Connection connection) throws SQLException {
     return List.of();
+  }
+
+  /**
+   * What {@link #labelLog} has left on a log that this catalog keeps: empty text if nothing, and
+   * absent if no such log is kept.
+   */
+  default Optional<String> logLabel(Connection connection, String name) throws SQLException {
+    return Optional.empty();
+  }
+
+  /** Does nothing where the log has no place for a label, or the user may not write one. */
+  default void labelLog(Connection connection, String name, String label) throws SQLException {}
+
+  /** The statement that ends a kept log by hand. */
+  default String dropLogStatement(String name) {
+    throw new IllegalStateException("The engine keeps no log for a reader");
   }
 
   /** Calls for a new plan if a table's rows are no longer read as they were planned. */

@@ -112,6 +112,24 @@ public final class Ledger {
         .collect(Collectors.toMap(LedgerEntry::flow, entry -> entry));
   }
 
+  /** Which job made a flow's entry. */
+  public record Origin(String flow, String incarnation, boolean hasLog) {}
+
+  /** Reads only what every format has, so that any job can be dropped. */
+  public List<Origin> origins() throws SQLException {
+    if (database.catalog(connection).describe(flowsTable(job)).isEmpty()) {
+      return List.of();
+    }
+    return Sql.list(
+        connection,
+        "SELECT * FROM " + flows,
+        row ->
+            new Origin(
+                row.getString("flow"),
+                row.getString("incarnation"),
+                !row.getString("mode").equals(Mode.FULL.name())));
+  }
+
   private LedgerEntry entry(ResultSet row) throws SQLException {
     if (row.getInt("format") != FORMAT) {
       throw new BadInputException(

@@ -13,6 +13,7 @@ import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.objects.TableRule;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -98,7 +99,7 @@ public final class Planner {
       new RevisionChecks(history.get(), problems).run(flows);
     }
     if (job.mode().follows()) {
-      flows.forEach(flow -> source.checkLog(flow, logStage(flow, history)));
+      flows.forEach(flow -> checkLog(flow, source, history));
       if (flows.isEmpty()) {
         source.checkServerLog();
       }
@@ -141,6 +142,19 @@ public final class Planner {
                     null,
                     Constraints.NONE,
                     feeds));
+  }
+
+  private void checkLog(Flow flow, SourceSurvey source, Optional<History> history) {
+    LogOwner owner = LogOwner.of(flow);
+    try {
+      if (history.isPresent() && owner.isAnothers(history.get())) {
+        problems.add(owner.refusal());
+      } else {
+        source.checkLog(flow, logStage(flow, history));
+      }
+    } catch (SQLException e) {
+      throw JobServers.failure(job.source(), e);
+    }
   }
 
   private static ChangeLog.Stage logStage(Flow flow, Optional<History> history) {

@@ -1,21 +1,28 @@
 package dev.sievesync.job.redis;
 
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.client.RedisFailures;
+import dev.sievesync.job.redis.ledger.Bookmark;
 import dev.sievesync.job.redis.ledger.LedgerKeys;
 import dev.sievesync.job.redis.ledger.RedisLock;
 import dev.sievesync.job.redis.ledger.Request;
+import dev.sievesync.job.redis.ledger.Standing;
 import dev.sievesync.job.redis.plan.RedisPlan;
 import dev.sievesync.job.redis.plan.RedisPlanner;
 import dev.sievesync.job.redis.source.ReplicationSource;
 import dev.sievesync.job.redis.verify.RedisVerifier;
+import dev.sievesync.job.run.JobIdentity;
 import dev.sievesync.job.run.JobKind;
 import dev.sievesync.job.run.JobStatus;
 import dev.sievesync.job.verify.Audit;
 import dev.sievesync.udf.keys.KeyRules;
+import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -43,13 +50,15 @@ public final class RedisJobs implements JobKind {
 
   /** A job leaves nothing at its source. */
   @Override
-  public void drop(JobSpec job, Consumer<String> removed, Runnable whileLocked) {
+  public void drop(
+      JobSpec job, Consumer<String> removed, Consumer<JobIdentity> check, Runnable whileLocked) {
     LedgerKeys keys = new LedgerKeys(job.name());
     try (RedisLock lock = LockedRedis.lock(job)) {
       long count =
           RedisFailures.ask(
               job.destination(),
               destination -> {
+                check.accept(identity(readableBookmark(destination, keys)));
                 for (Request request : Request.readAll(destination, keys)) {
                   destination.transact(request.removal(keys));
                 }
@@ -62,6 +71,21 @@ public final class RedisJobs implements JobKind {
     }
   }
 
+  /** Dropping the job is the remedy for a bookmark that is damaged. */
+  private static Optional<Bookmark> readableBookmark(RedisConnection destination, LedgerKeys keys)
+      throws IOException {
+    try {
+      return Bookmark.read(destination, keys);
+    } catch (CannotContinueException damaged) {
+      return Optional.empty();
+    }
+  }
+
+  private static JobIdentity identity(Optional<Bookmark> bookmark) {
+    return new JobIdentity(
+        List.of(), bookmark.map(found -> Set.of(found.identity().incarnation())).orElse(Set.of()));
+  }
+
   private record ValidJob(JobSpec job, RedisPlanner.Planned planned) implements Valid {
     @Override
     public List<String> summary() {
@@ -72,6 +96,11 @@ public final class RedisJobs implements JobKind {
     public void printPlan(PrintWriter out) {
       out.println();
       planned.details().forEach(out::println);
+    }
+
+    @Override
+    public JobIdentity identity() {
+      return RedisJobs.identity(planned.standing().map(Standing::bookmark));
     }
 
     /** Only the first submission of a new or edited job has anything to set up. */

@@ -32,9 +32,11 @@ public interface JobKind {
   /**
    * Removes the job's bookkeeping, and leaves the data. It refuses a job that is running.
    *
+   * @param check to be run under the job's lock, before anything is removed; it may refuse
    * @param whileLocked to be run last, before the job's lock is let go
    */
-  void drop(JobSpec job, Consumer<String> removed, Runnable whileLocked)
+  void drop(
+      JobSpec job, Consumer<String> removed, Consumer<JobIdentity> check, Runnable whileLocked)
       throws InterruptedException;
 
   /** A job that passed its checks. */
@@ -43,6 +45,8 @@ public interface JobKind {
     List<String> summary();
 
     void printPlan(PrintWriter out);
+
+    JobIdentity identity();
 
     /** Adds the job to a cluster's graph. It takes its lock by itself there. */
     void addTo(StreamExecutionEnvironment environment) throws Exception;

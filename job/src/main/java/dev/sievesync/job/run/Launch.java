@@ -7,7 +7,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 /**
  * What Flink is to run.
  *
- * @param incarnation names the folder of saved state; the state of any other is discarded
+ * @param incarnation names the folder of saved state
  * @param items what the job copies, in the plural, for people
  * @param logReaders how many operators publish {@link MetricNames#CAUGHT_UP}
  */

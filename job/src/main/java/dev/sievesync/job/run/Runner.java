@@ -66,6 +66,7 @@ public final class Runner {
     problems.check(() -> EmbeddedFlink.check(job));
     Optional<JobKind.Valid> valid = problems.attempt(() -> kind.validate(job));
     problems.throwIfAny();
+    new StateDirectory(job).refuseAnothers(valid.orElseThrow().identity());
     return valid.orElseThrow();
   }
 
@@ -116,6 +117,8 @@ public final class Runner {
   }
 
   private Outcome run(LocalCluster cluster, JobKind.Valid valid) throws Exception {
+    StateDirectory state = new StateDirectory(job);
+    state.refuseAnothers(valid.identity());
     try (JobKind.Locked locked = valid.lock()) {
       if (locked.isDone()) {
         locked.readyForCutOver(observer::notice);
@@ -123,6 +126,7 @@ public final class Runner {
       }
       valid.summary().forEach(observer::notice);
       Launch launch = locked.prepare(observer::notice);
+      state.claim(valid.identity());
       observer.starting(launch);
       flinkStarted = true;
       backoff.reset();

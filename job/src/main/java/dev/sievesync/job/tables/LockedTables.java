@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -78,13 +77,8 @@ final class LockedTables implements JobKind.Locked {
   public Launch prepare(Consumer<String> notices) throws SQLException, InterruptedException {
     guard = new SourceGuard(plan, notices);
     ledger = Setup.prepare(plan, notices);
-    // A job that only copies starts over, and saved state could hold a flow as finished.
-    String state =
-        plan.job().mode().follows()
-            ? ledger.values().iterator().next().incarnation()
-            : UUID.randomUUID().toString();
     return new Launch(
-        state,
+        ledger.values().iterator().next().incarnation(),
         "rows",
         plan.flows().size(),
         environment ->

@@ -16,11 +16,13 @@ import dev.sievesync.job.ledger.RouteRecord;
 import dev.sievesync.job.ledger.RouteRecord.Sweep;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.History;
+import dev.sievesync.job.plan.LogOwner;
 import dev.sievesync.job.plan.Plan;
 import dev.sievesync.job.plan.Target;
 import dev.sievesync.job.sink.Scratch;
 import dev.sievesync.job.sink.Sweeper;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
@@ -79,6 +81,9 @@ final class Setup {
       if (!due.isEmpty()) {
         setup.prepare(due);
       }
+      for (Flow flow : setup.mode.follows() ? flows : List.<Flow>of()) {
+        LogOwner.of(flow).label(requireNonNull(setup.ledger.get(flow.name())).incarnation());
+      }
       Scratch.reset(flows);
     }
     return setup.ledger;
@@ -96,6 +101,7 @@ final class Setup {
     DestinationDatabase destination = flows.get(0).destination();
     try (Connection connection = destination.connect()) {
       for (Flow flow : flows) {
+        requireOwnLog(flow);
         requireNoGaps(connection, flow);
       }
       announce(connection, flows);
@@ -128,6 +134,14 @@ final class Setup {
         ledger.put(flow.name(), entry);
       }
       flows.get(0).ledger(connection).write(entries);
+    }
+  }
+
+  /** A job of the same name may have made the log since the plan, and this one would replace it. */
+  private void requireOwnLog(Flow flow) throws SQLException {
+    LogOwner owner = LogOwner.of(flow);
+    if (mode.follows() && owner.isAnothers(history)) {
+      throw new BadInputException(owner.refusal());
     }
   }
 
@@ -209,6 +223,8 @@ final class Setup {
 
   /** A flow that joins a job later is copied, so it starts from now. */
   private LogPosition createLog(Flow flow) throws SQLException, InterruptedException {
+    // A publication that outlived another job's slot still has that job's label.
+    LogOwner.of(flow).unlabel();
     String startFrom = plan.job().startFrom();
     return startFrom.isEmpty() || !history.sources().isEmpty()
         ? flow.log().create(notices)

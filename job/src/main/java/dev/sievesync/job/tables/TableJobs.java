@@ -2,9 +2,12 @@ package dev.sievesync.job.tables;
 
 import dev.sievesync.job.compare.Verification;
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.plan.JobServers;
 import dev.sievesync.job.plan.Plan;
 import dev.sievesync.job.plan.Planner;
+import dev.sievesync.job.run.JobIdentity;
 import dev.sievesync.job.run.JobKind;
 import dev.sievesync.job.run.JobStatus;
 import dev.sievesync.job.verify.Audit;
@@ -45,9 +48,10 @@ public final class TableJobs implements JobKind {
   }
 
   @Override
-  public void drop(JobSpec job, Consumer<String> removed, Runnable whileLocked)
+  public void drop(
+      JobSpec job, Consumer<String> removed, Consumer<JobIdentity> check, Runnable whileLocked)
       throws InterruptedException {
-    Teardown.drop(job, removed, whileLocked);
+    Teardown.drop(job, removed, check, whileLocked);
   }
 
   private record ValidJob(Plan plan) implements Valid {
@@ -59,6 +63,15 @@ public final class TableJobs implements JobKind {
     @Override
     public void printPlan(PrintWriter out) {
       new PlanPrinter(out).print(plan);
+    }
+
+    @Override
+    public JobIdentity identity() {
+      return new JobIdentity(
+          JobServers.of(plan.job()).destinationCatalogs(),
+          plan.history().entries().values().stream()
+              .map(LedgerEntry::incarnation)
+              .collect(Collectors.toSet()));
     }
 
     @Override

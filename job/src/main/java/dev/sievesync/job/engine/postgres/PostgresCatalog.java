@@ -68,6 +68,22 @@ final class PostgresCatalog implements Catalog {
     return Sql.string(connection, "SELECT 'postgres ' || pg_postmaster_start_time()");
   }
 
+  /**
+   * A server that was made from another's backup has its system identifier, so the port and the
+   * timeline count too. A standby cannot name its WAL file, nor can Aurora without logical WAL.
+   */
+  @Override
+  public String lastingIdentity() throws SQLException {
+    return Sql.string(
+        connection,
+        """
+        SELECT concat_ws(' ', 'postgres', system_identifier, current_setting('port'),
+          CASE WHEN current_setting('wal_level') = 'logical' AND NOT pg_is_in_recovery()
+            THEN left(pg_walfile_name(pg_current_wal_lsn()), 8) END)
+        FROM pg_control_system()
+        """);
+  }
+
   @Override
   public String serverVersion() throws SQLException {
     return Sql.string(

@@ -14,6 +14,7 @@ import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 
 /** A PostgreSQL database as a source. */
 final class PostgresSource extends PostgresDatabase implements SourceDatabase {
@@ -56,6 +57,42 @@ final class PostgresSource extends PostgresDatabase implements SourceDatabase {
   @Override
   public List<String> keptLogs(Connection connection) throws SQLException {
     return Sql.strings(connection, "SELECT slot_name FROM pg_replication_slots");
+  }
+
+  /** A slot takes no comment, so its publication has it. */
+  @Override
+  public Optional<String> logLabel(Connection connection, String name) throws SQLException {
+    return Sql.first(
+        connection,
+        """
+        SELECT coalesce(obj_description(p.oid, 'pg_publication'), '')
+        FROM pg_replication_slots LEFT JOIN pg_publication p ON pubname = slot_name
+        WHERE slot_name = ? AND database = current_database()
+        """,
+        row -> row.getString(1),
+        name);
+  }
+
+  @Override
+  public void labelLog(Connection connection, String name, String label) throws SQLException {
+    Sql.execute(
+        connection,
+        Sql.strings(
+                connection,
+                """
+                SELECT format('COMMENT ON PUBLICATION %I IS %L', pubname, ?::text) FROM pg_publication
+                WHERE pubname = ? AND pg_has_role(pubowner, 'USAGE')
+                  AND obj_description(oid, 'pg_publication') IS DISTINCT FROM ?::text
+                """,
+                label,
+                name,
+                label)
+            .toArray(String[]::new));
+  }
+
+  @Override
+  public String dropLogStatement(String name) {
+    return "SELECT pg_drop_replication_slot('" + name + "');";
   }
 
   @Override
