@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -40,6 +41,9 @@ public final class ThrowawayPostgres extends ThrowawayServer {
             "--encoding=UTF8",
             "--locale=C",
             "--no-sync"));
+    // Unlike the command line, this file gives way to ALTER SYSTEM.
+    Files.writeString(
+        folder.resolve("data/postgresql.conf"), "wal_level = logical\n", StandardOpenOption.APPEND);
   }
 
   @Override
@@ -52,7 +56,6 @@ public final class ThrowawayPostgres extends ThrowawayServer {
                 "listen_addresses=127.0.0.1",
                 "port=" + port,
                 "unix_socket_directories=",
-                "wal_level=logical",
                 "fsync=off"),
             settings.stream())
         .forEach(setting -> command.addAll(List.of("-c", setting)));

@@ -231,10 +231,7 @@ class ValidateIT {
             "[{SchemaName: public, NewSchemaName: %s}]".formatted(destination.namespace));
         scenario
             .command("validate")
-            .refused(
-                "2 problems",
-                "ALTER SYSTEM SET wal_level = logical",
-                "ALTER SYSTEM SET max_replication_slots");
+            .refused("2 problems", "-c wal_level=logical", "-c max_replication_slots=11");
 
         scenario.objects(
             "[{SchemaName: public, NewSchemaName: %s}]".formatted(destination.namespace),

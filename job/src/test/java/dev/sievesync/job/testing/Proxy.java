@@ -21,6 +21,7 @@ public final class Proxy implements AutoCloseable {
   private final List<Link> links = new CopyOnWriteArrayList<>();
   private final Side side;
   private final Supplier<Messages> requests;
+  private volatile Supplier<Messages> replies = Proxy::asTheyCome;
   private volatile int target;
   private volatile boolean refusing;
 
@@ -62,6 +63,11 @@ public final class Proxy implements AutoCloseable {
     return bareUrl() + "?socketTimeout=" + (side.url().startsWith("jdbc:mysql:") ? "3000" : "3");
   }
 
+  /** Gives the reader of what the server sends on each new connection. */
+  public void readRepliesWith(Supplier<Messages> readers) {
+    replies = readers;
+  }
+
   /** Closes the open connections. */
   public void cut() {
     links.forEach(Link::close);
@@ -97,7 +103,7 @@ public final class Proxy implements AutoCloseable {
           link.close();
         }
         spawn(() -> link.pump(link.client, link.server, requests.get()));
-        spawn(() -> link.pump(link.server, link.client, asTheyCome()));
+        spawn(() -> link.pump(link.server, link.client, replies.get()));
       } catch (IOException e) {
         link.close();
       }

@@ -28,12 +28,22 @@ import org.postgresql.PGProperty;
 class PostgresDatabase implements Database {
   private static final long serialVersionUID = 1L;
 
-  /** Fixes the text of every value, whatever the server's and the role's defaults are. */
+  /**
+   * Lifts the time limits, of which older servers lack some, and fixes the text of every value,
+   * whatever the server's and the role's defaults are.
+   */
   static final String SESSION =
-      "SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres';"
-          + " SET extra_float_digits = 3; SET bytea_output = 'hex'; SET lc_monetary = 'C';"
-          + " SET standard_conforming_strings = on; SET statement_timeout = 0;"
-          + " SET idle_in_transaction_session_timeout = 0; SET row_security = off;"
+      "SET statement_timeout = 0; SET lock_timeout = 0; SET idle_in_transaction_session_timeout ="
+          + " 0; SELECT set_config(name, '0', false) FROM"
+          + " unnest('{transaction_timeout,idle_session_timeout}'::text[]) name WHERE"
+          + " current_setting(name, true) IS NOT NULL; SET TimeZone = 'UTC'; SET DateStyle = 'ISO';"
+          + " SET IntervalStyle = 'postgres'; SET extra_float_digits = 3; SET bytea_output = 'hex';"
+          + " SET lc_monetary = 'C'; SET standard_conforming_strings = on; SET array_nulls = on;"
+          + " SET xmloption = content;"
+          // Each of these could make a query return fewer rows, or an error end the session.
+          + " SET row_security = off; SET gin_fuzzy_search_limit = 0; SET exit_on_error = off;"
+          // A serializable reader can make the application's transactions fail.
+          + " SET default_transaction_isolation = 'read committed';"
           // The server finds a vanished client within a minute, also in the middle of a COPY.
           + " SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;"
           + " SET tcp_keepalives_count = 3";
@@ -104,11 +114,22 @@ class PostgresDatabase implements Database {
     options.put("logServerErrorDetail", "true");
     options.putAll(overrides);
     String url = "jdbc:postgresql://" + addresses(options) + "/" + URLEncoder.encode(name, UTF_8);
-    return Sql.connect(
-        Driver.class,
-        url,
-        options,
+    Sql.Work<Connection> login = () -> Sql.connect(Driver.class, url, options);
+    return Sql.setUp(
+        Poolers.requireOwnSession(endpoint, url + " " + options.get("user"), login),
         Stream.concat(Stream.of(SESSION), Stream.of(setUp)).toArray(String[]::new));
+  }
+
+  /** A session that takes the replication protocol's commands. */
+  Connection connectForReplication() throws SQLException {
+    return connect(
+        Map.of(
+            "replication",
+            "database",
+            "assumeMinServerVersion",
+            "10",
+            "preferQueryMode",
+            "simple"));
   }
 
   /** A timeout of 0 turns off the driver's limit alone. */

@@ -27,6 +27,7 @@ public class PostgresDestination extends PostgresDatabase implements Destination
   private static final long serialVersionUID = 1L;
   private static final String NO_SUCH_DATABASE = "3D000";
   private static final String INSUFFICIENT_PRIVILEGE = "42501";
+  private static final int FIRST_VERSION_TO_GRANT_SETTINGS = 15;
 
   protected PostgresDestination(Endpoint endpoint, String name) {
     super(endpoint, name);
@@ -37,7 +38,6 @@ public class PostgresDestination extends PostgresDatabase implements Destination
   public Connection connect() throws SQLException {
     return connect(
         Map.of(),
-        "SET default_transaction_isolation = 'read committed'",
         "SELECT set_config('synchronous_commit', 'local', false) WHERE"
             + " current_setting('synchronous_commit') = 'off'");
   }
@@ -118,14 +118,21 @@ public class PostgresDestination extends PostgresDatabase implements Destination
   @Override
   public Optional<String> ignoreForeignKeys(Connection connection) throws SQLException {
     try {
-      Sql.execute(connection, "SET session_replication_role = replica");
+      Sql.execute(
+          connection,
+          "SELECT set_config('session_replication_role', 'replica', false) WHERE"
+              + " current_setting('session_replication_role') <> 'replica'");
       return Optional.empty();
     } catch (SQLException e) {
       if (!Failures.stateOf(e).equals(INSUFFICIENT_PRIVILEGE)) {
         throw e;
       }
       return Optional.of(
-          "GRANT SET ON PARAMETER session_replication_role TO " + currentUser(connection) + ";");
+          connection.getMetaData().getDatabaseMajorVersion() >= FIRST_VERSION_TO_GRANT_SETTINGS
+              ? "GRANT SET ON PARAMETER session_replication_role TO "
+                  + currentUser(connection)
+                  + ";"
+              : new Administration(connection).roleDefault("session_replication_role", "replica"));
     }
   }
 

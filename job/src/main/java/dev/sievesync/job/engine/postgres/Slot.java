@@ -19,6 +19,7 @@ import java.util.function.Consumer;
 final class Slot implements ChangeLog {
   private static final long serialVersionUID = 1L;
   private static final long POLL_MILLIS = 50;
+  private static final int FIRST_VERSION_WITH_FAILOVER = 17;
 
   private final PostgresSource source;
   private final String name;
@@ -44,6 +45,11 @@ final class Slot implements ChangeLog {
     return tables;
   }
 
+  /** Whether a slot can be marked for standbys to keep a copy of it. */
+  static boolean canFailOver(Connection connection) throws SQLException {
+    return connection.getMetaData().getDatabaseMajorVersion() >= FIRST_VERSION_WITH_FAILOVER;
+  }
+
   /** A position that is only compared with others. */
   static LogPosition at(long lsn) {
     return new LogPosition("", "", lsn);
@@ -67,7 +73,8 @@ final class Slot implements ChangeLog {
               () ->
                   Sql.string(
                       connection,
-                      "SELECT lsn - '0/0' FROM pg_create_logical_replication_slot(?, 'pgoutput')",
+                      "SELECT lsn - '0/0' FROM pg_create_logical_replication_slot(?, 'pgoutput'%s)"
+                          .formatted(canFailOver(connection) ? ", failover => true" : ""),
                       name));
       // A commit can be in the WAL before the start and still be invisible, waiting for a standby.
       OpenTransactions.await(connection);
@@ -175,26 +182,44 @@ final class Slot implements ChangeLog {
   WalOrigin requireHolds(LogPosition position) throws SQLException {
     try (Connection connection = source.connect()) {
       WalOrigin origin = WalOrigin.of(connection);
-      Optional<String> foreign = origin.disowns(position, source, connection);
-      if (foreign.isPresent()) {
-        throw new CannotContinueException(lost(foreign.get()));
-      }
-      // The slot can be dropped at any moment, so it is checked after it has been read.
-      long confirmed =
-          lsn(
-              connection,
-              "SELECT coalesce(max(confirmed_flush_lsn - '0/0'), 0) FROM pg_replication_slots WHERE"
-                  + " slot_name = ?",
-              name);
-      requireUsable(connection);
-      if (confirmed > position.offset()) {
+      if (!position.server().equals(origin.system())) {
         throw new CannotContinueException(
             lost(
-                "it has moved past the job's saved state, which is lost or an old one. Restore the"
-                    + " latest state if you can"));
+                "the job read the server with the system identifier %s, and the URL now leads to %s"
+                    .formatted(position.server(), origin.system())));
       }
+      if (origin.endsBefore(position, source, connection)) {
+        throw restored();
+      }
+      confirmedUpTo(position, connection);
       return origin;
     }
+  }
+
+  /** Where the slot stands, which must not be past {@code position}. */
+  long confirmedUpTo(LogPosition position, Connection connection) throws SQLException {
+    // The slot can be dropped at any moment, so it is checked after it has been read.
+    long confirmed =
+        lsn(
+            connection,
+            "SELECT coalesce(max(confirmed_flush_lsn - '0/0'), 0) FROM pg_replication_slots WHERE"
+                + " slot_name = ?",
+            name);
+    requireUsable(connection);
+    if (confirmed > position.offset()) {
+      throw new CannotContinueException(
+          lost(
+              "it has moved past the job's saved state, which is lost or an old one. Restore the"
+                  + " latest state if you can"));
+    }
+    return confirmed;
+  }
+
+  CannotContinueException restored() {
+    return new CannotContinueException(
+        lost(
+            "the server was restored or failed over to a point before changes that the job has"
+                + " read"));
   }
 
   /** Whether the server's process {@code pid} is the one that streams the slot. */

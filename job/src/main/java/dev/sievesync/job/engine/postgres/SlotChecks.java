@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine.postgres;
 
 import dev.sievesync.job.engine.ChangeLog.Stage;
+import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.problem.Problems;
 import java.sql.Connection;
@@ -9,6 +10,8 @@ import java.sql.SQLException;
 /** What logical decoding needs of the server, the user and each table. */
 final class SlotChecks {
   private static final int OLDEST_VERSION = 13;
+  private static final String TOO_MANY_CONNECTIONS = "53300";
+  private static final String PROTOCOL_VIOLATION = "08P01";
 
   private final Slot slot;
   private final Connection connection;
@@ -30,7 +33,7 @@ final class SlotChecks {
     }
     Publication publication = slot.publication();
     new PublicationGuard(publication, connection).problems().forEach(problems::addUrgent);
-    checkServer();
+    boolean takesReplication = checkServer();
     boolean hasStoredColumns = new TableChecks(connection, problems).run(slot.tables());
     if (hasStoredColumns
         && publication.omitsGeneratedColumns(connection)
@@ -52,30 +55,58 @@ final class SlotChecks {
                   + " AND NOT current_setting('transaction_read_only')::boolean"),
           publication.createStatement(connection));
     }
+    if (takesReplication) {
+      checkLogin();
+    }
   }
 
-  private void checkServer() throws SQLException {
+  /** Returns whether the server should take a replication connection. */
+  private boolean checkServer() throws SQLException {
+    Administration administration = new Administration(connection);
     String level = setting("wal_level");
     if (!level.equals("logical")) {
       problems.add(
-          "source: wal_level is "
-              + level
-              + ", so the WAL does not hold rows. Run: ALTER SYSTEM SET wal_level = logical; and"
-              + " restart the server.");
+          "source: wal_level is %s, so the WAL does not hold rows. %s."
+              .formatted(level, administration.changing("wal_level", "logical")));
     }
     if (holds("pg_is_in_recovery()")) {
       problems.add(
           "source: the server is a standby, which cannot publish. Name the primary in the URL.");
     }
-    if (!holds(
-        """
-        EXISTS (SELECT 1 FROM pg_roles WHERE rolname = current_user AND (rolreplication OR rolsuper)
-          OR rolname = 'rds_replication' AND pg_has_role(oid, 'MEMBER'))
-        """)) {
+    boolean mayRead =
+        holds(
+            """
+            EXISTS (SELECT 1 FROM pg_roles WHERE rolname = current_user AND (rolreplication OR rolsuper)
+              OR rolname = 'rds_replication' AND pg_has_role(oid, 'MEMBER'))
+            """);
+    if (!mayRead) {
       problems.add(
-          "source: the user may not read the WAL. Run: ALTER ROLE "
-              + PostgresDatabase.currentUser(connection)
-              + " REPLICATION;");
+          "source: the user may not read the WAL. Run: " + administration.grantReplication());
+    }
+    return mayRead && level.equals("logical");
+  }
+
+  /** Otherwise the job would find out only after its copy. */
+  private void checkLogin() throws SQLException {
+    try (Connection replication = slot.source().connectForReplication()) {
+      Sql.execute(replication, "IDENTIFY_SYSTEM");
+    } catch (SQLException e) {
+      String state = Failures.stateOf(e);
+      // The job's own reader may have the last WAL sender.
+      if (state.equals(TOO_MANY_CONNECTIONS)) {
+        return;
+      }
+      if (Failures.mayPass(e) && !state.equals(PROTOCOL_VIOLATION)) {
+        throw e;
+      }
+      problems.add(
+          "source: a replication connection is refused: %s. %s"
+              .formatted(
+                  Failures.serverMessage(e),
+                  Poolers.isProxied(connection)
+                      ? "The URL leads to a proxy or a connection pooler, such as PgBouncer. Name"
+                            + " the server itself in the URL."
+                      : "Have the server's administrator allow it, or use `mode: full`."));
     }
   }
 
@@ -103,8 +134,12 @@ final class SlotChecks {
     int limit = Integer.parseInt(setting(setting));
     if (holds("(SELECT count(*) FROM " + view + ") >= " + limit)) {
       problems.add(
-          "source: all %d %s are taken. Run: ALTER SYSTEM SET %s = %d; and restart the server%s"
-              .formatted(limit, what, setting, limit + 10, orElse));
+          "source: all %d %s are taken. %s%s"
+              .formatted(
+                  limit,
+                  what,
+                  new Administration(connection).changing(setting, Integer.toString(limit + 10)),
+                  orElse));
     }
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.LogEvent;
+import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.postgres.WalRelations.Relation;
@@ -30,7 +31,6 @@ final class WalDecoder {
   private static final int RELATION_AT = 1;
   private static final int TUPLE_KIND_AT = 5;
   private static final int TRUNCATED_RELATIONS_AT = 6;
-  private static final int COMMIT_LSN_AT = 1;
 
   private final MessageDecoder decoder;
   private final WalRelations relations;
@@ -38,7 +38,12 @@ final class WalDecoder {
   private final LogScope scope;
   private final LogReader.Listener listener;
   private final PendingChanges pending;
+  private final LogPosition from;
   private boolean inTransaction;
+
+  /** Whether the transaction was read before the reader started. Only its relations matter. */
+  private boolean replayed;
+
   private long transaction;
   private long commitMillis;
 
@@ -48,7 +53,9 @@ final class WalDecoder {
       WalRelations relations,
       UnchangedValues unchanged,
       LogScope scope,
+      LogPosition from,
       LogReader.Listener listener) {
+    this.from = from;
     this.scope = scope;
     this.decoder =
         new PgOutputMessageDecoder(new MessageDecoderContext(config, relations), metadata);
@@ -67,6 +74,9 @@ final class WalDecoder {
   }
 
   void decode(ByteBuffer buffer) throws SQLException, InterruptedException {
+    if (replayed && "IUDT".indexOf(buffer.get(0)) >= 0) {
+      return;
+    }
     if ("IUD".indexOf(buffer.get(0)) < 0) {
       pending.flush();
     }
@@ -107,9 +117,13 @@ final class WalDecoder {
     switch (message.getOperation()) {
       case BEGIN -> {
         inTransaction = true;
-        scope.enter(Slot.at(buffer.getLong(COMMIT_LSN_AT)));
+        LogPosition commit = Slot.at(WalCommit.announcedBy(buffer).orElseThrow().lsn());
+        scope.enter(commit);
+        replayed = commit.compareTo(from) < 0;
         transaction = message.getTransactionId().orElseThrow();
-        listener.accept(new LogEvent.Begin(transaction));
+        if (!replayed) {
+          listener.accept(new LogEvent.Begin(transaction));
+        }
         commitMillis = message.getCommitTime().toEpochMilli();
       }
       case COMMIT -> inTransaction = false;

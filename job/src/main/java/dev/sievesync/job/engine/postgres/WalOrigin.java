@@ -4,20 +4,17 @@ import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Map;
 import java.util.Optional;
 import org.postgresql.replication.LogSequenceNumber;
 
 /**
- * Whose WAL a server writes. A position keeps both parts, as its server and its context.
+ * Whose WAL a server writes. A position has the system as its server. Its context is the timeline,
+ * and in a position from a reader also the last commit that it was sent: {@code 1;LSN;TIME}.
  *
  * @param system the cluster's identifier, which its standbys and backups share
  * @param timeline a new one begins with each promotion and each recovery to a point in time
  */
 record WalOrigin(String system, String timeline) {
-  private static final Map<String, String> REPLICATION =
-      Map.of(
-          "replication", "database", "assumeMinServerVersion", "10", "preferQueryMode", "simple");
 
   static WalOrigin of(Connection connection) throws SQLException {
     return Sql.list(
@@ -32,23 +29,29 @@ record WalOrigin(String system, String timeline) {
     return new LogPosition(system, "", lsn, timeline);
   }
 
-  /** Why the WAL that was read up to {@code position} is not this server's past, if it is not. */
-  Optional<String> disowns(LogPosition position, PostgresSource source, Connection connection)
+  LogPosition at(long lsn, WalCommit last) {
+    return new LogPosition(system, "", lsn, timeline + ";" + last.lsn() + ";" + last.micros());
+  }
+
+  static Optional<WalCommit> lastCommitOf(LogPosition position) {
+    String[] parts = position.context().split(";", -1);
+    return parts.length == 1
+        ? Optional.empty()
+        : Optional.of(new WalCommit(Long.parseLong(parts[1]), Long.parseLong(parts[2])));
+  }
+
+  static String timelineOf(LogPosition position) {
+    return position.context().split(";", -1)[0];
+  }
+
+  /** Whether this server's WAL lacks something that was read up to {@code position}. */
+  boolean endsBefore(LogPosition position, PostgresSource source, Connection connection)
       throws SQLException {
-    if (!position.server().equals(system)) {
-      return Optional.of(
-          "the job read the server with the system identifier %s, and the URL now leads to %s"
-              .formatted(position.server(), system));
-    }
     long end =
-        position.context().equals(timeline)
+        timelineOf(position).equals(timeline)
             ? Long.parseLong(Sql.string(connection, "SELECT pg_current_wal_lsn() - '0/0'"))
-            : endOf(position.context(), source);
-    return end < position.offset()
-        ? Optional.of(
-            "the server was restored or failed over to a point before changes that the job has"
-                + " read")
-        : Optional.empty();
+            : endOf(timelineOf(position), source);
+    return end < position.offset() || end <= lastCommitOf(position).orElse(WalCommit.NONE).lsn();
   }
 
   /** Where this timeline's history leaves another; 0 if that is not among its ancestors. */
@@ -56,7 +59,7 @@ record WalOrigin(String system, String timeline) {
     if (Integer.parseInt(ancestor) > Integer.parseInt(timeline)) {
       return 0;
     }
-    try (Connection connection = source.connect(REPLICATION)) {
+    try (Connection connection = source.connectForReplication()) {
       return Sql.list(connection, "TIMELINE_HISTORY " + timeline, row -> row.getString("content"))
           .get(0)
           .lines()

@@ -7,6 +7,7 @@ import dev.sievesync.job.engine.LogEvent;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.engine.LogScope;
+import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
@@ -18,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfigFactory;
@@ -48,9 +50,11 @@ final class WalReader implements LogReader {
   @Override
   public void run(Listener listener) throws Exception {
     WalOrigin origin = slot.requireHolds(from);
+    abandonCopiesOfFormerPrimary(origin, listener);
     PostgresConnectorConfig config = connectorConfig();
     try (PostgresConnection metadata = new PostgresConnection(config.getJdbcConfig(), "sievesync");
         UnchangedValues unchanged = new UnchangedValues(slot.source())) {
+      Sql.execute(metadata.connection(), PostgresDatabase.SESSION);
       WalRelations relations = WalRelations.create(config, metadata, slot.tables());
       try (PostgresReplicationConnection replication =
           (PostgresReplicationConnection)
@@ -69,10 +73,11 @@ final class WalReader implements LogReader {
                 relations,
                 unchanged,
                 new LogScope(slot.tables(), since, from, listener),
+                from,
                 listener);
         try (WalStream stream = new WalStream(slot, replication.connection(false))) {
-          stream.start(from);
-          follow(stream, origin, decoder, listener);
+          follow(
+              stream, new ReplayCheck(slot, from, stream.start(from)), origin, decoder, listener);
         }
       }
     } catch (SQLException e) {
@@ -90,25 +95,57 @@ final class WalReader implements LogReader {
     return altered.isEmpty() ? failure : new PlanOutdatedException(altered.get(0) + ": " + cause);
   }
 
-  private void follow(WalStream stream, WalOrigin origin, WalDecoder decoder, Listener listener)
+  /** A copy that the log has not yet passed may hold rows that the promoted server never got. */
+  private void abandonCopiesOfFormerPrimary(WalOrigin origin, Listener listener)
+      throws SQLException {
+    for (int table = 0; table < since.size(); table++) {
+      LogPosition copied = since.get(table);
+      if (!copied.equals(LogPosition.NONE)
+          && !WalOrigin.timelineOf(copied).equals(origin.timeline())) {
+        listener.abandon(
+            slot.tables().get(table).schema().name(),
+            "the source failed over before the job had caught up with the table");
+      }
+    }
+  }
+
+  private void follow(
+      WalStream stream, ReplayCheck replay, WalOrigin origin, WalDecoder decoder, Listener listener)
       throws SQLException, InterruptedException {
     long boundary = from.offset();
     long confirmed = 0;
-    listener.accept(new LogEvent.Boundary(origin.at(boundary), 0));
+    boolean started = false;
+    WalCommit last = WalOrigin.lastCommitOf(from).orElse(WalCommit.NONE);
     while (running) {
       ByteBuffer message = stream.poll();
       if (message != null) {
+        Optional<WalCommit> commit = WalCommit.announcedBy(message);
+        if (commit.isPresent()) {
+          replay.began(commit.get());
+          last = commit.get();
+          if (replay.hasPassed()) {
+            // A checkpoint can hold a part of this transaction, so its position must name it.
+            listener.accept(new LogEvent.Boundary(origin.at(boundary, last), 0));
+            started = true;
+          }
+        }
         decoder.decode(message);
       }
-      // A commit brings its end; a keepalive brings how far the server has read past other tables.
-      long received = stream.received();
-      if (!decoder.inTransaction() && received > boundary) {
-        boundary = received;
-        listener.accept(
-            new LogEvent.Boundary(
-                origin.at(boundary), message == null ? 0 : decoder.commitMillis()));
+      if (!decoder.inTransaction()) {
+        // A commit brings its end; a keepalive brings how far the server has read past other
+        // tables.
+        long received = stream.received();
+        replay.reached(received);
+        if (replay.hasPassed() && (received > boundary || !started)) {
+          boundary = Math.max(boundary, received);
+          listener.accept(
+              new LogEvent.Boundary(
+                  origin.at(boundary, last),
+                  message == null || !started ? 0 : decoder.commitMillis()));
+          started = true;
+        }
       }
-      if (acknowledged > confirmed) {
+      if (replay.hasPassed() && acknowledged > confirmed) {
         confirmed = acknowledged;
         stream.confirm(confirmed);
       }

@@ -43,15 +43,18 @@ final class WalStream implements AutoCloseable {
   WalStream(Slot slot, Connection connection) throws SQLException {
     this.slot = slot;
     this.connection = connection;
-    this.sender = connection.unwrap(PGConnection.class).getBackendPID();
+    // The number that the driver got at the login may be a proxy's invention.
+    this.sender = Integer.parseInt(Sql.string(connection, "SELECT pg_backend_pid()"));
     this.limit = slot.source().silenceLimit();
   }
 
+  /** Starts where the slot stands, and returns that place, which is not past {@code from}. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task keeps its own failures.
-  void start(LogPosition from) throws SQLException {
+  long start(LogPosition from) throws SQLException {
     // pgoutput prints values as this session would.
     Sql.execute(
         connection, PostgresDatabase.SESSION, "SET wal_sender_timeout = " + limit.toMillis());
+    markForFailover();
     // The driver would swallow a timeout inside a message, and then read on from its middle.
     Sql.patient(connection);
     long millis = limit.toMillis() / 4;
@@ -63,12 +66,28 @@ final class WalStream implements AutoCloseable {
             .replicationStream()
             .logical()
             .withSlotName('"' + slot.name() + '"')
-            .withStartPosition(LogSequenceNumber.valueOf(from.offset()))
+            .withStartPosition(LogSequenceNumber.INVALID_LSN)
             .withSlotOption("proto_version", 1)
             .withSlotOption("publication_names", slot.name())
             .withStatusInterval(STATUS_SECONDS, TimeUnit.SECONDS)
             .withAutomaticFlush(false)
             .start();
+    // Until this session had the slot, a former one could still move it.
+    try (Connection other = slot.source().connect()) {
+      return slot.confirmedUpTo(from, other);
+    }
+  }
+
+  /** A slot lacks the mark if it is a copy of the user's, or was made by an older job or server. */
+  private void markForFailover() throws SQLException {
+    if (Slot.canFailOver(connection)
+        && Sql.exists(
+            connection,
+            "SELECT 1 FROM pg_replication_slots WHERE slot_name = ? AND NOT failover AND NOT"
+                + " active",
+            slot.name())) {
+      Sql.execute(connection, "ALTER_REPLICATION_SLOT \"" + slot.name() + "\" (FAILOVER true)");
+    }
   }
 
   /** The next message, if one is waiting. */

@@ -33,7 +33,7 @@ public final class AnalyticPostgresTestEngine extends PostgresTestEngine impleme
       new Forms(
           """
           (BEGIN|COMMIT|ROLLBACK|(ROLLBACK TO |RELEASE )?SAVEPOINT \\w+)?
-          SET (application_name|jit|TimeZone|DateStyle|IntervalStyle|extra_float_digits|bytea_output|lc_monetary|standard_conforming_strings|row_security|default_transaction_isolation|(statement|lock|idle_in_transaction_session)_timeout|tcp_keepalives_\\w+) = \\S+
+          SET (application_name|jit|TimeZone|DateStyle|IntervalStyle|extra_float_digits|bytea_output|lc_monetary|standard_conforming_strings|row_security|array_nulls|xmloption|gin_fuzzy_search_limit|exit_on_error|default_transaction_isolation|(statement|lock|idle_in_transaction_session)_timeout|tcp_keepalives_\\w+) = \\S+
           SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED
           # Queries of PostgreSQL 12's catalogs, and calls of its functions.
           \\(?(SELECT|WITH) (?!.*\\b(INSERT|UPDATE|DELETE|MERGE)\\b).*\\b(pg_\\w+|has_\\w+_privilege|current_(setting|database|user))\\b.*
