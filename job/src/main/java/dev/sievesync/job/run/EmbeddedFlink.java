@@ -39,6 +39,7 @@ final class EmbeddedFlink implements AutoCloseable {
 
   private final LocalMetrics metrics;
   private final MiniCluster cluster;
+  private final StateDirectory state;
   private final String stateFolder;
 
   private final JobID job;
@@ -46,7 +47,7 @@ final class EmbeddedFlink implements AutoCloseable {
 
   /** Starts the job, from its latest state if it has any. */
   EmbeddedFlink(LocalCluster local, JobSpec spec, Launch launch) throws Exception {
-    StateDirectory state = new StateDirectory(spec);
+    state = new StateDirectory(spec);
     stateFolder = state.folderOf(launch.incarnation());
     Optional<String> latest = state.keepLatest(launch.incarnation());
 
@@ -96,12 +97,15 @@ final class EmbeddedFlink implements AutoCloseable {
     return metrics.status();
   }
 
-  /** Why the job was last restarted. */
+  /** Why the job was last restarted. Throws if restarting cannot help. */
   String lastFailure() throws ExecutionException, InterruptedException {
     ErrorInfo failure = cluster.getArchivedExecutionGraph(job).get().getFailureInfo();
-    return failure == null
-        ? "see the log"
-        : Failures.explain(failure.getException().deserializeError(getClass().getClassLoader()));
+    if (failure == null) {
+      return "see the log";
+    }
+    Throwable cause = failure.getException().deserializeError(getClass().getClassLoader());
+    state.blameDisk(cause);
+    return Failures.explain(cause);
   }
 
   /** Waits a while for the job to end, and throws if it failed. */

@@ -60,6 +60,14 @@ public final class StateDirectory {
     }
   }
 
+  /** Throws if a failure comes from a local disk that cannot take the job's files. */
+  void blameDisk(Throwable failure) {
+    StateDisk.blame(job.localDir(), failure);
+    if ("file".equals(root.toUri().getScheme())) {
+      StateDisk.blame(java.nio.file.Path.of(root.getPath()), failure);
+    }
+  }
+
   public String folderOf(String incarnation) {
     return new Path(root, incarnation).toString();
   }

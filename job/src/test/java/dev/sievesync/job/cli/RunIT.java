@@ -65,6 +65,41 @@ class RunIT extends Stories {
   }
 
   @Test
+  void aStateFolderThatCannotBeWrittenEndsTheRunAndLosesNothing() throws Exception {
+    source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+    scenario.wholeJob();
+    Path state = scenario.file.resolveSibling(".sievesync/%1$s/%1$s.state".formatted(scenario.name));
+    Path aside = state.resolveSibling("aside");
+    try (JobProcess job = JobProcess.run(scenario)) {
+      job.awaitFollowing();
+      // Unlike a folder's permissions, a file in its place also stops root.
+      job.signal("STOP");
+      Files.move(state, aside);
+      Files.createFile(state);
+      job.signal("CONT");
+      source.execute("INSERT INTO t VALUES (2)");
+
+      assertThat(job.end().failed(state + " cannot be written").output()).doesNotContain("Resuming");
+    }
+    Files.delete(state);
+    Files.move(aside, state);
+    scenario.sync();
+    scenario.assertSame("SELECT * FROM t");
+  }
+
+  @Test
+  void onlyATablesLatestCopyIsCounted() throws Exception {
+    source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1), (2), (3)");
+    scenario.wholeJob();
+    scenario.run().succeeded(": 3 rows");
+    source.execute("ALTER TABLE t ADD n int", "INSERT INTO t VALUES (4, 4)");
+
+    scenario.run().succeeded(": 4 rows");
+    scenario.sync();
+    assertThat(scenario.command("status", "--json").succeeded().output()).containsPattern("\"copied\" ?: ?4,");
+  }
+
+  @Test
   void theDemoPrintsWhatTheReadmeShows() throws Exception {
     try (JobProcess demo = new JobProcess(Map.of(), "demo")) {
       String shown =
