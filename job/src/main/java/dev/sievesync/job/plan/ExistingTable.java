@@ -1,6 +1,7 @@
 package dev.sievesync.job.plan;
 
 import dev.sievesync.job.engine.Catalog;
+import dev.sievesync.job.engine.ColumnChoice;
 import dev.sievesync.job.engine.Constraints;
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.TableChanges;
@@ -116,9 +117,20 @@ final class ExistingTable {
           "the column \"%s\" is %s, which does not hold every source value unchanged"
               .formatted(need.name(), designer.declare(have)));
     }
-    return need.nullable() && !found.nullable()
-        ? Optional.of("the column \"" + need.name() + "\" is NOT NULL, and the source's is not")
-        : Optional.empty();
+    if (!need.nullable() || found.nullable()) {
+      return Optional.empty();
+    }
+    boolean nullableAtSource =
+        design.choices().stream()
+            .map(ColumnChoice::column)
+            .anyMatch(chosen -> chosen.name().equals(need.name()) && chosen.nullable());
+    return Optional.of(
+        "the column \"%s\" is NOT NULL, and %s"
+            .formatted(
+                need.name(),
+                nullableAtSource
+                    ? "the source's is not"
+                    : "`unfitValues: set-null` writes NULL for a value that does not fit"));
   }
 
   /** A type that the user made on both sides, which a new table would get as text. */

@@ -47,7 +47,8 @@ final class StateDisk {
                 failure,
                 cause ->
                     String.valueOf(cause.getMessage())
-                        .matches("(?s).*(No space left|quota exceeded|checkpoint tolerable failure).*"))
+                        .matches(
+                            "(?s).*(No space left|quota exceeded|checkpoint tolerable failure).*"))
             .isPresent();
   }
 }

@@ -68,7 +68,8 @@ class RunIT extends Stories {
   void aStateFolderThatCannotBeWrittenEndsTheRunAndLosesNothing() throws Exception {
     source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
     scenario.wholeJob();
-    Path state = scenario.file.resolveSibling(".sievesync/%1$s/%1$s.state".formatted(scenario.name));
+    Path state =
+        scenario.file.resolveSibling(".sievesync/%1$s/%1$s.state".formatted(scenario.name));
     Path aside = state.resolveSibling("aside");
     try (JobProcess job = JobProcess.run(scenario)) {
       job.awaitFollowing();
@@ -79,7 +80,8 @@ class RunIT extends Stories {
       job.signal("CONT");
       source.execute("INSERT INTO t VALUES (2)");
 
-      assertThat(job.end().failed(state + " cannot be written").output()).doesNotContain("Resuming");
+      assertThat(job.end().failed(state + " cannot be written").output())
+          .doesNotContain("Resuming");
     }
     Files.delete(state);
     Files.move(aside, state);
@@ -96,7 +98,8 @@ class RunIT extends Stories {
 
     scenario.run().succeeded(": 4 rows");
     scenario.sync();
-    assertThat(scenario.command("status", "--json").succeeded().output()).containsPattern("\"copied\" ?: ?4,");
+    assertThat(scenario.command("status", "--json").succeeded().output())
+        .containsPattern("\"copied\" ?: ?4,");
   }
 
   @Test

@@ -84,7 +84,11 @@ class CrossEngineValuesIT {
       scenario.run().failed("k = 2020-01-01", "\"v\"", "unfitValues: set-null");
 
       scenario.wholeJob("unfitValues: set-null");
-      destination.execute(scenario.run().refused("NOT NULL").remedies());
+      destination.execute(
+          scenario
+              .run()
+              .refused("is NOT NULL, and `unfitValues: set-null` writes NULL")
+              .remedies());
       scenario.sync();
       assertThat(destination.rows("SELECT * FROM t")).containsExactly("2020-01-01|<null>");
 

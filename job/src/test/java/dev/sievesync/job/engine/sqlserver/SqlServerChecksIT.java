@@ -5,13 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
+import dev.sievesync.job.testing.sqlserver.DeadlockTrigger;
 import dev.sievesync.job.testing.sqlserver.SqlServerTestEngine;
 import java.sql.Connection;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * Logins, databases and their settings. These make databases and users, so they always take the
+ * Logins, databases, settings and faults. These make databases and users, so they always take the
  * stand-in.
  */
 class SqlServerChecksIT extends Stories {
@@ -45,6 +46,25 @@ class SqlServerChecksIT extends Stories {
     destination.execute(
         scenario.command("validate").refused("READ_COMMITTED_SNAPSHOT ON").remedies());
     scenario.command("validate").succeeded();
+  }
+
+  @Test
+  void aDeadlockBehindADuplicateInOneBatchIsTriedAgain() throws Exception {
+    source.execute(
+        "CREATE TABLE seats (id int PRIMARY KEY, seat int NOT NULL)",
+        "INSERT INTO seats VALUES (1, 1), (2, 2)");
+    destination.create();
+    destination.execute("CREATE TABLE seats (id int PRIMARY KEY, seat int NOT NULL UNIQUE)");
+    scenario.wholeJob();
+    scenario.sync();
+    destination.execute(
+        "CREATE TRIGGER deadlock BEFORE UPDATE ON seats FOR EACH ROW CALL '"
+            + DeadlockTrigger.class.getName()
+            + "'");
+    source.execute("UPDATE seats SET seat = 3 - seat");
+
+    scenario.sync();
+    scenario.assertSame("SELECT * FROM seats");
   }
 
   @Test
