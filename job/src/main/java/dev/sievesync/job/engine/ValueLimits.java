@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.ColumnType;
+import java.sql.SQLException;
 import java.time.YearMonth;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,11 @@ public interface ValueLimits {
             new TextConversion(
                 from, route.key().contains(place) || route.sourceKey().contains(place), own))
         : own;
+  }
+
+  /** What to do about a row that the destination refused, where another column type is no help. */
+  default Optional<String> remedy(SQLException refusal) {
+    return Optional.empty();
   }
 
   /** The limit that leaves out zero and impossible dates, of values with a year of four digits. */

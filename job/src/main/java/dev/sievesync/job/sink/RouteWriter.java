@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one route's rows, and names the row when the destination cannot hold it. */
 final class RouteWriter {
+  private static final String CHANGE_COLUMN = "Change the destination's column and run again";
+
   private final Flow flow;
 
   private final Route route;
@@ -141,7 +143,10 @@ final class RouteWriter {
     } catch (SQLException e) {
       if (Failures.isAboutData(e)) {
         Refusals.excuse(flow, route, connection);
-        throw refused(suspects.get(0), Failures.serverMessage(e));
+        throw refused(
+            suspects.get(0),
+            Failures.serverMessage(e),
+            flow.destination().valueLimits().remedy(e).orElse(CHANGE_COLUMN));
       }
       failure = e;
     }
@@ -151,7 +156,7 @@ final class RouteWriter {
   private void requireKeys(List<Row> rows) {
     for (Row row : rows) {
       if (!hasKey(row)) {
-        throw refused(row, "its PrimaryKey is NULL");
+        throw refused(row, "its PrimaryKey is NULL", CHANGE_COLUMN);
       }
     }
   }
@@ -165,9 +170,9 @@ final class RouteWriter {
     return true;
   }
 
-  private CannotContinueException refused(Row row, String cause) {
+  private CannotContinueException refused(Row row, String cause, String remedy) {
     return new CannotContinueException(
-        "%s: the destination cannot hold the row with %s: %s. Change the destination's column and run again; or leave the row or column out, run `sievesync drop`, and run the job with `existing: replace`."
-            .formatted(route.id(), route.describe(row), cause));
+        "%s: the destination cannot hold the row with %s: %s. %s; or leave the row or column out, run `sievesync drop`, and run the job with `existing: replace`."
+            .formatted(route.id(), route.describe(row), cause, remedy));
   }
 }

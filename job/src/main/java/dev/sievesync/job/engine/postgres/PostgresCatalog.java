@@ -127,7 +127,7 @@ final class PostgresCatalog implements Catalog {
       return Map.of();
     }
     String oids = array(found.stream().map(Found::oid));
-    Map<Long, List<Column>> columns = PostgresColumns.of(connection, oids);
+    Map<Long, List<Column>> columns = PostgresColumns.of(database, connection, oids);
     Map<Long, List<UniqueIndex>> unique = indexes(oids, "indisreplident DESC, indisprimary DESC");
     Map<Long, List<Index>> indexes = PostgresIndexes.of(connection, oids);
     Map<TableName, TableSchema> schemas = new HashMap<>();

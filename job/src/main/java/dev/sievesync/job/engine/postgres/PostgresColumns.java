@@ -2,6 +2,7 @@ package dev.sievesync.job.engine.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
@@ -27,7 +28,10 @@ final class PostgresColumns {
         UNION ALL
         SELECT attrelid, attnum, typbasetype, typtypmod
         FROM typed JOIN pg_type ON pg_type.oid = typed.type WHERE typtype = 'd')
-      SELECT attrelid, attname, attnotnull, atttypid, attcollation, typname, modifier, %s AS declaration,
+      SELECT attrelid, attname, attnotnull,
+        EXISTS (SELECT 1 FROM pg_constraint WHERE conrelid = attrelid AND contype = 'n'
+          AND NOT convalidated AND conkey = ARRAY[attnum]) AS may_hold_nulls,
+        atttypid, attcollation, typname, modifier, %s AS declaration,
         typtype = 'e' AS is_enum,
         ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder) AS labels,
         (SELECT collnamespace::regnamespace || '.' || quote_ident(collname) FROM pg_collation
@@ -44,8 +48,12 @@ final class PostgresColumns {
 
   private PostgresColumns() {}
 
-  /** By the oids of {@code tables}, which is an array. */
-  static Map<Long, List<Column>> of(Connection connection, String tables) throws SQLException {
+  /**
+   * By the oids of {@code tables}, which is an array. A column that is NOT NULL NOT VALID takes no
+   * new NULL and may hold old ones, so it is nullable in a source alone.
+   */
+  static Map<Long, List<Column>> of(PostgresDatabase database, Connection connection, String tables)
+      throws SQLException {
     return Sql.grouped(
         connection,
         COLUMNS,
@@ -55,7 +63,8 @@ final class PostgresColumns {
           return new Column(
               row.getString("attname"),
               type(connection, row),
-              !row.getBoolean("attnotnull"),
+              !row.getBoolean("attnotnull")
+                  || (database instanceof SourceDatabase && row.getBoolean("may_hold_nulls")),
               row.getBoolean("is_identity") || filling.startsWith("nextval("),
               row.getBoolean("is_generated") ? filling : "");
         },

@@ -9,6 +9,7 @@ import dev.sievesync.job.engine.IndexDesigner;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
@@ -18,12 +19,15 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Types, DDL and checks for tables in a PostgreSQL destination. */
 public class PostgresDesigner implements TableDesigner {
   private static final int LONGEST_NAME_BYTES = 63;
-  private static final String OID =
+  private static final Set<String> SYSTEM_COLUMNS =
+      Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+  static final String OID =
       "(SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE"
           + " nspname = ?::text AND relname = ?::text)";
 
@@ -64,6 +68,7 @@ public class PostgresDesigner implements TableDesigner {
 
   @Override
   public List<ColumnChoice> choose(Database origin, Route route) throws SQLException {
+    refuseReservedNames(route);
     if (!(origin instanceof PostgresDatabase source)) {
       return TableDesigner.super.choose(origin, route);
     }
@@ -73,6 +78,28 @@ public class PostgresDesigner implements TableDesigner {
       chosen.add(choice.choose(column, route.targetKeyNames()));
     }
     return chosen;
+  }
+
+  private static void refuseReservedNames(Route route) {
+    Problems problems = new Problems();
+    String refusal = route.source().name() + ": \"";
+    for (String column : route.targetNames()) {
+      if (SYSTEM_COLUMNS.contains(column)) {
+        problems.add(
+            refusal
+                + column
+                + "\" is the name of a system column at the destination. Rename it with"
+                + " NewColumnName, or leave it out.");
+      }
+    }
+    if (route.target().namespace().startsWith("pg_")) {
+      problems.add(
+          refusal
+              + route.target().namespace()
+              + "\" cannot be a schema at the destination, which keeps the prefix pg_ to itself."
+              + " Rename it with NewSchemaName.");
+    }
+    problems.throwIfAny();
   }
 
   @Override
@@ -169,78 +196,15 @@ public class PostgresDesigner implements TableDesigner {
 
   @Override
   public List<String> privilegeProblems(TableName table) throws SQLException {
-    String user = PostgresDatabase.currentUser(connection);
-    String schema = database.quote(table.namespace());
-    if (!databaseExists) {
-      return unless(
-          "SELECT 1 FROM pg_roles WHERE rolname = current_user AND (rolcreatedb OR rolsuper)",
-          "the database %s does not exist, and the user may not create it. Run: CREATE DATABASE %s OWNER %s;"
-              .formatted(database.name(), database.quote(database.name()), user));
-    }
-    if (!namespaceExists(table.namespace())) {
-      return unless(
-          "SELECT 1 WHERE has_database_privilege(current_database(), 'CREATE')",
-          "the user may not create the schema %s. Run: CREATE SCHEMA %s AUTHORIZATION %s;"
-              .formatted(schema, schema, user));
-    }
-    if (!Sql.exists(connection, OID, table.namespace(), table.name())) {
-      return unless(
-          "SELECT 1 WHERE has_schema_privilege(?, 'CREATE') AND has_schema_privilege(?, 'USAGE')",
-          "the user may not create tables in %s. Run: GRANT USAGE, CREATE ON SCHEMA %s TO %s;"
-              .formatted(schema, schema, user),
-          table.namespace(),
-          table.namespace());
-    }
-    return unless(
-        "SELECT 1 FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) p HAVING"
-            + " has_schema_privilege(?, 'USAGE') AND bool_and(has_table_privilege("
-            + OID
-            + ", p))",
-        "the user may not write to %s. Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %s;"
-            .formatted(table, schema, user, database.qualify(table), user),
-        table.namespace(),
-        table.namespace(),
-        table.name());
-  }
-
-  private List<String> unless(String query, String problem, Object... parameters)
-      throws SQLException {
-    return Sql.exists(connection, query, parameters)
-        ? List.of()
-        : List.of("destination: " + problem);
+    return checks().privilegeProblems(table);
   }
 
   @Override
   public List<String> obstacles(TableName table, List<String> written) throws SQLException {
-    String alter = "ALTER TABLE " + database.qualify(table);
-    List<String> found =
-        new ArrayList<>(
-            new PostgresCounters(connection, database).privilegeProblems(table, written));
-    for (String column : columnsWhere(table, "attgenerated <> ''")) {
-      if (written.contains(column)) {
-        found.add(
-            "\"%s\" is generated, so it cannot take the source's values. Run: %s ALTER %s DROP EXPRESSION;"
-                .formatted(column, alter, database.quote(column)));
-      }
-    }
-    for (String column : columnsWhere(table, "attnotnull AND NOT atthasdef AND attidentity = ''")) {
-      if (!written.contains(column)) {
-        found.add(
-            "\"%s\" needs a value, and the job writes none. Run: %s ALTER %s DROP NOT NULL;"
-                .formatted(column, alter, database.quote(column)));
-      }
-    }
-    return found;
+    return checks().obstacles(table, written);
   }
 
-  private List<String> columnsWhere(TableName table, String condition) throws SQLException {
-    return Sql.strings(
-        connection,
-        "SELECT attname FROM pg_attribute WHERE attnum > 0 AND NOT attisdropped AND "
-            + condition
-            + " AND attrelid = "
-            + OID,
-        table.namespace(),
-        table.name());
+  private DestinationChecks checks() {
+    return new DestinationChecks(connection, database, this, databaseExists);
   }
 }

@@ -5,12 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sievesync.job.engine.Database;
 import dev.sievesync.job.engine.ValueLimits;
 import dev.sievesync.udf.row.ColumnType;
+import java.sql.SQLException;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /** The values of other engines that PostgreSQL refuses. */
 final class PostgresValueLimits implements ValueLimits {
+  private static final String PROGRAM_LIMIT_EXCEEDED = "54000";
   private static final Pattern ESCAPED_NUL = Pattern.compile("(?<!\\\\)(?:\\\\\\\\)*+\\\\u0000");
 
   @Override
@@ -33,6 +38,21 @@ final class PostgresValueLimits implements ValueLimits {
                       : null);
       default -> Optional.empty();
     };
+  }
+
+  /** The server's messages are translated, and the names of its routines are not. */
+  @Override
+  public Optional<String> remedy(SQLException refusal) {
+    return ExceptionUtils.findThrowable(refusal, PSQLException.class)
+        .filter(failure -> PROGRAM_LIMIT_EXCEEDED.equals(failure.getSQLState()))
+        .map(PSQLException::getServerErrorMessage)
+        .map(ServerErrorMessage::getRoutine)
+        .filter(routine -> routine.startsWith("_bt_") || routine.startsWith("index_form_tuple"))
+        .map(
+            unused ->
+                "An index holds no value of more than about 2,700 bytes. If this is an index of"
+                    + " your own, drop it and run again. If it is the key, name a shorter one with"
+                    + " PrimaryKey and run again");
   }
 
   private static @Nullable String text(byte[] value) {

@@ -132,6 +132,10 @@ record Publication(PostgresSource source, String name, List<TableName> tables)
     return isOwned(connection).orElse(false);
   }
 
+  boolean exists(Connection connection) throws SQLException {
+    return isOwned(connection).isPresent();
+  }
+
   /** Empty if it does not exist. A session that is read only cannot act as its owner. */
   private Optional<Boolean> isOwned(Connection connection) throws SQLException {
     return Sql.first(

@@ -49,11 +49,14 @@ final class SlotChecks {
       checkPublishing(publication.mayAlter(connection), publication.alterStatement());
     } else {
       checkRoom(stage);
+      boolean exists = publication.exists(connection);
       checkPublishing(
-          holds(
-              "has_database_privilege(current_database(), 'CREATE')"
-                  + " AND NOT current_setting('transaction_read_only')::boolean"),
-          publication.createStatement(connection));
+          (!exists || publication.mayAlter(connection))
+              && holds(
+                  "has_database_privilege(current_database(), 'CREATE')"
+                      + " AND NOT current_setting('transaction_read_only')::boolean"),
+          (exists ? "DROP PUBLICATION " + publication.name() + "; " : "")
+              + publication.createStatement(connection));
     }
     if (takesReplication) {
       checkLogin();
@@ -105,7 +108,7 @@ final class SlotChecks {
                   Failures.serverMessage(e),
                   Poolers.isProxied(connection)
                       ? "The URL leads to a proxy or a connection pooler, such as PgBouncer. Name"
-                            + " the server itself in the URL."
+                          + " the server itself in the URL."
                       : "Have the server's administrator allow it, or use `mode: full`."));
     }
   }
@@ -155,7 +158,8 @@ final class SlotChecks {
         && !slot.publication().isCurrent(connection)) {
       problems.add(
           "source: to publish the tables, the user must own them and the publication, have CREATE"
-              + " on the database, and not be read only. Or have their owner run: "
+              + " on the database, and not be read only. Or, once no table lacks a replica"
+              + " identity, have their owner run: "
               + statement
               + ";");
     }
