@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine;
 
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
 import java.io.Serializable;
@@ -19,6 +21,11 @@ public interface ChangeLog extends Serializable {
 
   /** Reports each setting, privilege and table that stands in the way, with its remedy. */
   void check(Connection connection, Stage stage, Problems problems) throws SQLException;
+
+  /** What the user should know about the log, though it does not stand in the way. */
+  default List<String> notes(Connection connection) throws SQLException {
+    return List.of();
+  }
 
   /**
    * Makes the source keep its changes, replacing what an interrupted call left.

@@ -95,7 +95,9 @@ public interface DestinationDatabase extends Database {
               + designer.declare(column.type())
               + (column.nullable() ? " NULL" : " NOT NULL"));
     }
-    if (!key.isEmpty()) {
+    if (key.isEmpty()) {
+      designer.surrogateKey().ifPresent(parts::add);
+    } else {
       parts.add("PRIMARY KEY (" + quoteAll(key) + ")");
     }
     return qualify(table) + parts + designer.tableOptions();

@@ -3,6 +3,7 @@ package dev.sievesync.job.engine;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The statements that alter a destination table. An engine overrides those that it spells
@@ -70,6 +71,13 @@ public class TableChanges {
    */
   public List<String> promoteToKey(Constraints.Exclusion index, List<Column> key) {
     return List.of(addPrimaryKey(key.stream().map(Column::name).toList()), index.drop());
+  }
+
+  /**
+   * Puts a key in the place of the primary one, if that is a {@link TableDesigner#surrogateKey}.
+   */
+  public Optional<String> replaceSurrogateKey(List<String> primary, List<String> key) {
+    return Optional.empty();
   }
 
   public String addPrimaryKey(List<String> columns) {

@@ -43,6 +43,13 @@ public interface TableDesigner {
   /** Whether two values are the same key only if their bytes are, trailing spaces aside. */
   boolean comparesBytes(ColumnType type) throws SQLException;
 
+  /**
+   * Whether a key of {@code type} keeps the source's keys apart, though its collation is another.
+   */
+  default boolean isFinerThan(ColumnType source, ColumnType type) {
+    return false;
+  }
+
   /** Whether a key of this type takes for one some values that only a padding sets apart. */
   default boolean padsKeys(ColumnType source, ColumnType type) {
     return false;
@@ -63,6 +70,11 @@ public interface TableDesigner {
 
   /** Leaves a namespace that holds anything, or that is not the user's to drop. */
   void dropNamespaceIfEmpty(String namespace) throws SQLException;
+
+  /** A column that stands as the primary key of a table with none, where the server needs one. */
+  default Optional<String> surrogateKey() {
+    return Optional.empty();
+  }
 
   /** What follows the column list in {@code CREATE TABLE}. */
   default String tableOptions() {

@@ -134,6 +134,7 @@ final class TargetDesign {
           ideal.isEmpty()
               ? designer.comparesBytes(column.type())
               : ideal.equals(column.type().collation())
+                  || designer.isFinerThan(sourceType(column.name()), column.type())
                   || (column.type().charset().isEmpty() && designer.comparesBytes(column.type()));
       if (!isAsFine || designer.padsKeys(sourceType(column.name()), column.type())) {
         return false;

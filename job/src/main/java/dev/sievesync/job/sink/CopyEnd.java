@@ -4,6 +4,7 @@ import dev.sievesync.job.engine.Catalog;
 import dev.sievesync.job.engine.Constraints;
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.TableChanges;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.Phase;
 import dev.sievesync.job.ledger.RouteRecord;
@@ -93,13 +94,17 @@ public final class CopyEnd {
             database.catalog(connection).uniqueIndexes(target.name()).stream()
                 .filter(Catalog.UniqueIndex::primary)
                 .findFirst();
+        TableChanges changes = database.changes(database.designer(connection), target.name());
+        Optional<String> replacement =
+            primary.flatMap(now -> changes.replaceSurrogateKey(now.columns(), target.key()));
         if (primary.isEmpty()) {
           Sql.execute(
               connection,
-              database
-                  .changes(database.designer(connection), target.name())
+              changes
                   .promoteToKey(index, target.key().stream().map(target::column).toList())
                   .toArray(String[]::new));
+        } else if (replacement.isPresent()) {
+          Sql.execute(connection, replacement.get(), index.drop());
         } else if (primary.get().columns().equals(target.key())) {
           // Beside a primary key of the user's own, the index has to stay.
           Sql.execute(connection, index.drop());

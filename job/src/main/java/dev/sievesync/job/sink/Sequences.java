@@ -11,7 +11,6 @@ import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -45,12 +44,12 @@ public final class Sequences {
   private static void advance(TableDesigner designer, Target target, OwnTable own)
       throws SQLException {
     Counters counters = designer.counters();
-    List<String> counting = new ArrayList<>(counters.of(target.name()));
+    List<String> counting = counters.of(target.name());
     for (Column column :
         counters.possible(OwnTable.withCounters(target.columns(), target.feeds()))) {
       if (!counting.contains(column.name()) && own.exists()) {
         counters.add(target.name(), column);
-        counting.add(column.name());
+        counting = counters.of(target.name());
       }
     }
     Set<String> numbers =

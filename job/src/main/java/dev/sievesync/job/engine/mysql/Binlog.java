@@ -31,7 +31,14 @@ final class Binlog implements ChangeLog {
 
   @Override
   public void check(Connection connection, Stage stage, Problems problems) throws SQLException {
-    new BinlogChecks(source, connection, problems).run(tables);
+    new BinlogChecks(source, connection, problems).run(tables, stage);
+  }
+
+  @Override
+  public List<String> notes(Connection connection) throws SQLException {
+    return BinlogRetention.of(connection, BinlogChecks.variables(connection)).stream()
+        .map(BinlogRetention.Finding::text)
+        .toList();
   }
 
   @Override
@@ -89,7 +96,6 @@ final class Binlog implements ChangeLog {
       throws SQLException, InterruptedException {
     LogPosition position;
     if (MySqlDatabase.isMariaDb(connection)) {
-      Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
       position = MySqlSnapshots.beginOnMariaDb(connection, serverId(connection));
       Sql.execute(connection, "COMMIT");
     } else {
@@ -141,10 +147,17 @@ final class Binlog implements ChangeLog {
     return new BinlogLocator(connection).server();
   }
 
-  /** The binlog holds DDL, so the reader meets every alteration. */
+  /**
+   * The binlog holds DDL, so the reader meets every alteration. But anything can happen to a table
+   * unlogged once the server has become a replica that does not log what it applies.
+   */
   @Override
-  public List<TableName> silentlyAltered() {
-    return List.of();
+  public List<TableName> silentlyAltered() throws SQLException {
+    try (Connection connection = source.connect()) {
+      return ReplicaCheck.of(connection) == ReplicaCheck.State.RUNNING
+          ? tables.stream().map(table -> table.schema().name()).toList()
+          : List.of();
+    }
   }
 
   @Override

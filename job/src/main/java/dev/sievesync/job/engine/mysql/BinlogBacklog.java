@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.mysql;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.udf.problem.Problems;
@@ -21,7 +19,6 @@ import java.util.regex.Pattern;
  * rows by today's columns, and never sees those of an XA transaction that was prepared earlier.
  */
 final class BinlogBacklog {
-  private static final Pattern QUERY = Pattern.compile("(?s)(?:use `((?:[^`]|``)*+)`; )?(.*)");
   private static final Pattern XA = Pattern.compile("XA (END|COMMIT) (X'\\w*',X'\\w*',-?\\d+)");
 
   private final Connection connection;
@@ -44,39 +41,36 @@ final class BinlogBacklog {
         from,
         Binlog.endOffset(connection),
         (file, entry) -> {
-          if (entry.type().startsWith("Query")) {
-            statement(entry.info());
+          Matcher xa = XA.matcher(entry.info());
+          if (xa.matches()) {
+            checkXa(xa.group(1), xa.group(2));
+          } else {
+            BinlogStatement.listed(entry, fold).ifPresent(this::checkStatement);
           }
         });
     preparedEarlier.forEach(this::refusePrepared);
     problems.throwIfAny();
   }
 
-  private void statement(String info) {
-    Matcher xa = XA.matcher(info);
-    Matcher query = QUERY.matcher(info);
-    if (xa.matches()) {
-      String xid = xa.group(2);
-      if (xa.group(1).equals("END")) {
-        logged.add(xid);
-        preparedEarlier.remove(xid);
-      } else if (!logged.remove(xid)) {
-        refusePrepared(xid);
-      }
-    } else if (query.matches()) {
-      String database = requireNonNullElse(query.group(1), "").replace("``", "`");
-      BinlogStatement statement =
-          new BinlogStatement(fold.apply(database), fold.apply(query.group(2)));
-      for (LoggedTable table : tables) {
-        TableName name = table.schema().name();
-        statement
-            .effectOn(new TableName("", fold.apply(name.namespace()), fold.apply(name.name())))
-            .ifPresent(
-                effect ->
-                    problems.add(
-                        "%s: after startFrom, %s. Take a new dump, or let the job copy."
-                            .formatted(name, effect)));
-      }
+  private void checkXa(String verb, String xid) {
+    if (verb.equals("END")) {
+      logged.add(xid);
+      preparedEarlier.remove(xid);
+    } else if (!logged.remove(xid)) {
+      refusePrepared(xid);
+    }
+  }
+
+  private void checkStatement(BinlogStatement statement) {
+    for (LoggedTable table : tables) {
+      TableName name = table.schema().name();
+      statement
+          .effectOn(new TableName("", fold.apply(name.namespace()), fold.apply(name.name())))
+          .ifPresent(
+              effect ->
+                  problems.add(
+                      "%s: after startFrom, %s. Take a new dump, or let the job copy."
+                          .formatted(name, effect)));
     }
   }
 

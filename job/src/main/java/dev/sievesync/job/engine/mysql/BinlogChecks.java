@@ -2,6 +2,7 @@ package dev.sievesync.job.engine.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.problem.BadInputException;
@@ -13,15 +14,11 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** What reading the binlog needs of the server, the user and each table. */
 final class BinlogChecks {
   private static final int NEEDS_PRIVILEGE = 1227;
-  private static final Pattern MAY_REPLICATE =
-      Pattern.compile(
-          "GRANT (.*, )?(ALL PRIVILEGES|REPLICATION (SLAVE|REPLICA))(, .*)? ON \\*\\.\\* TO .*");
 
   private record Storage(boolean innoDb, boolean versioned) {}
 
@@ -43,10 +40,20 @@ final class BinlogChecks {
     this.problems = problems;
   }
 
-  void run(List<LoggedTable> tables) throws SQLException {
-    Map<String, String> variables = pairs("SHOW GLOBAL VARIABLES");
+  void run(List<LoggedTable> tables, ChangeLog.Stage stage) throws SQLException {
+    Map<String, String> variables = variables(connection);
     checkSettings(variables);
-    checkPrivileges(variables, tables);
+    checkReplica(variables, stage);
+    boolean mayRead = checkPrivileges(variables, tables);
+    // A job that has started finds these out as soon as it reads, and loses no copy by it.
+    if (stage != ChangeLog.Stage.CREATED && "ON".equals(variables.get("log_bin"))) {
+      BinlogRetention.of(connection, variables)
+          .filter(BinlogRetention.Finding::keepsNothing)
+          .ifPresent(finding -> problems.add(finding.text()));
+      if (mayRead) {
+        BinlogLogin.check(source, connection, problems);
+      }
+    }
     Map<TableName, Storage> unusual = new HashMap<>();
     for (String database :
         tables.stream().map(table -> table.schema().name().namespace()).distinct().toList()) {
@@ -68,40 +75,66 @@ final class BinlogChecks {
                 table, unusual.getOrDefault(table.schema().name(), new Storage(true, false))));
   }
 
-  private void checkSettings(Map<String, String> variables) throws SQLException {
+  private void checkSettings(Map<String, String> variables) {
+    MySqlHosting hosting = MySqlHosting.of(variables);
     if (!"ON".equals(variables.get("log_bin"))) {
       problems.add(
-          "source: the binlog is off. Start the server with --log-bin --binlog-format=ROW"
-              + " --server-id=1, or use `mode: full`.");
+          "source: the binlog is off. "
+              + hosting.howToTurnTheBinlogOn()
+              + ", or use `mode: full`.");
     }
     for (Setting setting : SETTINGS) {
       String value = variables.getOrDefault(setting.name(), setting.wanted());
       if (!value.equals(setting.wanted())) {
         problems.add(
-            "source: %s is %s, so %s. Run: SET GLOBAL %s = '%s'; put it in the server's configuration too, and have the application reconnect."
+            "source: %s is %s, so %s. %s Then have the application reconnect."
                 .formatted(
-                    setting.name(), value, setting.otherwise(), setting.name(), setting.wanted()));
+                    setting.name(),
+                    value,
+                    setting.otherwise(),
+                    hosting.howToSet(setting.name(), setting.wanted())));
       }
-    }
-    boolean replica =
-        "ON".equals(pairs("SHOW GLOBAL STATUS LIKE 'Slave_running'").get("Slave_running"));
-    if (replica && "OFF".equals(variables.get("log_slave_updates"))) {
-      problems.add(
-          "source: the server is a replica that keeps replicated changes out of its binlog. Start"
-              + " it with --log-slave-updates.");
     }
   }
 
-  private void checkPrivileges(Map<String, String> variables, List<LoggedTable> tables)
+  /**
+   * A replica that was promoted stays a stopped one until it is reset, and a job can go on there.
+   */
+  private void checkReplica(Map<String, String> variables, ChangeLog.Stage stage)
       throws SQLException {
-    List<String> grants = Sql.strings(connection, "SHOW GRANTS");
+    ReplicaCheck.State state = ReplicaCheck.of(connection);
+    MySqlHosting hosting = MySqlHosting.of(variables);
+    String problem =
+        "source: the server is a replica that keeps replicated changes out of its binlog. "
+            + hosting.howToStartWith(
+                variables.containsKey("log_replica_updates")
+                    ? "log_replica_updates"
+                    : "log_slave_updates",
+                "ON");
+    if (state == ReplicaCheck.State.RUNNING) {
+      problems.add(
+          problem
+              + (stage == ChangeLog.Stage.CREATED
+                  ? " Then `sievesync verify --repair` brings what the job has missed."
+                  : ""));
+    } else if (state == ReplicaCheck.State.STOPPED && stage != ChangeLog.Stage.CREATED) {
+      problems.add(problem + " If it is no longer to replicate, reset its replication instead.");
+    }
+  }
+
+  /** Returns whether the user may read the binlog. */
+  private boolean checkPrivileges(Map<String, String> variables, List<LoggedTable> tables)
+      throws SQLException {
+    MySqlGrants grants = MySqlGrants.of(connection);
     String user = MySqlDatabase.currentUser(connection);
     String remedy =
         "source: the user may not read the binlog. Run: GRANT REPLICATION SLAVE, REPLICATION CLIENT"
             + " ON *.* TO "
             + user
             + ";";
-    if (grants.stream().noneMatch(MAY_REPLICATE.asMatchPredicate())) {
+    boolean mayRead =
+        grants.haveGlobal("REPLICATION SLAVE") || grants.haveGlobal("REPLICATION REPLICA");
+    if (!mayRead) {
       problems.add(remedy);
     }
     try {
@@ -118,7 +151,9 @@ final class BinlogChecks {
         throw e;
       }
       problems.add(remedy);
+      return false;
     }
+    return mayRead;
   }
 
   private void checkLoggedDatabases(List<LoggedTable> tables) throws SQLException {
@@ -165,10 +200,10 @@ final class BinlogChecks {
     }
   }
 
-  private Map<String, String> pairs(String show) throws SQLException {
+  static Map<String, String> variables(Connection connection) throws SQLException {
     return Sql.list(
             connection,
-            show,
+            "SHOW GLOBAL VARIABLES",
             row -> Map.entry(row.getString(1), requireNonNullElse(row.getString(2), "")))
         .stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));

@@ -109,6 +109,7 @@ final class BinlogClient extends BinaryLogClient {
   /** A slow destination holds the reader back for longer than the server waits by default. */
   @Override
   protected void setupConnection() throws IOException {
+    execute("SET " + SessionDefaults.NO_ROW_LIMITS);
     super.setupConnection();
     execute("SET net_write_timeout = 3600");
   }

@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.github.shyiko.mysql.binlog.event.ByteArrayEventData;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.RotateEventData;
@@ -10,7 +8,6 @@ import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.mysql.BinlogTables.Layout;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Set;
 
@@ -43,6 +40,7 @@ final class BinlogEvents {
       Set.of(5, 9, 11, 13, 14, 17, 27, 28, 29, 36, 37, 41, 160, 164);
 
   private final BinlogTables tables;
+  private final LoggedStatements statements;
   private final BinlogCursor cursor;
   private final BinlogTransaction transaction;
 
@@ -51,9 +49,11 @@ final class BinlogEvents {
       Gtids.Flavor flavor,
       LogScope scope,
       BinlogTables tables,
+      LoggedStatements statements,
       LogReader.Listener listener) {
     PreparedTransactions prepared = new PreparedTransactions();
     this.tables = tables;
+    this.statements = statements;
     this.cursor = new BinlogCursor(from, flavor, scope, listener, prepared::earliest);
     this.transaction = new BinlogTransaction(scope, cursor, prepared, listener);
   }
@@ -91,8 +91,9 @@ final class BinlogEvents {
         }
         between(header);
       }
-      case QUERY, COMPRESSED_QUERY -> query(header, body(event), 0);
-      case EXECUTE_LOAD_QUERY -> query(header, body(event), 13);
+      case QUERY -> query(header, body(event), QueryEvent.Format.PLAIN);
+      case COMPRESSED_QUERY -> query(header, body(event), QueryEvent.Format.COMPRESSED);
+      case EXECUTE_LOAD_QUERY -> query(header, body(event), QueryEvent.Format.LOAD_DATA);
       case TABLE_MAP -> {
         if (transaction.counts()) {
           tables.map(body(event));
@@ -141,18 +142,11 @@ final class BinlogEvents {
     }
   }
 
-  private void query(BinlogClient.Header header, byte[] body, int extraHeaderBytes)
+  private void query(BinlogClient.Header header, byte[] body, QueryEvent.Format format)
       throws IOException, SQLException, InterruptedException {
-    ByteBuffer fields = BinlogBodies.fields(body);
-    int databaseLength = Byte.toUnsignedInt(fields.get(8));
-    int databaseAt = 13 + extraHeaderBytes + Short.toUnsignedInt(fields.getShort(11));
-    int sqlAt = databaseAt + databaseLength + 1;
-    String sql =
-        header.code == COMPRESSED_QUERY
-            ? new String(BinlogBodies.inflate(body, sqlAt), UTF_8)
-            : new String(body, sqlAt, body.length - sqlAt, UTF_8);
-    if (!transaction.control(sql) && !cursor.isRereading()) {
-      tables.statement(new String(body, databaseAt, databaseLength, UTF_8), sql);
+    QueryEvent query = QueryEvent.of(body, format);
+    if (!transaction.control(query.textAsUtf8()) && !cursor.isRereading()) {
+      statements.accept(query, cursor.position());
     }
     between(header);
   }

@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine.mysql;
 
 import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.network.AuthenticationException;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
@@ -84,6 +85,7 @@ final class BinlogReader implements LogReader {
               Gtids.Flavor.of(connection),
               scope,
               new BinlogTables(connection, scope, charsets),
+              new LoggedStatements(source, connection, scope),
               listener);
 
       context.configure(split);
@@ -142,6 +144,15 @@ final class BinlogReader implements LogReader {
       if (code == CANNOT_READ_BINLOG) {
         return Binlog.lost(from, String.valueOf(cause.getMessage()));
       }
+      if (code == 0 && cause instanceof AuthenticationException) {
+        return new CannotContinueException(
+            source.endpoint()
+                + ": the binlog connection cannot log in: "
+                + cause.getMessage()
+                + ". Give the user the login plugin caching_sha2_password, or on MariaDB"
+                + " mysql_native_password.",
+            failure);
+      }
       if (REFUSED.contains(code) || cause instanceof CertificateException) {
 
         return new CannotContinueException(
@@ -158,6 +169,10 @@ final class BinlogReader implements LogReader {
   private MySqlSourceConfig connectorConfig(MySqlUrl url) {
     Properties debezium = new Properties();
     url.options().forEach((key, value) -> debezium.setProperty("database." + key, value));
+    debezium.merge(
+        "database.sessionVariables",
+        SessionDefaults.NO_ROW_LIMITS,
+        (own, ours) -> own + "," + ours);
     debezium.putAll(BinlogTls.connectorOptions(url));
     debezium.setProperty("snapshot.mode", "never");
     // The client's own reconnect resumes inside a transaction; a restart resumes from a checkpoint.

@@ -1,15 +1,16 @@
 package dev.sievesync.job.engine.mysql;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sievesync.job.engine.mysql.StatementTokens.Token;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -19,56 +20,74 @@ import java.util.stream.IntStream;
  * grammar, so that no dialect's syntax can slip past it or stop the job over another table.
  */
 final class BinlogStatement {
-  /** Comments, the opening of a comment that the server executes, strings, names, other marks. */
-  private static final Pattern TOKEN =
-      Pattern.compile(
-          "(?s)(?<skip>/\\*M?!\\d*|\\*/|/\\*.*?\\*/|(?:#|--\\s)[^\\n"
-              + "]*+|'(?:[^'\\\\]++|\\\\.)*+')"
-              + "|`(?<ticked>(?:[^`]++|``)*+)`|\"(?<quoted>(?:[^\"]++|\"\")*+)\"|[\\w$\\x{80}-\\x{10FFFF}]++|\\S");
+  static final String LOGGED_AS_STATEMENT =
+      "a change was logged as a statement, by a session whose binlog_format is not ROW";
 
-  private static final Set<String> DML = Set.of("INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD");
+  /** MariaDB's ANALYZE runs the statement that follows it. */
+  private static final Pattern DML =
+      Pattern.compile("(ANALYZE (FORMAT = \\S+ )?)?(INSERT|REPLACE|UPDATE|DELETE|LOAD|WITH) .*");
+
+  /** These are logged only if a stored function that they call has written. */
+  private static final Pattern CALL = Pattern.compile("(SELECT|DO|CALL|VALUES|\\() .*");
+
+  private static final Pattern CREATE_TABLE =
+      Pattern.compile("CREATE (OR REPLACE )?(TEMPORARY )?TABLE .*");
+  private static final Pattern INTO_ONE_TABLE =
+      Pattern.compile("((INSERT|REPLACE)( IGNORE)? INTO|DELETE FROM|UPDATE) ");
+  private static final Pattern REDEFINITION =
+      Pattern.compile("(DROP (?!TEMPORARY|INDEX|USER|ROLE)|RENAME TABLE|CREATE OR REPLACE).*");
+
   private static final Pattern HARMLESS_ALTERATION =
       Pattern.compile(
-          "(?s)(ADD (CONSTRAINT (\\S+ )?)?(INDEX|KEY|UNIQUE|FULLTEXT|SPATIAL|CHECK|FOREIGN)|DROP"
+          "(?s)(ADD (CONSTRAINT ((?!PRIMARY )\\S+"
+              + " )?)?(INDEX|KEY|UNIQUE|FULLTEXT|SPATIAL|CHECK|FOREIGN)|DROP"
               + " (INDEX|KEY|FOREIGN|CHECK)|RENAME (INDEX|KEY)|(ENABLE|DISABLE) KEYS|ALTER (COLUMN"
               + " )?\\S+ (SET|DROP) DEFAULT|ALGORITHM|LOCK|COMMENT|AUTO_INCREMENT|FORCE|ENGINE (="
               + " )?INNODB)( .*)?");
   private static final Pattern HARMFUL_WORDS =
       Pattern.compile("(^| )(CASCADE|SET NULL|PARTITION|CONVERT)( |$)");
 
-  /** A name in quotes has no {@code word}, so it is never taken for a keyword. */
-  private record Token(String text, String word) {}
+  private static final Pattern LISTED = Pattern.compile("(?s)(?:use `((?:[^`]|``)*+)`; )?(.*)");
+  private static final int HEAD_WORDS = 6;
 
   private final String database;
   private final List<Token> tokens;
 
+  /** The first words, which say what kind of statement it is. */
+  private final String head;
+
   BinlogStatement(String database, String sql) {
+    this(database, sql, 0);
+  }
+
+  BinlogStatement(String database, String sql, long sqlMode) {
     this.database = database;
-    List<Token> all = new ArrayList<>();
-    Matcher token = TOKEN.matcher(sql);
-    while (token.find()) {
-      if (token.group("ticked") != null) {
-        all.add(new Token(token.group("ticked").replace("``", "`"), "?"));
-      } else if (token.group("quoted") != null) {
-        all.add(new Token(token.group("quoted").replace("\"\"", "\""), "?"));
-      } else if (token.group("skip") == null) {
-        all.add(new Token(token.group(), token.group().toUpperCase(Locale.ROOT)));
-      }
-    }
+    List<Token> all = StatementTokens.of(sql, sqlMode);
     List<String> words = all.stream().map(Token::word).toList();
     boolean prefixed = words.size() > 2 && words.subList(0, 2).equals(List.of("SET", "STATEMENT"));
     this.tokens = all.subList(prefixed ? words.indexOf("FOR") + 1 : 0, all.size());
+    this.head = words(0, HEAD_WORDS);
+  }
+
+  /** The statement of an event that SHOW BINLOG EVENTS lists, if the event has one. */
+  static Optional<BinlogStatement> listed(BinlogListing.Entry entry, UnaryOperator<String> fold) {
+    Matcher query = LISTED.matcher(entry.info());
+    if (!entry.type().startsWith("Query") || !query.matches()) {
+      return Optional.empty();
+    }
+    String database = requireNonNullElse(query.group(1), "").replace("``", "`");
+    return Optional.of(new BinlogStatement(fold.apply(database), fold.apply(query.group(2))));
   }
 
   /** What the statement did to the table, unless that is nothing that a copy of it would notice. */
   Optional<String> effectOn(TableName table) {
     String verb = word(0);
-    if (DML.contains(verb)) {
-      return onlyIf(
-          mentions(table),
-          "a change was logged as a statement, by a session whose binlog_format is not ROW");
+    if (DML.matcher(head).matches()) {
+      return onlyIf(mentions(table), LOGGED_AS_STATEMENT);
     }
-    String head = IntStream.range(0, 4).mapToObj(this::word).collect(joining(" "));
+    if (dropsPrimaryIndex() && mentions(table)) {
+      return Optional.of(PlanOutdatedException.ALTERED);
+    }
     if (head.matches("(DROP|CREATE OR REPLACE) (DATABASE|SCHEMA)\\b.*")) {
       return onlyIf(
           tokens.stream().anyMatch(token -> token.text().equals(table.namespace())),
@@ -84,14 +103,76 @@ final class BinlogStatement {
     if (head.matches("ALTER (ONLINE )?(IGNORE )?TABLE\\b.*")) {
       int name = afterTableKeyword();
       // EXCHANGE PARTITION and CONVERT TABLE move the rows of a second table.
-      boolean second =
-          tokens.stream().anyMatch(token -> token.word().matches("EXCHANGE|CONVERT"))
-              && mentions(table);
+      boolean second = hasWord("EXCHANGE|CONVERT") && mentions(table);
       boolean harmful =
-          head.contains("IGNORE") || !isHarmless(name + (word(name + 1).equals(".") ? 3 : 1));
+          words(0, name).contains("IGNORE")
+              || !isHarmless(name + (word(name + 1).equals(".") ? 3 : 1));
       return onlyIf(second || (names(name, table) && harmful), PlanOutdatedException.ALTERED);
     }
     return Optional.empty();
+  }
+
+  /** Whether it is a write that can have changed tables that it does not name. */
+  boolean mayWriteIndirectly() {
+    if (CREATE_TABLE.matcher(head).matches()) {
+      // Under binlog_format=ROW, the query that fills a new table is not logged.
+      return hasWord("SELECT")
+          || IntStream.range(0, tokens.size())
+              .anyMatch(i -> words(i, i + 2).matches("VALUES ROW|AS VALUES|AS TABLE"));
+    }
+    return (DML.matcher(head).matches() && !isPlainSystemWrite()) || CALL.matcher(head).matches();
+  }
+
+  /**
+   * Managed servers log their heartbeats as statements. A table of the database {@code mysql} can
+   * have no trigger, so a write to it that calls nothing reaches nothing else.
+   */
+  private boolean isPlainSystemWrite() {
+    Matcher verb = INTO_ONE_TABLE.matcher(head);
+    if (!verb.lookingAt() || hasWord("SELECT|TABLE")) {
+      return false;
+    }
+    int name = verb.group().split(" ").length;
+    boolean qualified = word(name + 1).equals(".");
+    int after = name + (qualified ? 3 : 1);
+    return (qualified ? text(name) : database).equals("mysql")
+        && word(after).matches("\\(|VALUES?|SET|WHERE|")
+        && IntStream.range(after + 1, tokens.size())
+            .noneMatch(
+                i ->
+                    word(i).equals("(")
+                        && (word(i - 2).equals(".")
+                            || !word(i - 1).matches("VALUES?|IN|NOW|[,=(]")));
+  }
+
+  boolean isDdl() {
+    return word(0).matches("CREATE|ALTER|DROP|RENAME");
+  }
+
+  /** Whether it may have taken away or replaced one of the tables, views or routines it names. */
+  boolean redefines() {
+    return REDEFINITION.matcher(head).matches()
+        || (word(0).equals("ALTER") && hasWord("VIEW|RENAME"));
+  }
+
+  /** Whether it may have taken away a trigger or the like from an object that it does not name. */
+  boolean redefinesUnnamed() {
+    return redefines() && hasWord("TRIGGER|DATABASE|SCHEMA");
+  }
+
+  /** See {@link StatementTokens#names}. */
+  Set<String> names() {
+    return StatementTokens.names(tokens);
+  }
+
+  /** The primary key is an index named PRIMARY, and can be dropped as one. */
+  private boolean dropsPrimaryIndex() {
+    return IntStream.range(0, tokens.size())
+        .anyMatch(
+            i ->
+                word(i).equals("DROP")
+                    && word(i + 1).matches("INDEX|KEY")
+                    && text(word(i + 2).equals("IF") ? i + 4 : i + 2).equalsIgnoreCase("PRIMARY"));
   }
 
   /** Whether it may have dropped one of the table's indexes. */
@@ -102,9 +183,7 @@ final class BinlogStatement {
                 i ->
                     (word(i) + " " + word(i + 1)).matches("DROP (INDEX|KEY)")
                         || (word(i).equals("REPLACE") && word(0).equals("CREATE")));
-    return drops
-        && mentions(table)
-        && tokens.stream().anyMatch(token -> token.word().matches("INDEX|KEY"));
+    return drops && mentions(table) && hasWord("INDEX|KEY");
   }
 
   private int afterTableKeyword() {
@@ -144,6 +223,14 @@ final class BinlogStatement {
     boolean qualified = word(at + 1).equals(".");
     return table.namespace().equals(qualified ? text(at) : database)
         && table.name().equals(text(qualified ? at + 2 : at));
+  }
+
+  private boolean hasWord(String pattern) {
+    return tokens.stream().map(Token::word).anyMatch(Pattern.compile(pattern).asMatchPredicate());
+  }
+
+  private String words(int from, int to) {
+    return IntStream.range(from, to).mapToObj(this::word).collect(joining(" "));
   }
 
   private String word(int at) {

@@ -19,7 +19,6 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Picks the logged tables' events out of the binlog and decodes their rows. */
@@ -101,21 +100,6 @@ final class BinlogTables {
       byName.put(
           folded(name),
           new Mapped(byName.size(), new BinlogValues(table, charsets), Integer.parseInt(hidden)));
-    }
-  }
-
-  /** Takes in a statement that was run in {@code database}. */
-  void statement(String database, String sql) throws SQLException {
-    BinlogStatement statement = new BinlogStatement(fold.apply(database), fold.apply(sql));
-    for (Map.Entry<TableName, Mapped> table : byName.entrySet()) {
-      int place = table.getValue().place;
-      Optional<String> effect = statement.effectOn(table.getKey());
-      if (effect.isPresent()) {
-        scope.abandon(place, effect.get());
-      } else if (!scope.tables().get(place).reliedOnIndexes().isEmpty()
-          && statement.dropsIndexOf(table.getKey())) {
-        scope.abandon(place, "an index that may keep its key unique was dropped at the source");
-      }
     }
   }
 

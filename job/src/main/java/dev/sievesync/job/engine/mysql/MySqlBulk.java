@@ -51,9 +51,9 @@ record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkW
       try {
         offer(
             statement, new TabSeparated(rows, columns.stream().map(MySqlBulk::spelling).toList()));
-        // LOCAL turns every error into a warning.
+        // LOCAL turns every error into a warning. Under max_error_count=0 those are only counted.
         return statement.executeUpdate(loadData(table, columns)) == rows.size()
-            && statement.getWarnings() == null;
+            && Sql.string(connection, "SHOW COUNT(*) WARNINGS").equals("0");
       } catch (SQLException e) {
         if (LOCAL_LOAD_IS_OFF.contains(e.getErrorCode()) || Failures.isAboutData(e)) {
           return false;
@@ -80,7 +80,11 @@ record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkW
         "CREATE TEMPORARY TABLE %s%s SELECT %s FROM %s LIMIT 0"
             .formatted(
                 database.qualify(stage),
-                MySqlDatabase.isMariaDb(connection) ? " ENGINE=Aria" : "",
+                MySqlDatabase.isMariaDb(connection)
+                    ? " ENGINE=Aria"
+                    : SurrogateKey.definition(connection)
+                        .map(column -> " (" + column + ")")
+                        .orElse(""),
                 names.stream()
                     .map(name -> database.quote(name) + " " + staged.apply(name))
                     .collect(joining(", ")),

@@ -35,6 +35,7 @@ final class MySqlConstraints {
             },
             table.namespace(),
             table.name());
+    String dropPrimary = SurrogateKey.dropPrimaryKey(database, connection, table);
     List<Constraints.Exclusion> exclusions = new ArrayList<>();
     parts.stream()
         .collect(Collectors.groupingBy(Part::index, LinkedHashMap::new, Collectors.toList()))
@@ -48,10 +49,12 @@ final class MySqlConstraints {
                             .filter(column -> !column.isEmpty())
                             .toList(),
                         own.stream().map(Part::sql).toList(),
-                        "ALTER TABLE "
-                            + database.qualify(table)
-                            + " DROP INDEX "
-                            + database.quote(name))));
+                        name.equals("PRIMARY")
+                            ? dropPrimary
+                            : "ALTER TABLE "
+                                + database.qualify(table)
+                                + " DROP INDEX "
+                                + database.quote(name))));
     return new Constraints(exclusions, List.of());
   }
 }

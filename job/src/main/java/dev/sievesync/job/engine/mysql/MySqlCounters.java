@@ -62,6 +62,10 @@ record MySqlCounters(Connection connection, MySqlDatabase database) implements C
   /** The session's NO_AUTO_VALUE_ON_ZERO keeps this from renumbering a row. */
   @Override
   public void add(TableName table, Column column) throws SQLException {
+    // A table has one AUTO_INCREMENT column at most, and this server needs it for the key.
+    if (SurrogateKey.isIn(connection, table)) {
+      return;
+    }
     String name = database.quote(column.name());
     boolean leads =
         Sql.exists(

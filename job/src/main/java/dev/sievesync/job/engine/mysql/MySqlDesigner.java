@@ -26,12 +26,14 @@ final class MySqlDesigner implements TableDesigner {
   private final MySqlDestination database;
   private final UnaryOperator<String> foldTable;
   private final MySqlTypeChoice types;
+  private final Optional<String> surrogateKey;
 
   MySqlDesigner(Connection connection, MySqlDestination database) throws SQLException {
     this.connection = connection;
     this.database = database;
     this.foldTable = MySqlDatabase.tableNameFolding(connection);
     this.types = new MySqlTypeChoice(connection);
+    this.surrogateKey = SurrogateKey.definition(connection);
   }
 
   @Override
@@ -82,6 +84,11 @@ final class MySqlDesigner implements TableDesigner {
   }
 
   @Override
+  public boolean isFinerThan(ColumnType source, ColumnType type) {
+    return types.standsInForRespelt(source, type);
+  }
+
+  @Override
   public Optional<String> nameProblem(String name) {
     if (name.length() > LONGEST_NAME) {
       return Optional.of("it is longer than MySQL's limit of " + LONGEST_NAME + " characters");
@@ -126,6 +133,11 @@ final class MySqlDesigner implements TableDesigner {
   }
 
   @Override
+  public Optional<String> surrogateKey() {
+    return surrogateKey;
+  }
+
+  @Override
   public String tableOptions() {
     return " ENGINE=InnoDB";
   }
@@ -162,7 +174,7 @@ final class MySqlDesigner implements TableDesigner {
         }
         if (MySqlDatabase.isDenied(e)) {
           return List.of(
-              "destination: the user may not create and write tables in %s. Run: GRANT CREATE, ALTER, DROP, SELECT, INSERT, UPDATE, DELETE ON %s.* TO %s;"
+              "destination: the user may not create and write tables in %s. Run: GRANT CREATE, ALTER, INDEX, DROP, SELECT, INSERT, UPDATE, DELETE ON %s.* TO %s;"
                   .formatted(
                       table.namespace(),
                       database.quote(table.namespace()),

@@ -11,6 +11,7 @@ import dev.sievesync.job.engine.RowLock;
 import dev.sievesync.job.engine.RowSelect;
 import dev.sievesync.job.engine.RowWriter;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.TableChanges;
 import dev.sievesync.job.engine.TableDesigner;
 import dev.sievesync.job.engine.ValueLimits;
 import dev.sievesync.udf.row.Column;
@@ -53,7 +54,7 @@ public class MySqlDestination extends MySqlDatabase implements DestinationDataba
             // With no gap locks, writers of different keys do not wait for each other.
             "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
     MySqlBulk.offerNothing(connection);
-    return connection;
+    return SessionDefaults.restore(connection);
   }
 
   @Override
@@ -74,6 +75,11 @@ public class MySqlDestination extends MySqlDatabase implements DestinationDataba
   @Override
   public TableDesigner designer(Connection connection) throws SQLException {
     return new MySqlDesigner(connection, this);
+  }
+
+  @Override
+  public TableChanges changes(TableDesigner designer, TableName table) {
+    return new MySqlChanges(this, designer, table);
   }
 
   @Override

@@ -28,6 +28,14 @@ final class MySqlSource extends MySqlDatabase implements SourceDatabase {
     super(endpoint);
   }
 
+  /** Globally, SERIALIZABLE would make reads lock rows, and READ UNCOMMITTED make them dirty. */
+  @Override
+  public Connection connect() throws SQLException {
+    return Sql.setUp(
+        SessionDefaults.restore(super.connect()),
+        "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+  }
+
   @Override
   public RowSelect rowSelect() {
     return new MySqlRowSelect();

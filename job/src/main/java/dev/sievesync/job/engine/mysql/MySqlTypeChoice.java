@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,10 @@ final class MySqlTypeChoice {
       if (origin instanceof MySqlDatabase
           && isKnown(type)
           && !(inKey && type.name().matches(".*(text|blob|vector)"))) {
-        own = type.collation().isEmpty() || isKnown(type.collation()) ? type : exactText(type);
+        own =
+            type.collation().isEmpty() || isKnown(type.collation())
+                ? type
+                : respelt(type).orElseGet(() -> exactText(type));
       } else if (inKey && isString(type)) {
         own = keyString(type, keyCharacters);
       } else if (isShortText(type) && rowBytes <= ROW_BYTES) {
@@ -84,6 +88,22 @@ final class MySqlTypeChoice {
   private boolean isKnown(String collation) {
     return collations.contains(collation)
         || collations.contains(collation.replaceFirst("^[^_]+_", ""));
+  }
+
+  /** MySQL 8.0.30 and MariaDB 10.6 renamed the collations of utf8 to utf8mb3. */
+  private Optional<ColumnType> respelt(ColumnType type) {
+    String suffix = type.collation().replaceFirst("^utf8(mb3)?_", "_");
+    return Stream.of("utf8mb3", "utf8")
+        .filter(charset -> collations.contains(charset + suffix))
+        .findFirst()
+        .map(charset -> type.withCollation(charset, charset + suffix));
+  }
+
+  /** Version 0.1.0 made such a column binary, and those tables are still written as they were. */
+  boolean standsInForRespelt(ColumnType source, ColumnType type) {
+    return !isKnown(source.collation())
+        && respelt(source).isPresent()
+        && type.collation().equals(exactText(source).collation());
   }
 
   /** The key's bytes that its bounded columns leave, shared among the others. */
