@@ -1,5 +1,7 @@
 package dev.sievesync.job.compare;
 
+import dev.sievesync.job.engine.FilteredQuery.Binder;
+import dev.sievesync.job.engine.FilteredQuery;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sievesync.job.engine.Database;
@@ -49,9 +51,7 @@ record Reading(
     void accept(List<Row> rows) throws SQLException, InterruptedException;
   }
 
-  private interface Binder {
-    void bind(PreparedStatement statement) throws SQLException;
-  }
+  
 
   Row comparable(Row read) {
     byte[][] cells = new byte[places.size()][];
@@ -100,7 +100,9 @@ record Reading(
       throws SQLException, InterruptedException {
     Connection connection = connections.to(this);
     CopyPace pace = connections.pace(this);
-    try {
+FilteredQuery filtered = route == null ? null : new FilteredQuery((SourceDatabase) database, route, conditions, binder);
+RowStream.Receiver<InterruptedException> paced = (rows, bytes) -> { pace.await(rows.size()); receiver.accept(rows); };
+try {
       try (PreparedStatement query =
           select.prepareStreaming(connection, sql(connection, conditions))) {
         binder.bind(query);
@@ -108,17 +110,13 @@ record Reading(
             select,
             query,
             selected,
-            pace.batchRows(),
-            (rows, bytes) -> {
-              pace.await(rows.size());
-              receiver.accept(rows);
-            });
+            pace.batchRows(), filtered == null ? paced : filtered.feeding(paced));
       }
       // This also undoes what a filter has set.
       connection.rollback();
     } catch (SQLException e) {
       connections.close();
-      throw Failures.about(table + (route == null ? " at the destination" : " at the source"), e);
+      throw filtered == null ? Failures.about(table + " at the destination", e) : Failures.about(table + " at the source", filtered.withoutValues(e));
     }
   }
 

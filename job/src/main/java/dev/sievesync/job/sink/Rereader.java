@@ -1,5 +1,7 @@
 package dev.sievesync.job.sink;
 
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.FilteredQuery;
 import dev.sievesync.job.engine.Matching;
 import dev.sievesync.job.engine.RowSelect;
 import dev.sievesync.job.engine.RowStream;
@@ -120,17 +122,18 @@ final class Rereader implements AutoCloseable {
 
   private void bring(Matching matching) throws SQLException {
     RowSelect select = source.rowSelect();
-    try (PreparedStatement query =
+List<String> conditions = matching.columns().isEmpty() ? List.of() : List.of(matching.sql());
+FilteredQuery filtered = new FilteredQuery(source, route, conditions, matching::bind);
+try (PreparedStatement query =
         select.prepareStreaming(
             Sql.patient(snapshot),
             source.select(
                 snapshot,
                 route,
-                route.layout(),
-                matching.columns().isEmpty() ? List.of() : List.of(matching.sql())))) {
+                route.layout(), conditions))) {
       matching.bind(query);
-      RowStream.read(select, query, route.layout(), (batch, bytes) -> writer.upsert(batch));
-    }
+      RowStream.read(select, query, route.layout(), filtered.feeding((batch, bytes) -> writer.upsert(batch)));
+} catch (SQLException e) { throw Failures.about(route.id() + ": a cascade's rows were not brought", filtered.withoutValues(e)); }
   }
 
   private List<Row> fetch(List<Row> rows) throws SQLException {

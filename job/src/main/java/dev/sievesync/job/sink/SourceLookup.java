@@ -1,5 +1,7 @@
 package dev.sievesync.job.sink;
 
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.FilteredQuery;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.Matching;
@@ -99,11 +101,11 @@ final class SourceLookup implements AutoCloseable {
           found.add(source.rowSelect().readRow(result, columns));
         }
       }
-      return found;
-    }
-  }
+      return found; } catch (SQLException e) {
+throw Failures.about(route.source().name() + " at the source", new FilteredQuery(source, route, conditions, matching::bind).withoutValues(e));
+} }
 
-  private Connection connect(Target.Feed feed) throws SQLException {
+private Connection connect(Target.Feed feed) throws SQLException {
     String catalog = feed.route().source().name().catalog();
     Connection connection = connections.get(catalog);
     if (connection == null) {

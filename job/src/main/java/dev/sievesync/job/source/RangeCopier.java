@@ -142,7 +142,7 @@ final class RangeCopier {
                 bytes);
           });
     } catch (SQLException e) {
-      throw explain(source, route, e);
+      throw range.explain(e);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.sievesync.job.source;
 
+import dev.sievesync.job.engine.FilteredQuery;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
@@ -54,7 +55,7 @@ final class RangeQuery {
           ? Optional.ofNullable(source.rowSelect().read(row, 1, key.get().type()))
           : Optional.empty();
     } catch (SQLException e) {
-      throw RangeCopier.explain(source, route, e);
+      throw explain(e);
     }
   }
 
@@ -64,23 +65,27 @@ final class RangeQuery {
 
   private PreparedStatement prepare(
       Connection open, List<Column> columns, String lowerTest, String tail) throws SQLException {
-    List<String> where = new ArrayList<>();
-    Optional<Column> key = RangePlanner.rangeColumn(route);
-    List<byte[]> parameters = new ArrayList<>();
-    for (int side = 0; side < 2; side++) {
-      byte[] bound = side == 0 ? from : to;
-      if (bound != null) {
-        where.add(source.quote(key.orElseThrow().name()) + (side == 0 ? lowerTest : " < ?"));
-        parameters.add(bound);
-      }
-    }
-    PreparedStatement statement =
-        source
-            .rowSelect()
-            .prepareStreaming(open, source.select(open, route, columns, where) + tail);
-    for (int i = 0; i < parameters.size(); i++) {
-      source.bind(statement, i + 1, key.orElseThrow().type().kind(), parameters.get(i));
-    }
-    return statement;
-  }
+PreparedStatement statement = source.rowSelect().prepareStreaming(open, source.select(open, route, columns, conditions(lowerTest)) + tail);
+bind(statement);
+return statement;
+}
+
+/** What to throw for a failure of one of this range's queries. */
+SQLException explain(SQLException failure) throws SQLException {
+ return RangeCopier.explain(source, route, new FilteredQuery(source, route, conditions(" >= ?"), this::bind).withoutValues(failure));
+}
+
+private List<String> conditions(String lowerTest) {
+ List<String> where = new ArrayList<>();
+ if (from != null) { where.add(source.quote(rangeColumn().name()) + lowerTest); }
+ if (to != null) { where.add(source.quote(rangeColumn().name()) + " < ?"); }
+ return where;
+}
+
+private void bind(PreparedStatement statement) throws SQLException {
+ if (from != null) { source.bind(statement, 1, rangeColumn().type().kind(), from); }
+ if (to != null) { source.bind(statement, from == null ? 1 : 2, rangeColumn().type().kind(), to); }
+}
+
+private Column rangeColumn() { return RangePlanner.rangeColumn(route).orElseThrow(); }
 }

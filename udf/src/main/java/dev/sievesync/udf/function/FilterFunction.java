@@ -135,12 +135,14 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
   private static final class OpenRoute {
     final String id;
     final RowFilter.@Nullable Evaluator evaluator;
-    private final Counter copied;
+    private final Route route;
+private final Counter copied;
     private final Counter passed;
     private final Counter filtered;
 
     OpenRoute(Route route, MetricGroup metrics) {
-      id = route.id();
+      this.route = route;
+id = route.id();
       RowFilter filter = route.filter();
       evaluator = filter == null ? null : filter.open(route.layout());
       MetricGroup table = metrics.addGroup(MetricNames.TABLE, id);
@@ -153,11 +155,9 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
       try {
         return ChangeFilter.apply(evaluator, changes);
       } catch (SQLException e) {
-        throw new SQLException(
-            id + ": the FilterCondition fails on a changed row: " + e.getMessage(),
-            e.getSQLState(),
-            e.getErrorCode(),
-            e);
+        SQLException shown = FilterFailure.mayQuoteAValue(e)
+ ? FilterFailure.withoutValues(route, FilterFailure.culprit(changes, some -> ChangeFilter.apply(evaluator, some)).map(Change::row), e) : e;
+throw new SQLException(id + ": a changed row could not be filtered: " + shown.getMessage(), e.getSQLState(), e.getErrorCode(), shown);
       }
     }
 

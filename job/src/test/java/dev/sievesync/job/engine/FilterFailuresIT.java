@@ -1,0 +1,96 @@
+package dev.sievesync.job.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sievesync.job.testing.AlsoOnNewest;
+import dev.sievesync.job.testing.JobProcess;
+import dev.sievesync.job.testing.MySqlTestEngine;
+import dev.sievesync.job.testing.Outcome;
+import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.Scenario;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A filter that the source fails on, with an error that quotes an excluded value. */
+class FilterFailuresIT {
+  private static final String SECRET = "4111-X";
+
+  @TempDir Path folder;
+
+  @Test
+  void postgresNamesTheRowAndNotTheValue() throws Exception {
+    try (Scenario scenario =
+        new Scenario(new PostgresTestEngine(), new PostgresTestEngine(), folder)) {
+      failOnEveryPath(scenario, "card::bigint > 0", "'4111'");
+
+      // The copy has no key to name, and the row's other values may be filtered out.
+      scenario.source.execute(
+          "CREATE TABLE bare AS SELECT 'hidden' AS note, card FROM t",
+          "ALTER TABLE bare REPLICA IDENTITY FULL");
+      job(scenario, "bare", "card::bigint > 0");
+      assertThat(scenario.run().failed("bare", "fails on a row", "\"card\"").output())
+          .doesNotContain(SECRET, "hidden");
+    }
+  }
+
+  @Test
+  @AlsoOnNewest
+  void mySqlNamesTheRowAndNotTheValue() throws Exception {
+    try (Scenario scenario = new Scenario(new MySqlTestEngine(), new MySqlTestEngine(), folder)) {
+      failOnEveryPath(scenario, "pow(10, card) > 0", "'1'");
+    }
+  }
+
+  private void failOnEveryPath(Scenario scenario, String filter, String good) throws Exception {
+    scenario.source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, card varchar(40))",
+        "INSERT INTO t SELECT n, %s FROM %s".formatted(good, scenario.source.engine.series(3_000)));
+    job(scenario, "t", filter);
+    scenario.sync();
+    scenario.source.execute(
+        "UPDATE t SET card = CASE WHEN id = 2345 THEN '%s' ELSE card END WHERE id > 2000"
+            .formatted(SECRET));
+    try {
+      scenario.source.rows("SELECT id FROM t WHERE id = 2345 AND " + filter);
+      throw new AssertionError("The source takes the value");
+    } catch (IllegalStateException e) {
+      assertThat(e).hasMessageContaining(SECRET);
+    }
+
+    assertThat(scenario.command("validate").succeeded().output()).doesNotContain(SECRET);
+    assertNamesTheRow(scenario.command("verify"));
+    assertNamesTheRow(runInItsOwnProcess(scenario));
+
+    scenario.command("drop").succeeded();
+    job(scenario, "t", filter, "existing: replace");
+    assertNamesTheRow(scenario.run());
+  }
+
+  /** Its log file has the whole chain of causes that Flink keeps in a job's exception history. */
+  private Outcome runInItsOwnProcess(Scenario scenario) throws IOException {
+    try (JobProcess job =
+        new JobProcess(Map.of(), "run", scenario.file.toString(), "--until-caught-up")) {
+      Outcome outcome = job.end();
+      Path log = folder.resolve(".sievesync/%1$s/%1$s.log".formatted(scenario.name));
+      assertThat(Files.readString(log)).contains("id = 2345").doesNotContain(SECRET);
+      return outcome;
+    }
+  }
+
+  private static void assertNamesTheRow(Outcome outcome) {
+    assertThat(outcome.failed(".t", "the row with id = 2345", "\"card\"").output())
+        .doesNotContain(SECRET);
+  }
+
+  private static void job(Scenario scenario, String table, String filter, String... settings)
+      throws IOException {
+    scenario.job(
+        "TableIncludes: [{TableName: %s, FilterCondition: \"%s\", ColumnExcludes: [{ColumnName: card}]}]"
+            .formatted(table, filter),
+        settings);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.sievesync.udf.function;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Row;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * Reports that the source failed while it evaluated a filter. The server's message often quotes the
+ * value, which may be of an excluded column or a filtered-out row, and neither its language nor its
+ * quoting is fixed. So only its state and number are kept, and the exception is no cause of ours.
+ */
+public final class FilterFailure {
+  /**
+   * The connection, the login, a deadlock, the server's resources, a lock, a kill, a privilege, a
+   * missing table or column on MySQL, the driver. PostgreSQL's other 42 states can quote a value.
+   */
+  private static final Pattern ABOUT_THE_SESSION =
+      Pattern.compile("(08|25|28|40|53|57)...|55P03|70100|42501|42000|42S02|42S22|S1009");
+
+  /** Evaluates the filter for some rows. */
+  public interface Trial<T> {
+    void run(List<T> rows) throws SQLException;
+  }
+
+  private FilterFailure() {}
+
+  public static boolean mayQuoteAValue(SQLException failure) {
+    // What has no state is not the server's.
+return failure.getSQLState() != null && !ABOUT_THE_SESSION.matcher(failure.getSQLState()).matches();
+  }
+
+  /** Halves rows that failed together until one is left that fails alone, if one does. */
+  public static <T> Optional<T> culprit(List<T> rows, Trial<T> trial) {
+    List<T> suspects = rows;
+    while (suspects.size() > 1) {
+      List<T> half = suspects.subList(0, suspects.size() / 2);
+      suspects = fails(half, trial) ? half : suspects.subList(half.size(), suspects.size());
+    }
+    return fails(suspects, trial) ? suspects.stream().findFirst() : Optional.empty();
+  }
+
+  public static <T> boolean fails(List<T> rows, Trial<T> trial) {
+    try {
+      trial.run(rows);
+      return false;
+    } catch (SQLException e) {
+      return mayQuoteAValue(e);
+    }
+  }
+
+  /**
+   * What to throw in the place of {@code failure}.
+   *
+   * @param row the one that the filter fails on, in the route's layout, if that is known
+   */
+  public static SQLException withoutValues(Route route, Optional<Row> row, SQLException failure) {
+    List<Column> read = requireNonNull(route.filter()).columns();
+    String message =
+        ("%s: %s (SQLSTATE %s%s). The filter reads %s. The server's message is not shown, as it"
+                + " may quote a value that the job keeps back; run the condition at the source to"
+                + " see it. Edit the filter so that it takes every value, with CASE for example,"
+                + " and run the job again.")
+            .formatted(
+                row.map(found -> "the FilterCondition fails on " + name(route, found))
+                    .orElse("the source failed to evaluate the FilterCondition or to send a row"),
+                cause(failure.getSQLState()),
+                failure.getSQLState(),
+                failure.getErrorCode() == 0 ? "" : ", error " + failure.getErrorCode(),
+                read.stream().map(column -> '"' + column.name() + '"').collect(joining(", ")));
+    return new SQLException(message, failure.getSQLState(), failure.getErrorCode());
+  }
+
+  /** Without a key, only its other values could name a row, and it may be one that stays behind. */
+  private static String name(Route route, Row row) {
+    return route.isKeyless() ? "a row" : "the row with " + route.describe(route.key(), row);
+  }
+
+  private static String cause(String state) {
+    return switch (state) {
+      case "22003" -> "a number is out of range";
+      case "22012" -> "division by zero";
+      case "22007", "22008" -> "a value is no valid date or time";
+      case "22018", "22P02" -> "a value does not convert to another type";
+      case "2201B" -> "a regular expression is not valid";
+      case "22021", "22P05" -> "text is not valid in its encoding";
+      case "22032" -> "a value is not valid JSON";
+      default -> "the source raises an error";
+    };
+  }
+
+  
+}
