@@ -54,14 +54,12 @@ final class MySqlCharsets {
   }
 
   /**
-   * An expression in the column's own character set for a parameter, which is to be bound to {@link
-   * #parameter}.
+   * An expression for a value in its column's character set, where {@code holder} is given what {@link #parameter} returns.
    */
-  static String placeholder(ColumnType type, byte @Nullable [] value) {
+  static String expression(ColumnType type, byte @Nullable [] value, String holder) {
     String text =
         value != null && StoredText.isSpelling(type.kind(), value)
-            ? "?"
-            : "CONVERT(? USING utf8mb4)";
+            ? holder : "CONVERT(" + holder + " USING utf8mb4)";
     return StoredText.mayOccurIn(type)
         ? "CONVERT(%s USING %s)".formatted(text, MySqlDatabase.quoted(type.charset()))
         : text;

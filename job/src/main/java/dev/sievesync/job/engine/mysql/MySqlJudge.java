@@ -69,8 +69,7 @@ record MySqlJudge(
       int parameter = 1;
       for (int index = 0; index < rows.size(); index++) {
         for (int i = 0; i < columns.size(); i++) {
-          byte[] value = rows.get(index).bytes(i);
-          if (value != null && LargeValues.isLarge(value)) {
+          byte[] value = parameter(rows.get(index), i); if (value != null && LargeValues.isLarge(value)) {
             large.send(variable(index, i), value, table + ": column " + columns.get(i).name());
           } else {
             bind(statement, parameter++, columns.get(i), value);
@@ -87,7 +86,11 @@ record MySqlJudge(
     }
   }
 
-  private static String variable(int row, int column) {
+  private byte @Nullable [] parameter(Row row, int column) {
+ return MySqlCharsets.parameter(columns.get(column).type().kind(), row.bytes(column));
+}
+
+private static String variable(int row, int column) {
     return "@sievesync_" + row + "_" + column;
   }
 
@@ -123,9 +126,8 @@ record MySqlJudge(
     for (int index = 0; index < rows.size(); index++) {
       StringBuilder select = new StringBuilder("SELECT " + index + " n");
       for (int i = 0; i < columns.size(); i++) {
-        byte[] value = rows.get(index).bytes(i);
-        String holder = value != null && LargeValues.isLarge(value) ? variable(index, i) : "?";
-        select.append(", ").append(expression(columns.get(i), value, holder));
+        byte[] value = parameter(rows.get(index), i); String holder = value != null && LargeValues.isLarge(value) ? variable(index, i) : "?";
+        select.append(", ").append(expression(columns.get(i), rows.get(index).bytes(i), holder));
         select.append(" c").append(i);
       }
       values.add(select);
@@ -149,7 +151,7 @@ record MySqlJudge(
 
   private static String expression(Column column, byte @Nullable [] value, String holder) {
     if (isText(column)) {
-      return "CONVERT(" + holder + " USING utf8mb4)";
+      return MySqlCharsets.expression(column.type(), value, holder);
     }
     return isInstant(column, value) ? "FROM_UNIXTIME(" + holder + ")" : holder;
   }
@@ -195,10 +197,10 @@ record MySqlJudge(
                 || YearMonth.of(Integer.parseInt(date, 0, 4, 10), month).isValidDay(day));
     if (!storable) {
       throw new CannotContinueException(
-          ("%s: column %s holds %s, which the source's sql_mode forbids, so the source cannot be"
+          ("%s: column %s holds a date that the source's sql_mode forbids, so the source cannot be"
                   + " asked whether the row passes the filter. Correct such dates and edit the"
                   + " FilterCondition to have the table copied again.")
-              .formatted(table, column.name(), date));
+              .formatted(table, column.name()));
     }
   }
 }
