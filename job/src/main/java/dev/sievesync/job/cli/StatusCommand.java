@@ -47,6 +47,11 @@ final class StatusCommand extends JobCommand {
       TextTable.print(
           HEADINGS, TEXT_COLUMNS, status.tables().stream().map(StatusCommand::cells), out);
     }
+    for (JobStatus.Table table : status.tables()) {
+      if (table.phase() == JobStatus.Phase.HELD) {
+        out.printf("%n%s is held: %s. %s%n", table.source(), table.reason(), table.remedy());
+      }
+    }
     return 0;
   }
 

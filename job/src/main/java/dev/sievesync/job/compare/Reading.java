@@ -1,11 +1,11 @@
 package dev.sievesync.job.compare;
 
-import dev.sievesync.job.engine.FilteredQuery.Binder;
-import dev.sievesync.job.engine.FilteredQuery;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sievesync.job.engine.Database;
 import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.FilteredQuery;
+import dev.sievesync.job.engine.FilteredQuery.Binder;
 import dev.sievesync.job.engine.Matching;
 import dev.sievesync.job.engine.RowSelect;
 import dev.sievesync.job.engine.RowStream;
@@ -50,8 +50,6 @@ record Reading(
   interface Receiver {
     void accept(List<Row> rows) throws SQLException, InterruptedException;
   }
-
-  
 
   Row comparable(Row read) {
     byte[][] cells = new byte[places.size()][];
@@ -100,9 +98,16 @@ record Reading(
       throws SQLException, InterruptedException {
     Connection connection = connections.to(this);
     CopyPace pace = connections.pace(this);
-FilteredQuery filtered = route == null ? null : new FilteredQuery((SourceDatabase) database, route, conditions, binder);
-RowStream.Receiver<InterruptedException> paced = (rows, bytes) -> { pace.await(rows.size()); receiver.accept(rows); };
-try {
+    FilteredQuery filtered =
+        route == null
+            ? null
+            : new FilteredQuery((SourceDatabase) database, route, conditions, binder);
+    RowStream.Receiver<InterruptedException> paced =
+        (rows, bytes) -> {
+          pace.await(rows.size());
+          receiver.accept(rows);
+        };
+    try {
       try (PreparedStatement query =
           select.prepareStreaming(connection, sql(connection, conditions))) {
         binder.bind(query);
@@ -110,13 +115,16 @@ try {
             select,
             query,
             selected,
-            pace.batchRows(), filtered == null ? paced : filtered.feeding(paced));
+            pace.batchRows(),
+            filtered == null ? paced : filtered.feeding(paced));
       }
       // This also undoes what a filter has set.
       connection.rollback();
     } catch (SQLException e) {
       connections.close();
-      throw filtered == null ? Failures.about(table + " at the destination", e) : Failures.about(table + " at the source", filtered.withoutValues(e));
+      throw filtered == null
+          ? Failures.about(table + " at the destination", e)
+          : Failures.about(table + " at the source", filtered.withoutValues(e));
     }
   }
 

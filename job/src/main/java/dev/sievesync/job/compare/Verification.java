@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.TransactionlessDatabase;
+import dev.sievesync.job.ledger.HeldTable;
 import dev.sievesync.job.plan.JobServers;
 import dev.sievesync.job.plan.Pairing;
 import dev.sievesync.job.verify.Audit;
@@ -46,10 +47,11 @@ public final class Verification {
       } catch (SQLException e) {
         throw JobServers.failure(spec.destination(), e);
       }
-      List<Pairing> pairings = Pairing.of(servers);
+      Consumer<HeldTable> held = table -> audit.note(table.message() + " It was not compared.");
+      List<Pairing> pairings = Pairing.of(servers, held);
       if (!pairings.stream().allMatch(Pairing::hasEveryColumn) && job.mayHaveWritten()) {
         job.awaitDdl();
-        pairings = Pairing.of(servers);
+        pairings = Pairing.of(servers, held);
       }
       new Verification(spec, job, audit).run(pairings, repairs);
     }

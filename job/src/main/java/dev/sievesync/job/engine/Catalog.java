@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine;
 
+import dev.sievesync.udf.objects.LetterCase;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
@@ -26,6 +27,11 @@ public interface Catalog {
 
   /** The catalogs that can be connected to. */
   List<String> catalogs() throws SQLException;
+
+  /** How the server matches the names of its tables and of what holds them. */
+  default LetterCase letterCase() throws SQLException {
+    return LetterCase.MATTERS;
+  }
 
   /** The users' tables in this catalog: no views, partitions or system tables. */
   List<TableName> tables() throws SQLException;

@@ -33,24 +33,34 @@ public final class FilteredQuery {
   }
 
   private final SourceDatabase source;
-private final Route route;
-private final List<String> conditions;
-private final Binder binder;
-private boolean receiving;
+  private final Route route;
+  private final List<String> conditions;
+  private final Binder binder;
+  private boolean receiving;
 
-/** {@code conditions} are those beside the filter, and {@code binder} sets their parameters. */
-public FilteredQuery(SourceDatabase source, Route route, List<String> conditions, Binder binder) {
- this.source = source; this.route = route; this.conditions = conditions; this.binder = binder;
-}
+  /** {@code conditions} are those beside the filter, and {@code binder} sets their parameters. */
+  public FilteredQuery(SourceDatabase source, Route route, List<String> conditions, Binder binder) {
+    this.source = source;
+    this.route = route;
+    this.conditions = conditions;
+    this.binder = binder;
+  }
 
-/** Wraps a receiver that can fail by itself, so that its failure is not taken for the query's. */
-public <E extends Exception> RowStream.Receiver<E> feeding(RowStream.Receiver<E> receiver) {
- return (rows, bytes) -> { receiving = true; receiver.accept(rows, bytes); receiving = false; };
-}
+  /** Wraps a receiver that can fail by itself, so that its failure is not taken for the query's. */
+  public <E extends Exception> RowStream.Receiver<E> feeding(RowStream.Receiver<E> receiver) {
+    return (rows, bytes) -> {
+      receiving = true;
+      receiver.accept(rows, bytes);
+      receiving = false;
+    };
+  }
 
-/** The failure as it may be shown, with the key of the row that the filter fails on. */
+  /** The failure as it may be shown, with the key of the row that the filter fails on. */
   public SQLException withoutValues(SQLException failure) {
-    if (route.filter() == null || receiving || Failures.mayPass(failure) || !FilterFailure.mayQuoteAValue(failure)) {
+    if (route.filter() == null
+        || receiving
+        || Failures.mayPass(failure)
+        || !FilterFailure.mayQuoteAValue(failure)) {
       return failure;
     }
     Optional<Row> culprit;
@@ -102,7 +112,11 @@ public <E extends Exception> RowStream.Receiver<E> feeding(RowStream.Receiver<E>
       Row row = source.rowSelect().readRow(result, columns);
       rows.add(row);
       bytes += row.heapBytes();
-      source.rowSelect().limitFetch(result, (int) Math.min(ROWS_IN_A_TRIAL, 1 + RowStream.BATCH_BYTES * rows.size() / bytes));
+      source
+          .rowSelect()
+          .limitFetch(
+              result,
+              (int) Math.min(ROWS_IN_A_TRIAL, 1 + RowStream.BATCH_BYTES * rows.size() / bytes));
     }
     return rows;
   }

@@ -51,6 +51,10 @@ public final class Ledger {
     return table(job, "flows");
   }
 
+  static TableName knownTable(String job) {
+    return table(job, "known");
+  }
+
   static TableName leaseTable(String job) {
     return table(job, "lease");
   }
@@ -88,7 +92,8 @@ public final class Ledger {
     return table.namespace().startsWith(PREFIX)
         && table
             .name()
-            .matches(PREFIX + "(flows|lanes|lease|snapshots|reports|(owners|seen|scratch)_\\w+)");
+            .matches(
+                PREFIX + "(flows|known|lanes|lease|snapshots|reports|(owners|seen|scratch)_\\w+)");
   }
 
   public LaneMarks lanes() {

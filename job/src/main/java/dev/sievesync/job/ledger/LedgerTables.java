@@ -32,6 +32,9 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
   static final List<Column> LEASE = List.of(name("holder"), number("expiry"));
   static final List<String> LEASE_KEY = List.of("holder");
 
+  static final List<Column> KNOWN = List.of(name("name"), number("format"), text("known"));
+  static final List<String> KNOWN_KEY = List.of("name");
+
   /** Creates what is missing. */
   public void create(TableDesigner designer) throws SQLException {
     createNamespace(designer);
@@ -49,6 +52,10 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
     createTable(designer, Ledger.table(job, "snapshots"), SNAPSHOTS_KEY, SNAPSHOTS);
     createTable(designer, Ledger.table(job, "reports"), REPORTS_KEY, REPORTS);
     createTable(designer, Ledger.flowsTable(job), FLOWS_KEY, FLOWS);
+  }
+
+  void createKnown(TableDesigner designer) throws SQLException {
+    createTable(designer, Ledger.knownTable(job), KNOWN_KEY, KNOWN);
   }
 
   void createLease(TableDesigner designer) throws SQLException {

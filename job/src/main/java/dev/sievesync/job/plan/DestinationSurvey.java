@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.ledger.KnownTables;
+import dev.sievesync.job.ledger.KnownTablesStore;
 import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.udf.problem.Problems;
@@ -143,7 +145,7 @@ final class DestinationSurvey implements AutoCloseable {
               catalog, connection -> designer.privilegeProblems(Ledger.flowsTable(job.name())));
       denied.forEach(problems::add);
       if (!denied.isEmpty()) {
-        return new History(Map.of());
+        return History.none();
       }
     }
     return ledger();
@@ -151,6 +153,7 @@ final class DestinationSurvey implements AutoCloseable {
 
   History ledger() {
     Map<String, LedgerEntry> entries = new HashMap<>();
+    List<KnownTables> known = new ArrayList<>();
     for (String catalog : servers.destinationCatalogs()) {
       sessions.run(
           catalog,
@@ -158,10 +161,13 @@ final class DestinationSurvey implements AutoCloseable {
             if (!missingCatalogs.contains(catalog)) {
               entries.putAll(
                   new Ledger(servers.destination(catalog), connection, job.name()).read());
+              new KnownTablesStore(servers.destination(catalog), connection, job.name())
+                  .read()
+                  .ifPresent(known::add);
             }
           });
     }
-    return new History(entries);
+    return new History(entries, known.stream().findFirst());
   }
 
   private TableDesigner designer(String catalog) {

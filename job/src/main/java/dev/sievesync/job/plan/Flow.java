@@ -149,8 +149,11 @@ public record Flow(
   }
 
   static String shape(Route route) {
-    return Digest.of(
-        route.source().shape(), route.cascades().stream().map(Cascade::shape).toList());
+    return shape(route.source(), route.cascades());
+  }
+
+  static String shape(TableSchema table, List<Cascade> cascades) {
+    return Digest.of(table.shape(), cascades.stream().map(Cascade::shape).toList());
   }
 
   public RouteRecord.Outline outline(Route route) {

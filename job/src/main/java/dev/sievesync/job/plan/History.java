@@ -3,6 +3,7 @@ package dev.sievesync.job.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.LogPosition;
+import dev.sievesync.job.ledger.KnownTables;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.Phase;
 import dev.sievesync.job.ledger.RouteRecord;
@@ -31,8 +32,11 @@ public final class History {
   private final Map<String, List<RouteRecord>> byTarget;
   private final Set<String> copying = new HashSet<>();
 
-  public History(Map<String, LedgerEntry> entries) {
+  private final Optional<KnownTables> known;
+
+  public History(Map<String, LedgerEntry> entries, Optional<KnownTables> known) {
     this.entries = entries;
+    this.known = known;
     for (LedgerEntry entry : entries.values()) {
       records.putAll(entry.routes());
       entry
@@ -48,9 +52,22 @@ public final class History {
         records.values().stream().collect(Collectors.groupingBy(route -> route.outline().target()));
   }
 
+  static History none() {
+    return new History(Map.of(), Optional.empty());
+  }
+
   /** By flow name. */
   public Map<String, LedgerEntry> entries() {
     return entries;
+  }
+
+  /** Empty before the first run, and in a ledger that 0.1.0 wrote. */
+  Optional<KnownTables> known() {
+    return known;
+  }
+
+  List<RouteRecord> routes() {
+    return List.copyOf(records.values());
   }
 
   /** A flow's entry, if it has got past its set-up. */

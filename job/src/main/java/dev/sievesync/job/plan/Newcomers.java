@@ -20,9 +20,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Notices tables that appear at the source and that the objects take.
+ * Notices tables that appear at the source and that the objects take, and held ones that go.
  *
  * @param known the tables that were there when the plan was made
+ * @param held those of them that are held
  * @param watched the catalog to look in
  * @param watchesOthers whether to look in the catalogs that {@code followed} lacks, too
  * @param followed the catalogs that have a flow
@@ -32,12 +33,14 @@ public record Newcomers(
     Naming naming,
     List<DatabaseRule> objects,
     Set<TableName> known,
+    List<TableName> held,
     String watched,
     boolean watchesOthers,
     Set<String> followed)
     implements Serializable {
 
-  public Optional<TableName> find() throws SQLException {
+  /** Why the job needs a new plan, if it does. */
+  public Optional<String> find() throws SQLException {
     List<String> catalogs = List.of(watched);
     if (watchesOthers && naming.source() != Hierarchy.DATABASE_TABLE) {
       List<String> all = ask(watched, Catalog::catalogs);
@@ -59,7 +62,12 @@ public record Newcomers(
         Optional<TableName> found =
             chosen(catalog, tables).filter(table -> !known.contains(table)).findFirst();
         if (found.isPresent()) {
-          return found;
+          return Optional.of(found.get() + ": the table is new at the source");
+        }
+      }
+      for (TableName table : held) {
+        if (table.catalog().equals(catalog) && !tables.contains(table)) {
+          return Optional.of(table + ": the held table is gone from the source");
         }
       }
     }

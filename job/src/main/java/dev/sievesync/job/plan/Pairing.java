@@ -2,6 +2,7 @@ package dev.sievesync.job.plan;
 
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.ledger.HeldTable;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.Column;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +53,7 @@ public record Pairing(
   }
 
   /** Unlike a plan, this needs neither a usable log nor a destination that could be written to. */
-  public static List<Pairing> of(JobServers servers) {
+  public static List<Pairing> of(JobServers servers, Consumer<HeldTable> held) {
     Problems problems = new Problems();
     try (SourceSurvey source = new SourceSurvey(servers, problems);
         DestinationSurvey destination = new DestinationSurvey(servers, problems)) {
@@ -59,13 +61,14 @@ public record Pairing(
       problems.attempt(destination::server);
       problems.throwIfAny();
       Map<TableName, List<Target.Feed>> feeds =
-          source.routes(destination.ledger().sources()).stream()
+          source.routes(destination.ledger()).stream()
               .map(route -> new Target.Feed(route, servers.source(route.source().name().catalog())))
               .collect(
                   Collectors.groupingBy(
                       feed -> feed.route().target(), LinkedHashMap::new, Collectors.toList()));
       feeds.values().forEach(own -> problems.check(() -> Target.requireAgreement(own)));
       problems.throwIfAny();
+      source.known().held().forEach(held);
       return destination.pair(feeds);
     }
   }

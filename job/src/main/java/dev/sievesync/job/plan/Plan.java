@@ -1,6 +1,7 @@
 package dev.sievesync.job.plan;
 
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.ledger.KnownTables;
 import java.util.Collection;
 import java.util.List;
 import java.util.TreeMap;
@@ -10,6 +11,7 @@ import java.util.stream.Collectors;
  * What a job will do, checked against both servers.
  *
  * @param history what the destination had recorded when the plan was made
+ * @param known what the source had then, and which of its tables are held
  */
 public record Plan(
     JobSpec job,
@@ -17,6 +19,7 @@ public record Plan(
     String destinationVersion,
     List<Flow> flows,
     History history,
+    KnownTables known,
     List<String> notes) {
 
   /** The flows that share a destination catalog, and so a ledger and perhaps tables. */

@@ -7,6 +7,7 @@ import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.Constraints;
 import dev.sievesync.job.engine.Engine;
 import dev.sievesync.job.engine.Engines;
+import dev.sievesync.job.ledger.HeldTable;
 import dev.sievesync.udf.objects.DatabaseRule;
 import dev.sievesync.udf.objects.Naming;
 import dev.sievesync.udf.objects.Route;
@@ -80,7 +81,7 @@ public final class Planner {
       problems.throwIfAny();
     }
     Optional<History> history = to.flatMap(reached -> problems.attempt(destination::history));
-    List<Route> routes = source.routes(history.map(History::sources).orElse(Set.of()));
+    List<Route> routes = source.routes(history.orElseGet(History::none));
 
     if (from.map(ServerFacts::identity).equals(to.map(ServerFacts::identity))) {
       source.refuseReadingOwnWrites(routes, destination::fold);
@@ -114,6 +115,7 @@ public final class Planner {
         to.orElseThrow().version(),
         flows,
         history.orElseThrow(),
+        source.known(),
         Stream.of(source.notes(), destination.notes(), history.orElseThrow().describe(flows))
             .flatMap(Collection::stream)
             .toList());
@@ -186,7 +188,9 @@ public final class Planner {
     servers.ends(source.catalogs()).stream()
         .filter(ends -> earlier.contains(ends.flow(job.name())))
         .forEach(ends -> byEnds.putIfAbsent(ends, List.of()));
+    Naming naming = source.naming();
     Set<TableName> seen = source.tablesSeen();
+    List<TableName> held = source.known().held().stream().map(HeldTable::source).toList();
     Set<String> followed = byEnds.keySet().stream().map(Ends::source).collect(Collectors.toSet());
     double copyShare =
         job.copyRowsPerSecond() == 0
@@ -214,9 +218,10 @@ public final class Planner {
                   ownTargets,
                   new Newcomers(
                       job.source(),
-                      servers.naming(),
+                      naming,
                       job.objects(),
                       seen,
+                      held,
                       ends.source(),
                       flows.isEmpty(),
                       followed)));

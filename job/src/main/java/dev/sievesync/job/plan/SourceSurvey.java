@@ -5,9 +5,13 @@ import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.ledger.HeldTable;
+import dev.sievesync.job.ledger.KnownTables;
 import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.Restriction;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.objects.ColumnSelector;
+import dev.sievesync.udf.objects.Naming;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.objects.Selection;
 import dev.sievesync.udf.objects.TableSelector;
@@ -37,9 +41,10 @@ final class SourceSurvey implements AutoCloseable {
   private final Problems problems;
   private final Sessions sessions;
   private final Map<String, List<TableName>> tables = new HashMap<>();
-  private final TableSelector selector;
+
   private final Filters filters;
   private final List<String> notes = new ArrayList<>();
+  private KnownTables known = KnownTables.NONE;
 
   SourceSurvey(JobServers servers, Problems problems) {
     this.servers = servers;
@@ -47,7 +52,6 @@ final class SourceSurvey implements AutoCloseable {
     this.sessions =
         new Sessions(servers.job().source(), catalog -> servers.source(catalog).connect());
     this.filters = new Filters(servers, sessions);
-    this.selector = new TableSelector(servers.naming(), problems);
   }
 
   ServerFacts server() {
@@ -58,22 +62,39 @@ final class SourceSurvey implements AutoCloseable {
     return sessions.ask(servers.naming().sourceCatalog(), servers::withFormerFlows);
   }
 
-  /**
-   * The routes that have no problem.
-   *
-   * @param earlier the tables that the job has had. An entry whose table was dropped since is no
-   *     mistake.
-   */
-  List<Route> routes(Set<TableName> earlier) {
+  /** How the objects name tables, with the letter case as this source takes it. */
+  Naming naming() {
+    return servers
+        .naming()
+        .withSourceCase(inCatalog(servers.naming().sourceCatalog(), Catalog::letterCase));
+  }
+
+  /** The routes that have no problem and are not held. */
+  List<Route> routes(History history) {
+    Naming naming = naming();
+    TableSelector selector = new TableSelector(naming, problems);
+    // An entry whose table the job has had is no mistake, though that was dropped since.
+    Set<TableName> earlier = history.sources();
     List<Selection> selections = select(selector, catalog -> tablesOf(catalog, earlier));
+    notes.addAll(selector.notes());
     Map<TableName, TableSchema> schemas = new HashMap<>();
-    selections.stream()
-        .map(Selection::source)
+    Stream.concat(selections.stream().map(Selection::source), selector.excluded().stream())
         .distinct()
         .collect(Collectors.groupingBy(TableName::catalog))
         .forEach(
             (name, own) -> schemas.putAll(inCatalog(name, catalog -> catalog.describeAll(own))));
+    known =
+        new LookAlikes(
+                history,
+                selector,
+                selections,
+                schemas,
+                tablesSeen(),
+                stillExcluded(naming, history)::contains)
+            .judge();
+    Set<TableName> held = known.held().stream().map(HeldTable::source).collect(Collectors.toSet());
     return selections.stream()
+        .filter(selection -> !held.contains(selection.source()))
         .flatMap(
             selection ->
                 problems
@@ -83,8 +104,26 @@ final class SourceSurvey implements AutoCloseable {
         .toList();
   }
 
+  /** Those of the tables that were kept back that the objects would exclude, if they existed. */
+  private Set<TableName> stillExcluded(Naming naming, History history) {
+    List<TableName> kept =
+        history.known().orElse(KnownTables.NONE).restrictions().stream()
+            .map(Restriction::table)
+            .toList();
+    TableSelector selector = new TableSelector(naming, new Problems());
+    select(
+        selector,
+        catalog -> kept.stream().filter(table -> table.catalog().equals(catalog)).toList());
+    return selector.excluded();
+  }
+
+  /** What {@link #routes} found. */
+  KnownTables known() {
+    return known;
+  }
+
   List<String> notes() {
-    return Stream.concat(selector.notes().stream(), notes.stream()).toList();
+    return notes;
   }
 
   /** Every table that was there, in the catalogs that the objects name. */
@@ -183,9 +222,7 @@ final class SourceSurvey implements AutoCloseable {
   void refuseReadingOwnWrites(List<Route> routes, UnaryOperator<TableName> fold) {
     Set<TableName> written =
         routes.stream().map(Route::target).map(fold).collect(Collectors.toSet());
-    select(
-            new TableSelector(servers.naming(), new Problems()),
-            catalog -> tablesOf(catalog, written))
+    select(new TableSelector(naming(), new Problems()), catalog -> tablesOf(catalog, written))
         .stream()
         .map(Selection::source)
         .filter(table -> written.contains(fold.apply(table)))

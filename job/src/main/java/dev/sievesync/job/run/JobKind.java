@@ -60,6 +60,11 @@ public interface JobKind {
     /** Whether the job only copies, and has finished that. */
     boolean isDone();
 
+    /** For each table that is held, a message with the reason and the remedy. */
+    default List<String> held() {
+      return List.of();
+    }
+
     /** Brings the servers to where Flink can start. It may be killed at any point and repeated. */
     Launch prepare(Consumer<String> notices) throws Exception;
 

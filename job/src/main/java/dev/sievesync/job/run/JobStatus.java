@@ -30,6 +30,7 @@ public record JobStatus(
     FOLLOWING,
     DONE,
     TO_BE_COPIED_AGAIN,
+    HELD,
     REMOVED
   }
 
@@ -38,6 +39,8 @@ public record JobStatus(
    *
    * @param passed logged changes that the filter turned into an upsert or a delete
    * @param written fewer than those, as only a row's last change in a checkpoint is written
+   * @param reason why a held table is held
+   * @param remedy what lets it go on
    */
   public record Table(
       String source,
@@ -47,5 +50,24 @@ public record JobStatus(
       @Nullable Long passed,
       @Nullable Long filtered,
       @Nullable Long written,
-      @Nullable Long lagMillis) {}
+      @Nullable Long lagMillis,
+      @Nullable String reason,
+      @Nullable String remedy) {
+    public Table(
+        String source,
+        String destination,
+        Phase phase,
+        @Nullable Long copied,
+        @Nullable Long passed,
+        @Nullable Long filtered,
+        @Nullable Long written,
+        @Nullable Long lagMillis) {
+      this(source, destination, phase, copied, passed, filtered, written, lagMillis, null, null);
+    }
+
+    public static Table held(String source, String destination, String reason, String remedy) {
+      return new Table(
+          source, destination, Phase.HELD, null, null, null, null, null, reason, remedy);
+    }
+  }
 }

@@ -121,7 +121,7 @@ public final class Runner {
     state.refuseAnothers(valid.identity());
     try (JobKind.Locked locked = valid.lock()) {
       if (locked.isDone()) {
-        locked.readyForCutOver(observer::notice);
+        finish(locked);
         return Outcome.ALREADY_COPIED;
       }
       valid.summary().forEach(observer::notice);
@@ -140,9 +140,20 @@ public final class Runner {
       flinkStarted = false;
       Outcome end = outcome.get();
       if (end != Outcome.STOPPED) {
-        locked.readyForCutOver(observer::notice);
+        finish(locked);
       }
       return end;
+    }
+  }
+
+  /**
+   * A script that waits for the job's goal must not take a destination with a table missing for it.
+   */
+  private void finish(JobKind.Locked locked) throws Exception {
+    locked.readyForCutOver(observer::notice);
+    if (!locked.held().isEmpty()) {
+      throw new CannotContinueException(
+          String.join("\n", locked.held()) + "\nThe other tables are done.");
     }
   }
 

@@ -122,18 +122,18 @@ final class Rereader implements AutoCloseable {
 
   private void bring(Matching matching) throws SQLException {
     RowSelect select = source.rowSelect();
-List<String> conditions = matching.columns().isEmpty() ? List.of() : List.of(matching.sql());
-FilteredQuery filtered = new FilteredQuery(source, route, conditions, matching::bind);
-try (PreparedStatement query =
+    List<String> conditions = matching.columns().isEmpty() ? List.of() : List.of(matching.sql());
+    FilteredQuery filtered = new FilteredQuery(source, route, conditions, matching::bind);
+    try (PreparedStatement query =
         select.prepareStreaming(
-            Sql.patient(snapshot),
-            source.select(
-                snapshot,
-                route,
-                route.layout(), conditions))) {
+            Sql.patient(snapshot), source.select(snapshot, route, route.layout(), conditions))) {
       matching.bind(query);
-      RowStream.read(select, query, route.layout(), filtered.feeding((batch, bytes) -> writer.upsert(batch)));
-} catch (SQLException e) { throw Failures.about(route.id() + ": a cascade's rows were not brought", filtered.withoutValues(e)); }
+      RowStream.read(
+          select, query, route.layout(), filtered.feeding((batch, bytes) -> writer.upsert(batch)));
+    } catch (SQLException e) {
+      throw Failures.about(
+          route.id() + ": a cascade's rows were not brought", filtered.withoutValues(e));
+    }
   }
 
   private List<Row> fetch(List<Row> rows) throws SQLException {

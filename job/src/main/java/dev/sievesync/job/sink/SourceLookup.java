@@ -1,9 +1,9 @@
 package dev.sievesync.job.sink;
 
-import dev.sievesync.job.engine.Failures;
-import dev.sievesync.job.engine.FilteredQuery;
 import static java.util.stream.Collectors.joining;
 
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.FilteredQuery;
 import dev.sievesync.job.engine.Matching;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.job.engine.Sql;
@@ -101,11 +101,15 @@ final class SourceLookup implements AutoCloseable {
           found.add(source.rowSelect().readRow(result, columns));
         }
       }
-      return found; } catch (SQLException e) {
-throw Failures.about(route.source().name() + " at the source", new FilteredQuery(source, route, conditions, matching::bind).withoutValues(e));
-} }
+      return found;
+    } catch (SQLException e) {
+      throw Failures.about(
+          route.source().name() + " at the source",
+          new FilteredQuery(source, route, conditions, matching::bind).withoutValues(e));
+    }
+  }
 
-private Connection connect(Target.Feed feed) throws SQLException {
+  private Connection connect(Target.Feed feed) throws SQLException {
     String catalog = feed.route().source().name().catalog();
     Connection connection = connections.get(catalog);
     if (connection == null) {

@@ -47,9 +47,7 @@ final class CatalogWatch {
       for (TableName table : log.silentlyAltered()) {
         stale.record(table, PlanOutdatedException.ALTERED);
       }
-      flow.newcomers()
-          .find()
-          .ifPresent(table -> stale.outdate(table + ": the table is new at the source"));
+      flow.newcomers().find().ifPresent(stale::outdate);
       if (round > 0 && flow.routes().stream().anyMatch(Route::isKeyless)) {
         lookAtLedger();
       }

@@ -65,27 +65,44 @@ final class RangeQuery {
 
   private PreparedStatement prepare(
       Connection open, List<Column> columns, String lowerTest, String tail) throws SQLException {
-PreparedStatement statement = source.rowSelect().prepareStreaming(open, source.select(open, route, columns, conditions(lowerTest)) + tail);
-bind(statement);
-return statement;
-}
+    PreparedStatement statement =
+        source
+            .rowSelect()
+            .prepareStreaming(
+                open, source.select(open, route, columns, conditions(lowerTest)) + tail);
+    bind(statement);
+    return statement;
+  }
 
-/** What to throw for a failure of one of this range's queries. */
-SQLException explain(SQLException failure) throws SQLException {
- return RangeCopier.explain(source, route, new FilteredQuery(source, route, conditions(" >= ?"), this::bind).withoutValues(failure));
-}
+  /** What to throw for a failure of one of this range's queries. */
+  SQLException explain(SQLException failure) throws SQLException {
+    return RangeCopier.explain(
+        source,
+        route,
+        new FilteredQuery(source, route, conditions(" >= ?"), this::bind).withoutValues(failure));
+  }
 
-private List<String> conditions(String lowerTest) {
- List<String> where = new ArrayList<>();
- if (from != null) { where.add(source.quote(rangeColumn().name()) + lowerTest); }
- if (to != null) { where.add(source.quote(rangeColumn().name()) + " < ?"); }
- return where;
-}
+  private List<String> conditions(String lowerTest) {
+    List<String> where = new ArrayList<>();
+    if (from != null) {
+      where.add(source.quote(rangeColumn().name()) + lowerTest);
+    }
+    if (to != null) {
+      where.add(source.quote(rangeColumn().name()) + " < ?");
+    }
+    return where;
+  }
 
-private void bind(PreparedStatement statement) throws SQLException {
- if (from != null) { source.bind(statement, 1, rangeColumn().type().kind(), from); }
- if (to != null) { source.bind(statement, from == null ? 1 : 2, rangeColumn().type().kind(), to); }
-}
+  private void bind(PreparedStatement statement) throws SQLException {
+    if (from != null) {
+      source.bind(statement, 1, rangeColumn().type().kind(), from);
+    }
+    if (to != null) {
+      source.bind(statement, from == null ? 1 : 2, rangeColumn().type().kind(), to);
+    }
+  }
 
-private Column rangeColumn() { return RangePlanner.rangeColumn(route).orElseThrow(); }
+  private Column rangeColumn() {
+    return RangePlanner.rangeColumn(route).orElseThrow();
+  }
 }

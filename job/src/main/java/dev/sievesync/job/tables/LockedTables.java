@@ -3,7 +3,9 @@ package dev.sievesync.job.tables;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.DestinationDatabase;
+import dev.sievesync.job.ledger.HeldTable;
 import dev.sievesync.job.ledger.JobLock;
+import dev.sievesync.job.ledger.KnownTablesStore;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.plan.Assignment;
 import dev.sievesync.job.plan.Flow;
@@ -77,6 +79,7 @@ final class LockedTables implements JobKind.Locked {
   public Launch prepare(Consumer<String> notices) throws SQLException, InterruptedException {
     guard = new SourceGuard(plan, notices);
     ledger = Setup.prepare(plan, notices);
+    recordKnownTables();
     return new Launch(
         ledger.values().iterator().next().incarnation(),
         "rows",
@@ -90,6 +93,20 @@ final class LockedTables implements JobKind.Locked {
                               lent.computeIfAbsent(flow.name(), name -> assignment(name, false)));
                       SyncGraph.add(environment, flow, () -> PlanKeeper.of(parcel));
                     }));
+  }
+
+  private void recordKnownTables() throws SQLException {
+    for (List<Flow> flows : plan.flowsByDestination()) {
+      DestinationDatabase destination = flows.get(0).destination();
+      try (Connection connection = destination.connect()) {
+        new KnownTablesStore(destination, connection, plan.job().name()).write(plan.known());
+      }
+    }
+  }
+
+  @Override
+  public List<String> held() {
+    return plan.known().held().stream().map(HeldTable::message).toList();
   }
 
   Assignment assignment(String flow, boolean replansInPlace) {
@@ -114,6 +131,10 @@ final class LockedTables implements JobKind.Locked {
 
   @Override
   public void readyForCutOver(Consumer<String> notices) throws SQLException {
+    if (isDone()) {
+      // A finished copy is not prepared again, and a table may have been held since.
+      recordKnownTables();
+    }
     for (Flow flow : plan.flows()) {
       try (Connection connection = flow.destination().connect()) {
         SecondaryIndexes.build(flow, connection).forEach(notices);

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.DistributedDatabase;
+import dev.sievesync.job.ledger.HeldTable;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.Plan;
 import dev.sievesync.job.plan.Target;
@@ -32,7 +33,11 @@ record PlanPrinter(PrintWriter out) {
                 plan.sourceVersion(),
                 plan.destinationVersion(),
                 plan.job().mode());
-    return Stream.concat(Stream.of(headline), plan.notes().stream().map(note -> "Note: " + note))
+    return Stream.of(
+            Stream.of(headline),
+            plan.notes().stream().map(note -> "Note: " + note),
+            plan.known().held().stream().map(HeldTable::message))
+        .flatMap(lines -> lines)
         .toList();
   }
 

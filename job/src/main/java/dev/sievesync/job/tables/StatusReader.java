@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.DestinationDatabase;
+import dev.sievesync.job.ledger.HeldTable;
 import dev.sievesync.job.ledger.JobLock;
+import dev.sievesync.job.ledger.KnownTables;
+import dev.sievesync.job.ledger.KnownTablesStore;
 import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.Phase;
@@ -20,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class StatusReader {
   private final List<JobStatus.Table> tables = new ArrayList<>();
   private final List<Phase> phases = new ArrayList<>();
+  private Optional<KnownTables> known = Optional.empty();
   private boolean running;
   private @Nullable Long copySecondsLeft;
   private @Nullable Long bytesBehind;
@@ -49,6 +54,7 @@ final class StatusReader {
     } catch (SQLException e) {
       throw JobServers.failure(job.destination(), e);
     }
+    reader.known.ifPresent(known -> known.held().forEach(reader::add));
     return new JobStatus(
         job.name(), reader.state(), reader.copySecondsLeft, reader.bytesBehind, reader.tables);
   }
@@ -71,6 +77,9 @@ final class StatusReader {
       for (LedgerEntry entry : new TreeMap<>(ledger.read()).values()) {
         phases.add(entry.phase());
         add(entry, current(ledger.reports().read(entry.flow())));
+      }
+      if (known.isEmpty()) {
+        known = new KnownTablesStore(destination, connection, job).read();
       }
     }
   }
@@ -124,6 +133,13 @@ final class StatusReader {
                       own.getOrDefault(MetricNames.WRITTEN, 0L),
                       following && !route.retired() ? flow.get(MetricNames.LAG_MILLIS) : null));
             });
+  }
+
+  /** It takes the place of the route that the table had, if it had one. */
+  private void add(HeldTable held) {
+    tables.removeIf(table -> table.source().equals(held.source().id()));
+    tables.add(
+        JobStatus.Table.held(held.source().id(), held.target().id(), held.reason(), held.remedy()));
   }
 
   private static JobStatus.Phase phase(LedgerEntry entry, RouteRecord route) {

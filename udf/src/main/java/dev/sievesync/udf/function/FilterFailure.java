@@ -1,7 +1,6 @@
 package dev.sievesync.udf.function;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.udf.objects.Route;
@@ -34,7 +33,8 @@ public final class FilterFailure {
 
   public static boolean mayQuoteAValue(SQLException failure) {
     // What has no state is not the server's.
-return failure.getSQLState() != null && !ABOUT_THE_SESSION.matcher(failure.getSQLState()).matches();
+    return failure.getSQLState() != null
+        && !ABOUT_THE_SESSION.matcher(failure.getSQLState()).matches();
   }
 
   /** Halves rows that failed together until one is left that fails alone, if one does. */
@@ -95,6 +95,4 @@ return failure.getSQLState() != null && !ABOUT_THE_SESSION.matcher(failure.getSQ
       default -> "the source raises an error";
     };
   }
-
-  
 }

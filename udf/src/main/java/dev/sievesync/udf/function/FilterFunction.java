@@ -136,13 +136,13 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
     final String id;
     final RowFilter.@Nullable Evaluator evaluator;
     private final Route route;
-private final Counter copied;
+    private final Counter copied;
     private final Counter passed;
     private final Counter filtered;
 
     OpenRoute(Route route, MetricGroup metrics) {
       this.route = route;
-id = route.id();
+      id = route.id();
       RowFilter filter = route.filter();
       evaluator = filter == null ? null : filter.open(route.layout());
       MetricGroup table = metrics.addGroup(MetricNames.TABLE, id);
@@ -155,9 +155,19 @@ id = route.id();
       try {
         return ChangeFilter.apply(evaluator, changes);
       } catch (SQLException e) {
-        SQLException shown = FilterFailure.mayQuoteAValue(e)
- ? FilterFailure.withoutValues(route, FilterFailure.culprit(changes, some -> ChangeFilter.apply(evaluator, some)).map(Change::row), e) : e;
-throw new SQLException(id + ": a changed row could not be filtered: " + shown.getMessage(), e.getSQLState(), e.getErrorCode(), shown);
+        SQLException shown =
+            FilterFailure.mayQuoteAValue(e)
+                ? FilterFailure.withoutValues(
+                    route,
+                    FilterFailure.culprit(changes, some -> ChangeFilter.apply(evaluator, some))
+                        .map(Change::row),
+                    e)
+                : e;
+        throw new SQLException(
+            id + ": a changed row could not be filtered: " + shown.getMessage(),
+            e.getSQLState(),
+            e.getErrorCode(),
+            shown);
       }
     }
 

@@ -22,7 +22,7 @@ public final class ColumnSelector {
     TableSettings settings = selection.settings();
     requireKnownColumns(table, settings);
     List<ColumnRule> chosen = chosen(table, settings);
-    List<String> written = chosen.stream().map(ColumnRule::name).toList();
+    List<String> written = written(table, settings);
     List<String> key = settings.primaryKey().isEmpty() ? table.key() : settings.primaryKey();
     requireUsableKey(table, key, written);
 
@@ -45,6 +45,11 @@ public final class ColumnSelector {
         key.stream().map(written::indexOf).toList(),
         filter,
         List.of());
+  }
+
+  /** The source's names for the columns that the settings take. */
+  public static List<String> written(TableSchema table, TableSettings settings) {
+    return chosen(table, settings).stream().map(ColumnRule::name).toList();
   }
 
   private static List<ColumnRule> chosen(TableSchema table, TableSettings settings) {

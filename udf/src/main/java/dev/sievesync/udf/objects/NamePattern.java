@@ -4,26 +4,29 @@ import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
-/** A case-sensitive pattern over a whole name, matched in linear time. It also matches itself. */
+/** A pattern over a whole name, matched in linear time. It also matches itself. */
 final class NamePattern {
   private static final java.util.regex.Pattern REPEAT_COUNT =
       java.util.regex.Pattern.compile("\\{\\d");
 
   private final String text;
+  private final LetterCase letterCase;
   private final @Nullable Pattern pattern;
 
-  NamePattern(String text) {
-    this.text = text;
-    this.pattern = compile(text);
+  NamePattern(String text, LetterCase letterCase) {
+    this.text = letterCase.fold(text);
+    this.letterCase = letterCase;
+    this.pattern = compile(text, letterCase);
   }
 
-  private static @Nullable Pattern compile(String text) {
+  private static @Nullable Pattern compile(String text, LetterCase letterCase) {
     // Counts multiply when nested: ((a{999}){999}){999} would exhaust the heap while compiling.
     if (text.contains("(") && REPEAT_COUNT.matcher(text).results().count() > 1) {
       return null;
     }
     try {
-      return Pattern.compile(text, Pattern.DOTALL);
+      return Pattern.compile(
+          text, Pattern.DOTALL | (letterCase == LetterCase.IGNORED ? Pattern.CASE_INSENSITIVE : 0));
     } catch (PatternSyntaxException e) {
       return null;
     }
@@ -35,7 +38,7 @@ final class NamePattern {
   }
 
   boolean isExactly(String name) {
-    return text.equals(name);
+    return text.equals(letterCase.fold(name));
   }
 
   boolean matches(String name) {

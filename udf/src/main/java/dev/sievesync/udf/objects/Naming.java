@@ -11,10 +11,29 @@ import java.util.stream.Stream;
  *
  * @param sourceCatalog the catalog in the source's URL
  * @param destinationCatalog the catalog in the destination's URL
+ * @param sourceCase how the source matches names, which only the server can say
  */
 public record Naming(
-    Hierarchy source, String sourceCatalog, Hierarchy destination, String destinationCatalog)
+    Hierarchy source,
+    String sourceCatalog,
+    Hierarchy destination,
+    String destinationCatalog,
+    LetterCase sourceCase)
     implements Serializable {
+
+  public Naming(
+      Hierarchy source, String sourceCatalog, Hierarchy destination, String destinationCatalog) {
+    this(source, sourceCatalog, destination, destinationCatalog, LetterCase.MATTERS);
+  }
+
+  public Naming withSourceCase(LetterCase letterCase) {
+    return new Naming(source, sourceCatalog, destination, destinationCatalog, letterCase);
+  }
+
+  /** A pattern over the source's names. */
+  NamePattern pattern(String text) {
+    return new NamePattern(text, sourceCase);
+  }
 
   /** The pattern for the source's catalogs; empty for the URL's. */
   String catalogPattern(DatabaseRule rule) {
@@ -49,7 +68,7 @@ public record Naming(
     String pattern = catalogPattern(rule);
     return pattern.isEmpty()
         ? List.of(sourceCatalog)
-        : all.stream().filter(new NamePattern(pattern)::matches).toList();
+        : all.stream().filter(pattern(pattern)::matches).toList();
   }
 
   public String targetCatalog(DatabaseRule rule) {

@@ -104,17 +104,27 @@ public final class TableSelector {
         .toList();
   }
 
+  /** Whether an entry has the table's own name, and not only a pattern that matches it. */
+  public boolean isNamed(TableName table) {
+    return matches.getOrDefault(table, List.of()).stream()
+        .anyMatch(match -> match.precision() == Precision.EXACT);
+  }
+
+  /** The tables that an exclude matches. */
+  public Set<TableName> excluded() {
+    return Collections.unmodifiableSet(excluded);
+  }
+
   /** Taken whole, a working copy would carry the rows and columns that its original holds back. */
   private Optional<String> restrictedOriginalOf(TableName table) {
     Matcher copy = WORKING_COPY.matcher(table.name());
+    if (!copy.matches() || isNamed(table)) {
+      return Optional.empty();
+    }
+    TableName original = new TableName(table.catalog(), table.namespace(), copy.group(1));
     boolean leftOut =
-        copy.matches()
-            && matches.getOrDefault(table, List.of()).stream()
-                .noneMatch(match -> match.precision() == Precision.EXACT)
-            && matches
-                .getOrDefault(
-                    new TableName(table.catalog(), table.namespace(), copy.group(1)), List.of())
-                .stream()
+        excluded.contains(original)
+            || matches.getOrDefault(original, List.of()).stream()
                 .anyMatch(match -> !match.selection().settings().equals(TableSettings.WHOLE));
     return leftOut ? Optional.of(copy.group(1)) : Optional.empty();
   }
@@ -135,7 +145,7 @@ public final class TableSelector {
                   rule.place(), rule.dbName(), Suggestions.forName(rule.dbName(), catalogs)));
     }
     List<TableName> all = chosenCatalogs.stream().map(tablesOf).flatMap(List::stream).toList();
-    NamePattern pattern = new NamePattern(namespace);
+    NamePattern pattern = naming.pattern(namespace);
     List<TableName> scope =
         all.stream().filter(table -> pattern.matches(table.namespace())).toList();
     if (scope.isEmpty()) {
@@ -152,7 +162,7 @@ public final class TableSelector {
   }
 
   private void exclude(DatabaseRule rule, String name, List<TableName> scope) {
-    NamePattern pattern = new NamePattern(name);
+    NamePattern pattern = naming.pattern(name);
     List<TableName> hit = scope.stream().filter(table -> pattern.matches(table.name())).toList();
     excluded.addAll(hit);
     if (hit.isEmpty() && !pattern.isValid()) {
@@ -160,13 +170,20 @@ public final class TableSelector {
           "%s: the exclude \"%s\" is neither a table nor a valid pattern. Write .* for any text."
               .formatted(rule.place(), name));
     } else if (hit.isEmpty()) {
-      notes.add("%s: the exclude \"%s\" matches no table.".formatted(rule.place(), name));
+      String hint =
+          scope.stream()
+              .map(TableName::name)
+              .filter(name::equalsIgnoreCase)
+              .findFirst()
+              .map(" This source tells it from \"%s\" by letter case."::formatted)
+              .orElse("");
+      notes.add("%s: the exclude \"%s\" matches no table.%s".formatted(rule.place(), name, hint));
     }
   }
 
   private void include(DatabaseRule rule, TableRule include, List<TableName> scope) {
     String name = include.tableName();
-    NamePattern pattern = new NamePattern(name);
+    NamePattern pattern = naming.pattern(name);
     List<TableName> hit = scope.stream().filter(table -> pattern.matches(table.name())).toList();
     for (TableName table : hit) {
       match(
@@ -191,7 +208,10 @@ public final class TableSelector {
   private void match(DatabaseRule rule, TableRule include, TableName table, Precision precision) {
     String catalog = naming.catalogPattern(rule);
     boolean exactScope =
-        naming.namespacePattern(rule).equals(table.namespace())
+        naming
+                .sourceCase()
+                .fold(naming.namespacePattern(rule))
+                .equals(naming.sourceCase().fold(table.namespace()))
             && (catalog.isEmpty() || catalog.equals(table.catalog()));
     Selection selection =
         new Selection(

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A source table.
@@ -13,7 +14,8 @@ import java.util.stream.IntStream;
  * @param columns every column, in the table's order
  * @param key the columns by which the log identifies a row; empty if there are none
  * @param uniqueColumns the columns of each unique index other than the primary key
- * @param identity changes when the table is replaced by another of the same name and shape
+ * @param identity changes when the table is replaced by another of the same name and shape. It
+ *     starts with the {@link #objectId}, up to a slash
  * @param traces values that all change when DDL rewrites the rows without logging them; any one
  *     alone changes for harmless reasons too
  * @param indexes every index, the primary key too
@@ -43,6 +45,11 @@ public record TableSchema(
 
   public List<String> columnNames() {
     return columns.stream().map(Column::name).toList();
+  }
+
+  /** The server's own name for the table, which a rename keeps; empty if it has none. */
+  public String objectId() {
+    return StringUtils.substringBefore(identity, '/');
   }
 
   /** Differs for two versions of a table whose rows are read or told apart differently. */

@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.mysql;
 import dev.sievesync.job.engine.Batches;
 import dev.sievesync.job.engine.Catalog;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.objects.LetterCase;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Index;
@@ -54,6 +55,11 @@ final class MySqlCatalog implements Catalog {
   @Override
   public List<String> catalogs() {
     return List.of("");
+  }
+
+  @Override
+  public LetterCase letterCase() throws SQLException {
+    return MySqlDatabase.letterCase(connection);
   }
 
   @Override

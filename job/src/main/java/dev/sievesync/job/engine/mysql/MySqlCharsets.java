@@ -54,12 +54,14 @@ final class MySqlCharsets {
   }
 
   /**
-   * An expression for a value in its column's character set, where {@code holder} is given what {@link #parameter} returns.
+   * An expression for a value in its column's character set, where {@code holder} is given what
+   * {@link #parameter} returns.
    */
   static String expression(ColumnType type, byte @Nullable [] value, String holder) {
     String text =
         value != null && StoredText.isSpelling(type.kind(), value)
-            ? holder : "CONVERT(" + holder + " USING utf8mb4)";
+            ? holder
+            : "CONVERT(" + holder + " USING utf8mb4)";
     return StoredText.mayOccurIn(type)
         ? "CONVERT(%s USING %s)".formatted(text, MySqlDatabase.quoted(type.charset()))
         : text;

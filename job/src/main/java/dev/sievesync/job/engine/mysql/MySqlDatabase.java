@@ -7,6 +7,7 @@ import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.Catalog;
 import dev.sievesync.job.engine.Database;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.objects.LetterCase;
 import dev.sievesync.udf.row.Kind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -16,7 +17,6 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -154,8 +154,12 @@ class MySqlDatabase implements Database {
 
   /** Maps the database and table names that this server takes for the same to one. */
   static UnaryOperator<String> tableNameFolding(Connection connection) throws SQLException {
+    return letterCase(connection)::fold;
+  }
+
+  static LetterCase letterCase(Connection connection) throws SQLException {
     return Sql.string(connection, "SELECT @@lower_case_table_names").equals("0")
-        ? UnaryOperator.identity()
-        : name -> name.toLowerCase(Locale.ROOT);
+        ? LetterCase.MATTERS
+        : LetterCase.IGNORED;
   }
 }

@@ -69,7 +69,8 @@ record MySqlJudge(
       int parameter = 1;
       for (int index = 0; index < rows.size(); index++) {
         for (int i = 0; i < columns.size(); i++) {
-          byte[] value = parameter(rows.get(index), i); if (value != null && LargeValues.isLarge(value)) {
+          byte[] value = parameter(rows.get(index), i);
+          if (value != null && LargeValues.isLarge(value)) {
             large.send(variable(index, i), value, table + ": column " + columns.get(i).name());
           } else {
             bind(statement, parameter++, columns.get(i), value);
@@ -87,10 +88,10 @@ record MySqlJudge(
   }
 
   private byte @Nullable [] parameter(Row row, int column) {
- return MySqlCharsets.parameter(columns.get(column).type().kind(), row.bytes(column));
-}
+    return MySqlCharsets.parameter(columns.get(column).type().kind(), row.bytes(column));
+  }
 
-private static String variable(int row, int column) {
+  private static String variable(int row, int column) {
     return "@sievesync_" + row + "_" + column;
   }
 
@@ -126,7 +127,8 @@ private static String variable(int row, int column) {
     for (int index = 0; index < rows.size(); index++) {
       StringBuilder select = new StringBuilder("SELECT " + index + " n");
       for (int i = 0; i < columns.size(); i++) {
-        byte[] value = parameter(rows.get(index), i); String holder = value != null && LargeValues.isLarge(value) ? variable(index, i) : "?";
+        byte[] value = parameter(rows.get(index), i);
+        String holder = value != null && LargeValues.isLarge(value) ? variable(index, i) : "?";
         select.append(", ").append(expression(columns.get(i), rows.get(index).bytes(i), holder));
         select.append(" c").append(i);
       }

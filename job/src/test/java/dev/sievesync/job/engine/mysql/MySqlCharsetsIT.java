@@ -77,7 +77,8 @@ class MySqlCharsetsIT extends Stories {
         "INSERT INTO keyless VALUES (x'AAA1', 2), (x'AAA2', 2), ('?', 1), (x'AAA1', 2)",
         "INSERT INTO sieved VALUES (1, x'AAA1'), (2, '?')");
     scenario.job(
-        "AllTable: true, TableIncludes: [{TableName: sieved, FilterCondition: \"hex(v) > 'A' and v <> '?' and char_length(v) = 1\"}]");
+        "AllTable: true, TableIncludes: [{TableName: sieved, FilterCondition: \"hex(v) > 'A' and v"
+            + " <> '?' and char_length(v) = 1\"}]");
     scenario.sync();
     assertSameBytes();
 
@@ -105,7 +106,8 @@ class MySqlCharsetsIT extends Stories {
     scenario.assertSame("SELECT charset(b), charset(p) FROM keyed");
     scenario.assertSame("SELECT hex(v), hex(e) FROM keyless");
     scenario.assertSame(
-        "SELECT id, hex(v) FROM sieved WHERE hex(v) > 'A' and v <> '?' and char_length(v) = 1", "SELECT id, hex(v) FROM sieved");
+        "SELECT id, hex(v) FROM sieved WHERE hex(v) > 'A' and v <> '?' and char_length(v) = 1",
+        "SELECT id, hex(v) FROM sieved");
   }
 
   @Test
