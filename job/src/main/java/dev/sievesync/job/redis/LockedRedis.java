@@ -1,12 +1,15 @@
 package dev.sievesync.job.redis;
 
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.client.RedisFailures;
 import dev.sievesync.job.redis.ledger.LedgerKeys;
 import dev.sievesync.job.redis.ledger.RedisLock;
 import dev.sievesync.job.redis.ledger.Standing;
+import dev.sievesync.job.redis.plan.Cycles;
 import dev.sievesync.job.redis.plan.RedisPlan;
 import dev.sievesync.job.redis.plan.RedisPlanner;
+import dev.sievesync.job.redis.plan.ScopeChecks;
 import dev.sievesync.job.redis.source.ReplicationSource;
 import dev.sievesync.job.run.JobKind;
 import dev.sievesync.job.run.Launch;
@@ -68,14 +71,30 @@ final class LockedRedis implements JobKind.Locked {
           plan.destination(),
           destination -> {
             planned.start().replace(planned.standing(), destination, plan.ledger());
+            if (planned.standing().isEmpty()) {
+              withdrawIfOverlapping(destination);
+            }
             return true;
           });
     }
+    // Of two jobs that start at once, one finds the other's feed on its second look.
+    Cycles.announce(plan);
+    Cycles.announce(plan);
     return new Launch(
         plan.identity().incarnation(),
         "keys",
         1,
         environment -> RedisGraph.define(environment, plan, new ReplicationSource(plan)));
+  }
+
+  /** Of two new jobs that were planned at once, at least the later one sees the other now. */
+  private void withdrawIfOverlapping(RedisConnection destination) throws IOException {
+    try {
+      ScopeChecks.refuseOverlap(planned, destination);
+    } catch (BadInputException refusal) {
+      destination.call("UNLINK", plan.ledger().all());
+      throw refusal;
+    }
   }
 
   @Override
@@ -89,7 +108,9 @@ final class LockedRedis implements JobKind.Locked {
           taken);
     } catch (IOException | RuntimeException e) {
       LOG.warn("The job's lock cannot be taken again while the destination is out of reach", e);
+      return;
     }
+    Cycles.watch(plan);
   }
 
   @Override

@@ -62,6 +62,7 @@ public final class RedisJobs implements JobKind {
                 for (Request request : Request.readAll(destination, keys)) {
                   destination.transact(request.removal(keys));
                 }
+                destination.call("HDEL", LedgerKeys.FEEDS, job.name());
                 return destination.call("UNLINK", keys.all()).number();
               });
       if (count > 0) {

@@ -8,8 +8,10 @@ import dev.sievesync.udf.keys.Key;
 import dev.sievesync.udf.keys.KeyRules;
 import dev.sievesync.udf.keys.Prefixes;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -50,6 +52,27 @@ public record KeyScope(KeyRules rules, Map<Integer, Integer> sources, boolean sh
 
   public boolean covers(Key key) {
     return sources.containsKey(key.database()) && rules.inScope(key.name());
+  }
+
+  /** Whether some key of the destination is in both scopes. */
+  public boolean overlaps(KeyScope other) {
+    return !Collections.disjoint(sources.keySet(), other.sources.keySet())
+        && haveCommonKey(List.of(this, other));
+  }
+
+  /** The destination's databases; of several under their own numbers, as with no objects, one. */
+  public Set<Integer> mainDatabases() {
+    return sources.entrySet().stream().allMatch(each -> each.getKey().equals(each.getValue()))
+        ? Set.of(Collections.min(sources.keySet()))
+        : sources.keySet();
+  }
+
+  /** Whether some key passes the rules of all the scopes, whatever their databases. */
+  public static boolean haveCommonKey(List<KeyScope> scopes) {
+    // If a key does, so does the longest prefix of it that any of them migrates.
+    return scopes.stream()
+        .flatMap(scope -> scope.rules.roots().stream())
+        .anyMatch(prefix -> scopes.stream().allMatch(scope -> scope.rules.inScope(prefix)));
   }
 
   public int sourceOf(int database) {

@@ -8,6 +8,9 @@ import java.util.List;
 public record LedgerKeys(String job) {
   public static final int DATABASE = 0;
 
+  /** The one key that the jobs into a server share: a hash of each one's {@link Feed}. */
+  public static final String FEEDS = KeyRules.BOOKKEEPING + "feeds";
+
   /** A {@link Bookmark}. Its version is that of all the keys here. */
   public String bookmark() {
     return named("bookmark");

@@ -15,6 +15,8 @@ import dev.sievesync.udf.keys.CommandTable;
 import dev.sievesync.udf.problem.Problems;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -123,15 +125,51 @@ public final class RedisPlanner {
     Source source = surveyed.get();
     ServerChecks.check(job, choice, source.facts(), facts, problems);
     Optional<Standing> standing = Standing.read(server, ledger);
-    RedisPlan plan = plan(job, choice, source, facts, longestArgument(server), standing);
+    KeyScope scope = scope(job, choice.among(source.facts().databases()), standing, server);
+    RedisPlan plan = plan(job, choice, source, facts, longestArgument(server), standing, scope);
     List<String> summary = new ArrayList<>(PlanText.summary(plan, source.facts(), facts));
     standing.ifPresent(found -> summary.addAll(EditText.of(plan, found.scope())));
+    Cycles cycles = Cycles.ask(plan);
+    cycles.note().ifPresent(summary::add);
     Planned planned = new Planned(plan, standing, summary, PlanText.details(plan, choice));
     ScopeChecks.checkMode(job, plan, problems);
     if (purpose == Purpose.RUN) {
+      if (job.mode().follows() || !planned.start().hasAllKeys()) {
+        cycles.problem(facts.info()).ifPresent(problems::add);
+      }
+      ScopeChecks.refuseOverlap(planned, server);
       ScopeChecks.checkArrivals(job, planned, server, problems);
     }
     return Optional.of(planned);
+  }
+
+  private static boolean merges(JobSpec job) {
+    return job.existing() == Existing.MERGE || !job.mode().copies();
+  }
+
+  private static KeyScope scope(
+      JobSpec job,
+      SortedMap<Integer, Integer> databases,
+      Optional<Standing> standing,
+      RedisConnection destination)
+      throws IOException {
+    Map<Integer, Integer> sources = new HashMap<>();
+    databases.forEach((from, to) -> sources.put(to, from));
+    Optional<KeyScope> before = standing.map(found -> found.scope().current());
+    KeyScope scope =
+        new KeyScope(
+            job.keys(), sources, merges(job) || before.filter(KeyScope::shared).isPresent());
+    // A job with no objects takes every database, though it may never write to most. Another may
+    // use one of those, and lists its keys so that the two can be told apart.
+    Collection<KeyScope> met =
+        ScopeChecks.newlyMet(job.name(), scope, before, destination).values();
+    return !met.isEmpty()
+            && job.existing() == Existing.REFUSE
+            && met.stream()
+                .allMatch(
+                    other -> Collections.disjoint(scope.mainDatabases(), other.mainDatabases()))
+        ? new KeyScope(job.keys(), sources, true)
+        : scope;
   }
 
   private static RedisPlan plan(
@@ -140,14 +178,10 @@ public final class RedisPlanner {
       Source source,
       ServerFacts destination,
       long longestArgument,
-      Optional<Standing> standing) {
+      Optional<Standing> standing,
+      KeyScope scope) {
     SortedMap<Integer, Integer> databases = choice.among(source.facts().databases());
-    Map<Integer, Integer> sources = new HashMap<>();
-    databases.forEach((from, to) -> sources.put(to, from));
-    boolean merges = job.existing() == Existing.MERGE || !job.mode().copies();
     Optional<KeyScope> before = standing.map(found -> found.scope().current());
-    KeyScope scope =
-        new KeyScope(job.keys(), sources, merges || before.filter(KeyScope::shared).isPresent());
     Bookmark.Identity identity =
         standing
             .map(found -> found.bookmark().identity())
@@ -165,7 +199,7 @@ public final class RedisPlanner {
             choice.named().isEmpty() ? source.facts().databases() : Integer.MAX_VALUE,
             source.commands()),
         scope,
-        !scope.shared() || (!merges && job.existing() == Existing.REPLACE),
+        !scope.shared() || (!merges(job) && job.existing() == Existing.REPLACE),
         destination.databases(),
         longestArgument,
         identity);

@@ -5,6 +5,8 @@ import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.redis.client.KeysInScope;
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.client.RedisFailures;
+import dev.sievesync.job.redis.ledger.KeyScope;
+import dev.sievesync.job.redis.ledger.OtherJobs;
 import dev.sievesync.job.redis.ledger.ScopeRecord;
 import dev.sievesync.udf.keys.Command;
 import dev.sievesync.udf.keys.Key;
@@ -12,11 +14,14 @@ import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.Problems;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** Checks a job's scope against what it was, and against the keys that the destination holds. */
-final class ScopeChecks {
+public final class ScopeChecks {
   private ScopeChecks() {}
 
   static void checkMode(JobSpec job, RedisPlan plan, Problems problems) {
@@ -25,6 +30,40 @@ final class ScopeChecks {
           "The job %s began %s `mode: incremental`, and the destination holds what that chose. Put the mode back, or run `sievesync drop` and then run it with `existing: replace`."
               .formatted(job.name(), job.mode().copies() ? "under" : "without"));
     }
+  }
+
+  /**
+   * Refuses a new or edited scope that reaches into another job's, unless this job lists its keys.
+   * The connection must be in the ledger's database.
+   */
+  public static void refuseOverlap(RedisPlanner.Planned planned, RedisConnection destination)
+      throws IOException {
+    RedisPlan plan = planned.plan();
+    Set<String> met =
+        newlyMet(
+                plan.name(),
+                plan.scope(),
+                planned.standing().map(before -> before.scope().current()),
+                destination)
+            .keySet();
+    if (!met.isEmpty()) {
+      throw new BadInputException(
+          "%s: the job %s keeps keys there that are in this job's scope too, and a new copy would delete them. Set `existing: merge` to share the scope, choose other keys or databases, or run `sievesync drop` for that job."
+              .formatted(plan.destination(), met.iterator().next()));
+    }
+  }
+
+  /** The jobs whose scopes a job that keeps no list now reaches into, and did not before. */
+  static Map<String, KeyScope> newlyMet(
+      String job, KeyScope scope, Optional<KeyScope> before, RedisConnection destination)
+      throws IOException {
+    if (scope.shared() || before.equals(Optional.of(scope))) {
+      return Map.of();
+    }
+    Map<String, KeyScope> met = new TreeMap<>(OtherJobs.read(destination, job).writing());
+    met.values()
+        .removeIf(other -> !scope.overlaps(other) || before.filter(other::overlaps).isPresent());
+    return met;
   }
 
   static void checkArrivals(

@@ -4,6 +4,7 @@ import dev.sievesync.job.redis.client.KeysInScope;
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.ledger.KeyScope;
 import dev.sievesync.job.redis.ledger.LedgerKeys;
+import dev.sievesync.job.redis.ledger.OtherJobs;
 import dev.sievesync.job.redis.ledger.ScopeRecord;
 import dev.sievesync.job.redis.plan.RedisPlan;
 import dev.sievesync.udf.keys.Key;
@@ -26,6 +27,7 @@ record Clearing(RedisPlan plan, RedisConnection lookups, Applier applier, Transa
         List.of("ZSCAN", plan.ledger().deadlines()),
         "*",
         page -> clearListed(scope, Deadlines.keysOf(page)));
+    OtherJobs others = OtherJobs.read(lookups, plan.name());
     for (int database : plan.targets()) {
       // Where no others' keys could be, the job listed only some of its own.
       List<KeyScope> owned =
@@ -34,7 +36,17 @@ record Clearing(RedisPlan plan, RedisConnection lookups, Applier applier, Transa
               .toList();
       if (!owned.isEmpty() || plan.replacesExisting()) {
         KeysInScope.scan(
-            lookups, KeyRules.EVERY_KEY, database, keys -> clearPresent(scope, owned, keys));
+            lookups,
+            KeyRules.EVERY_KEY,
+            database,
+            keys ->
+                clearPresent(
+                    scope,
+                    owned,
+                    new OwnKeys(plan, lookups)
+                        .unlistedBy(others, keys).stream()
+                            .filter(key -> others.rivalFor(key).isEmpty())
+                            .toList()));
       }
     }
     lookups.call("SELECT", LedgerKeys.DATABASE);

@@ -1,12 +1,17 @@
 package dev.sievesync.job.redis.source;
 
+import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.redis.ledger.RedisLock;
+import dev.sievesync.job.redis.plan.Cycles;
 import dev.sievesync.job.redis.plan.RedisPlan;
 import dev.sievesync.job.run.Handoff;
 import dev.sievesync.udf.function.MetricNames;
 import dev.sievesync.udf.keys.KeyBatch;
 import dev.sievesync.udf.keys.Step;
+import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,12 +27,14 @@ import org.jspecify.annotations.Nullable;
 /** Passes what a {@link Replica} reads to Flink's task thread. */
 final class ReplicationReader implements SourceReader<KeyBatch, NumberSequenceSplit> {
   private static final long HANDOFF_BYTES = 2 << 20;
+  private static final Duration CYCLE_CHECK_INTERVAL = Duration.ofSeconds(5);
 
   private final Handoff<KeyBatch> handoff = new Handoff<>(HANDOFF_BYTES, 0);
   private final RedisPlan plan;
   private final Replica replica;
   private final Counter changesRead;
   private final @Nullable RedisLock lock;
+  private Instant nextCycleCheck = Instant.MIN;
 
   ReplicationReader(RedisPlan plan, MetricGroup metrics, @Nullable RedisLock lock) {
     this.lock = lock;
@@ -38,6 +45,9 @@ final class ReplicationReader implements SourceReader<KeyBatch, NumberSequenceSp
 
   @Override
   public void start() {
+    if (lock != null) {
+      watchForCycle();
+    }
     replica.start();
   }
 
@@ -95,7 +105,20 @@ final class ReplicationReader implements SourceReader<KeyBatch, NumberSequenceSp
   public void notifyCheckpointComplete(long checkpoint) throws IOException {
     if (lock != null) {
       lock.keep();
+      if (Instant.now().isAfter(nextCycleCheck)) {
+        watchForCycle();
+      }
     }
+  }
+
+  /** On a cluster this falls to the reader, as the lock does. */
+  private void watchForCycle() {
+    try {
+      Cycles.watch(plan);
+    } catch (CannotContinueException cycle) {
+      throw Failures.forFlink(cycle);
+    }
+    nextCycleCheck = Instant.now().plus(CYCLE_CHECK_INTERVAL);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.sievesync.job.redis.verify;
 
 import dev.sievesync.job.redis.client.Reply;
 import dev.sievesync.job.redis.ledger.Bookmark;
+import dev.sievesync.job.redis.ledger.OtherJobs;
 import dev.sievesync.job.redis.ledger.Request;
 import dev.sievesync.job.redis.sink.StoppedRepair;
 import dev.sievesync.job.verify.Difference;
@@ -53,6 +54,12 @@ record Repair(Session session, JobWatch job, Referee referee) {
       IntStream.range(0, extra.size())
           .filter(i -> listed.get(i).isNull())
           .forEach(i -> others.add(extra.get(i)));
+    } else if (!extra.isEmpty()) {
+      OtherJobs jobs = OtherJobs.read(session.ledger, session.plan.name());
+      Set<Key> unlisted = Set.copyOf(jobs.unlisted(session.ledger, extra));
+      extra.stream()
+          .filter(key -> !unlisted.contains(key) || jobs.rivalFor(key).isPresent())
+          .forEach(others::add);
     }
     return others;
   }
