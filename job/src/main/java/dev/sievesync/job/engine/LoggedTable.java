@@ -15,10 +15,21 @@ import org.jspecify.annotations.Nullable;
  * @param needed the columns to decode; the others arrive as NULL
  * @param neededWhenOld those of them that are of use in the old row of an update or delete
  * @param identifying the columns whose old values every update and delete must bring
+ * @param filtered the columns that a filter reads
  */
 public record LoggedTable(
-    TableSchema schema, Set<String> needed, Set<String> neededWhenOld, Set<String> identifying)
+    TableSchema schema,
+    Set<String> needed,
+    Set<String> neededWhenOld,
+    Set<String> identifying,
+    Set<String> filtered)
     implements Serializable {
+
+  /** A table that no filter reads. */
+  public LoggedTable(
+      TableSchema schema, Set<String> needed, Set<String> neededWhenOld, Set<String> identifying) {
+    this(schema, needed, neededWhenOld, identifying, Set.of());
+  }
 
   /** Those of the tables that the catalog no longer has as they were planned. */
   public static List<TableName> alteredAmong(List<LoggedTable> tables, Catalog catalog)

@@ -100,16 +100,20 @@ public record Flow(
             tables.computeIfAbsent(
                 schema.name(),
                 unused ->
-                    new LoggedTable(schema, new HashSet<>(), new HashSet<>(), new HashSet<>()));
+                    new LoggedTable(
+                        schema,
+                        new HashSet<>(),
+                        new HashSet<>(),
+                        new HashSet<>(),
+                        new HashSet<>()));
     for (Route route : routes) {
       LoggedTable table = logged.apply(route.source());
       table.needed().addAll(route.source().key());
       route.layout().forEach(column -> table.needed().add(column.name()));
       identity(route).forEach(place -> table.identifying().add(route.layout().get(place).name()));
       table.neededWhenOld().addAll(table.identifying());
-      route
-          .filtered()
-          .forEach(place -> table.neededWhenOld().add(route.layout().get(place).name()));
+      route.filtered().forEach(place -> table.filtered().add(route.layout().get(place).name()));
+      table.neededWhenOld().addAll(table.filtered());
     }
     for (Cascade cascade : routes.stream().flatMap(route -> route.cascades().stream()).toList()) {
       LoggedTable parent = logged.apply(cascade.parent());

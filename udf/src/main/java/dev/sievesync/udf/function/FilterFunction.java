@@ -7,12 +7,16 @@ import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.change.CodecSerializer;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TypedJson;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
@@ -136,6 +140,7 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
     final String id;
     final RowFilter.@Nullable Evaluator evaluator;
     private final Route route;
+    private final int[] jsonPlaces;
     private final Counter copied;
     private final Counter passed;
     private final Counter filtered;
@@ -143,6 +148,10 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
     OpenRoute(Route route, MetricGroup metrics) {
       this.route = route;
       id = route.id();
+      jsonPlaces =
+          IntStream.range(0, route.layout().size())
+              .filter(place -> route.layout().get(place).type().kind() == Kind.JSON)
+              .toArray();
       RowFilter filter = route.filter();
       evaluator = filter == null ? null : filter.open(route.layout());
       MetricGroup table = metrics.addGroup(MetricNames.TABLE, id);
@@ -153,7 +162,8 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
 
     List<Change> filter(List<Change> changes) throws SQLException {
       try {
-        return ChangeFilter.apply(evaluator, changes);
+        List<Change> kept = ChangeFilter.apply(evaluator, changes);
+        return jsonPlaces.length == 0 ? kept : kept.stream().map(this::withPlainJson).toList();
       } catch (SQLException e) {
         SQLException shown =
             FilterFailure.mayQuoteAValue(e)
@@ -169,6 +179,14 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
             e.getErrorCode(),
             shown);
       }
+    }
+
+    /** A route with no filter needs this too, if it shares its source table with one that has. */
+    private Change withPlainJson(Change change) {
+      Row row = TypedJson.plain(change.row(), jsonPlaces);
+      return change.after() == null
+          ? Change.delete(change.sequence(), row)
+          : Change.upsert(change.sequence(), row);
     }
 
     void count(Progress step) {

@@ -34,7 +34,7 @@ public enum Kind {
   INSTANT,
   /** Lower-case hexadecimal with dashes. */
   UUID,
-  /** JSON text. */
+  /** JSON text; between the log and a filter also {@link TypedJson}. */
   JSON,
   /** The engine's own text for a type that other engines lack. */
   OTHER

@@ -20,14 +20,14 @@ record BinaryJson(ByteBuffer document, int type, int at) implements JsonValue {
   private static final int LARGE_ARRAY = 3;
   private static final int LITERAL = 4;
   private static final int INT16 = 5;
-  private static final int UINT16 = 6;
+  static final int UINT16 = 6;
   private static final int INT32 = 7;
-  private static final int UINT32 = 8;
-  private static final int INT64 = 9;
-  private static final int UINT64 = 10;
-  private static final int DOUBLE = 11;
+  static final int UINT32 = 8;
+  static final int INT64 = 9;
+  static final int UINT64 = 10;
+  static final int DOUBLE = 11;
   private static final int STRING = 12;
-  private static final int OPAQUE = 15;
+  static final int OPAQUE = 15;
   private static final int KEY_LENGTH_BYTES = 2;
   private static final List<String> LITERALS = List.of("null", "true", "false");
 
@@ -93,9 +93,18 @@ record BinaryJson(ByteBuffer document, int type, int at) implements JsonValue {
       case UINT64 -> out.append(Long.toUnsignedString(document.getLong(at)));
       case DOUBLE -> out.append(JsonScalars.ofDouble(document.getDouble(at)));
       case STRING -> JsonScalars.quote(new String(counted(at), ISO_8859_1), out);
-      case OPAQUE -> JsonScalars.opaque(Byte.toUnsignedInt(document.get(at)), counted(at + 1), out);
+      case OPAQUE -> JsonScalars.opaque(columnType(), opaqueData(), out);
       default -> throw new IllegalArgumentException("A JSON value has the unknown type " + type);
     }
+  }
+
+  /** Of an opaque value, which is one of a type that JSON lacks. */
+  int columnType() {
+    return Byte.toUnsignedInt(document.get(at));
+  }
+
+  byte[] opaqueData() {
+    return counted(at + 1);
   }
 
   /** Bytes after their length, which takes seven bits from each byte up to one with no top bit. */

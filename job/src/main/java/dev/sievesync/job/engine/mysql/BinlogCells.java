@@ -59,12 +59,11 @@ final class BinlogCells extends AbstractRowsEventDataDeserializer<EventData> {
     return row;
   }
 
-  /** What a SELECT prints for the cell of a JSON column. */
-  static byte[] json(Serializable cell) throws IOException {
-    return (cell instanceof PartialJson partial
-            ? JsonDiffs.apply(partial.oldDocument(), partial.diffs())
-            : BinaryJson.of((byte[]) cell))
-        .text();
+  /** The document in the cell of a JSON column. */
+  static JsonValue json(Serializable cell) throws IOException {
+    return cell instanceof PartialJson partial
+        ? JsonDiffs.apply(partial.oldDocument(), partial.diffs())
+        : BinaryJson.of((byte[]) cell);
   }
 
   @Override

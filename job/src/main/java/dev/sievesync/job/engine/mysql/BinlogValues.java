@@ -11,6 +11,7 @@ import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TypedJson;
 import java.io.IOException;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -54,8 +55,12 @@ final class BinlogValues {
     }
     spellers =
         IntStream.of(needed)
-            .mapToObj(
-                i -> expanding(columns.get(i).type(), speller(columns.get(i).type(), charsets)))
+            .mapToObj(columns::get)
+            .<Speller>map(
+                column ->
+                    column.type().kind() == Kind.JSON && table.filtered().contains(column.name())
+                        ? BinlogValues::typedJson
+                        : expanding(column.type(), speller(column.type(), charsets)))
             .toArray(Speller[]::new);
   }
 
@@ -158,10 +163,15 @@ final class BinlogValues {
               : cell -> (byte[]) cell;
       case BITS -> cell -> bits((BitSet) cell, size);
       case UUID -> cell -> uuid(Arrays.copyOf((byte[]) cell, 16));
-      case JSON -> BinlogCells::json;
+      case JSON -> cell -> BinlogCells.json(cell).text();
       case OTHER -> cell -> charsets.address(type.name(), (byte[]) cell);
       case BOOLEAN, DATE, TIME, DURATION, DATETIME, INSTANT -> cell -> (byte[]) cell;
     };
+  }
+
+  private static byte[] typedJson(Serializable cell) throws IOException {
+    JsonValue document = BinlogCells.json(cell);
+    return TypedJson.spelling(JsonReplacements.keepingTypes(document), document.text());
   }
 
   private static byte[] bits(BitSet set, int size) {

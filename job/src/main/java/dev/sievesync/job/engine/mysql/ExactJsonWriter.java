@@ -10,21 +10,17 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.StringJoiner;
 
 /**
- * Writes rows whose documents need a {@link JsonExpression}, and leaves all others to {@code
+ * Writes rows whose documents need {@link JsonReplacements}, and leaves all others to {@code
  * plain}. Each such row has SQL of its own, so the driver cannot batch them.
  */
 record ExactJsonWriter(MySqlDatabase database, Connection connection, RowWriter plain)
     implements RowWriter {
   private static final int STATEMENT_BYTES = 1 << 20;
-
-  /** A value that is bound. */
-  private record Parameter(Row row, int column) {}
 
   @Override
   public void insert(TableName table, List<Column> columns, List<Row> rows) throws SQLException {
@@ -73,7 +69,10 @@ record ExactJsonWriter(MySqlDatabase database, Connection connection, RowWriter 
         inexact.set(
             i,
             none.getMetaData().getColumnTypeName(i + 1).equals("JSON")
-                && rows.stream().map(row -> row.bytes(column)).anyMatch(JsonExpression::isNeeded));
+                && rows.stream()
+                    .map(row -> row.bytes(column))
+                    .map(JsonReplacements::keepingText)
+                    .anyMatch(replacements -> !replacements.isEmpty()));
       }
     }
     return inexact;
@@ -89,44 +88,34 @@ record ExactJsonWriter(MySqlDatabase database, Connection connection, RowWriter 
     String start =
         "INSERT INTO %s (%s) VALUES "
             .formatted(database.qualify(table), database.quoteAll(names(columns)));
-    for (int next = 0; next < rows.size(); ) {
+    for (int from = 0, to = 0; from < rows.size(); from = to) {
       StringJoiner sql = new StringJoiner(", ", start, ending);
-      List<Parameter> parameters = new ArrayList<>();
-      long bytes = 0;
-      while (next < rows.size() && bytes + sql.length() < STATEMENT_BYTES) {
-        Row row = rows.get(next++);
-        sql.add(values(row, columns.size(), inexact, parameters));
-        bytes += row.heapBytes();
+      for (long bytes = 0; to < rows.size() && bytes + sql.length() < STATEMENT_BYTES; to++) {
+        sql.add(values(rows.get(to), columns.size(), inexact));
+        bytes += rows.get(to).heapBytes();
       }
-      execute(sql.toString(), columns, parameters);
+      execute(sql.toString(), columns, rows.subList(from, to));
     }
     return true;
   }
 
-  private static String values(Row row, int width, BitSet inexact, List<Parameter> parameters) {
+  private static String values(Row row, int width, BitSet inexact) {
     StringJoiner values = new StringJoiner(", ", "(", ")");
     for (int i = 0; i < width; i++) {
-      byte[] document = inexact.get(i) ? row.bytes(i) : null;
-      if (document != null && JsonExpression.isNeeded(document)) {
-        values.add(JsonExpression.of(document));
-      } else {
-        values.add("?");
-        parameters.add(new Parameter(row, i));
-      }
+      values.add(
+          JsonReplacements.apply(
+              inexact.get(i) ? JsonReplacements.keepingText(row.bytes(i)) : "", "?"));
     }
     return values.toString();
   }
 
-  private void execute(String sql, List<Column> columns, List<Parameter> parameters)
-      throws SQLException {
+  private void execute(String sql, List<Column> columns, List<Row> rows) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
-      for (int i = 0; i < parameters.size(); i++) {
-        int column = parameters.get(i).column();
-        database.bind(
-            statement,
-            i + 1,
-            columns.get(column).type().kind(),
-            parameters.get(i).row().bytes(column));
+      int parameter = 1;
+      for (Row row : rows) {
+        for (int i = 0; i < columns.size(); i++) {
+          database.bind(statement, parameter++, columns.get(i).type().kind(), row.bytes(i));
+        }
       }
       statement.executeUpdate();
     }

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import dev.sievesync.job.engine.ValueLimits;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** Spells the scalars in a JSON document as MySQL prints them. */
 final class JsonScalars {
@@ -16,6 +18,7 @@ final class JsonScalars {
   private static final int DATE = 10;
   private static final int TIME = 11;
   private static final int DATETIME = 12;
+  private static final int VARCHAR = 15;
   private static final int DECIMAL = 246;
   private static final int VAR_STRING = 253;
   private static final int MICRO_BITS = 24;
@@ -94,6 +97,22 @@ final class JsonScalars {
       case VAR_STRING -> quote(new String(data, ISO_8859_1), out);
       default -> quote("base64:type" + columnType + ":" + BASE64.encodeToString(data), out);
     }
+  }
+
+  /** SQL for an opaque value that prints as {@code text}; null if only a string would. */
+  static @Nullable String opaqueSql(int columnType, byte[] data, String text) {
+    String unquoted = text.replace("\"", "");
+    return switch (columnType) {
+      case DECIMAL -> text.contains(".") ? text : "CAST(" + text + " AS DECIMAL(65))";
+      // A cast would make NULL of a zero or impossible date.
+      case DATE, DATETIME, TIMESTAMP ->
+          ValueLimits.calendarDate(unquoted.getBytes(ISO_8859_1)) != null
+              ? null
+              : "CAST('%s' AS %s)".formatted(unquoted, columnType == DATE ? "DATE" : "DATETIME(6)");
+      case TIME -> "CAST('" + unquoted + "' AS TIME(6))";
+      case VARCHAR -> "X'" + HexFormat.of().formatHex(data) + "'";
+      default -> null;
+    };
   }
 
   /** From the top, a packed time has its months, its day, its clock and its microseconds. */

@@ -10,6 +10,7 @@ import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TypedJson;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -88,7 +89,11 @@ record MySqlJudge(
   }
 
   private byte @Nullable [] parameter(Row row, int column) {
-    return MySqlCharsets.parameter(columns.get(column).type().kind(), row.bytes(column));
+    Kind kind = columns.get(column).type().kind();
+    byte[] value = row.bytes(column);
+    return kind == Kind.JSON && value != null
+        ? TypedJson.text(value)
+        : MySqlCharsets.parameter(kind, value);
   }
 
   private static String variable(int row, int column) {
@@ -152,6 +157,12 @@ record MySqlJudge(
   }
 
   private static String expression(Column column, byte @Nullable [] value, String holder) {
+    if (column.type().kind() == Kind.JSON) {
+      // In a union with text, a document would become text.
+      return JsonReplacements.apply(
+          value == null ? "" : TypedJson.sql(value),
+          "CAST(CONVERT(" + holder + " USING utf8mb4) AS JSON)");
+    }
     if (isText(column)) {
       return MySqlCharsets.expression(column.type(), value, holder);
     }

@@ -57,10 +57,10 @@ class FailoverIT {
           onReplica,
           (MARIADB.isUnderTest()
                   ? "CHANGE MASTER TO master_host = '127.0.0.1', master_port = %d, master_user ="
-                        + " '%s', master_password = '%s', master_use_gtid = slave_pos"
+                      + " '%s', master_password = '%s', master_use_gtid = slave_pos"
                   : "CHANGE REPLICATION SOURCE TO source_host = '127.0.0.1', source_port = %d,"
-                        + " source_user = '%s', source_password = '%s', source_auto_position = 1,"
-                        + " get_source_public_key = 1")
+                      + " source_user = '%s', source_password = '%s', source_auto_position = 1,"
+                      + " get_source_public_key = 1")
               .formatted(primary.port(), "replica", "secret"),
           "START REPLICA");
       source.execute("CREATE USER job IDENTIFIED BY 'secret'", "GRANT ALL ON *.* TO job");
@@ -70,13 +70,16 @@ class FailoverIT {
       scenario.destination.execute(scenario.destination.engine.recordVersions("t"));
       catchUp(onReplica, source);
       Sql.execute(onReplica, "STOP REPLICA", "FLUSH BINARY LOGS", "USE " + source.namespace);
-      // A transaction that is numbered apart from the server's own.
+      // A transaction that is numbered apart from the server's own. On Oracle MySQL this session's
+      // later ones are too, by a tag, and they are compressed.
       source.execute(
           MARIADB.isUnderTest()
               ? "SET gtid_domain_id = 3"
               : "SET gtid_next = '3e11fa47-71ca-11e1-9e33-c80aa9429562:7'",
           "INSERT INTO t VALUES (2, 0)",
-          MARIADB.isUnderTest() ? "SET gtid_domain_id = 0" : "SET gtid_next = 'AUTOMATIC'");
+          MARIADB.isUnderTest()
+              ? "SET gtid_domain_id = 0"
+              : "SET gtid_next = 'AUTOMATIC:batch', binlog_transaction_compression = ON");
       // More events than one page of the listing holds.
       for (int id = 100; id < 600; id++) {
         source.execute("INSERT INTO t VALUES (" + id + ", 0)");
