@@ -93,16 +93,23 @@ class RedisDeadlinesIT extends RedisStories {
           .until(() -> source.ask("INCR mark") != null && source.client.waitReplicas(1, 500) == 1);
       String job = jobBetween("shop", endpoint(replica), endpoint(destination), APP_KEYS);
       sync(job).succeeded();
-      source.run("SET app:k 41 PX 5000", "INCR app:k", "WAIT 1 0");
+      source.run("SET app:k 41 PX 5000", "INCR app:k", "SET later:k 7 PX 5000", "WAIT 1 0");
       replica.run("CLIENT PAUSE 120000 WRITE");
       assertThat(source.ask("PERSIST app:k")).isEqualTo(1L);
-      Patience.await().until(() -> !replica.client.exists("app:k"));
+      assertThat(source.ask("PERSIST later:k")).isEqualTo(1L);
+      Patience.await().until(() -> replica.client.exists("app:k", "later:k") == 0);
       sync(job).succeeded();
+      String widened = jobBetween("other", endpoint(replica), endpoint(destination), "keys: {migrate: [none]}");
+      sync(widened).succeeded();
+      jobBetween("other", endpoint(replica), endpoint(destination), "keys: {migrate: [none, later]}");
+      sync(widened).succeeded();
 
       replica.run("CLIENT UNPAUSE");
       source.run("INCR app:k", "WAIT 1 0");
       sync(job).succeeded();
       assertThat(destination.ask("GET app:k")).isEqualTo("43");
+      sync(widened).succeeded();
+      assertThat(destination.ask("GET later:k")).isEqualTo("7");
     }
   }
 }

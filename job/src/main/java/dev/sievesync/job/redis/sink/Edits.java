@@ -1,5 +1,6 @@
 package dev.sievesync.job.redis.sink;
 
+import dev.sievesync.job.redis.client.Info;
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.ledger.ScopeRecord;
 import dev.sievesync.job.redis.plan.RedisPlan;
@@ -33,6 +34,11 @@ final class Edits {
   void resume() throws IOException {
     ScopeRecord scope = clear();
     if (scope.hasWorkLeft()) {
+      if (plan.targets().stream().anyMatch(database -> !scope.arrivingIn(database).isEmpty())
+          && Info.of(source.call("INFO", "replication")).text("role").equals("slave")) {
+        throw new CopyNeededException(
+            "a replica's SCAN hides keys that have expired there, though its primary may have renewed them");
+      }
       applier.deadlines().alsoList(scope::arrives);
       backfill = new Backfill(plan, scope, source, lookups, applier, transaction);
     } else {

@@ -91,10 +91,7 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
           leftovers.remove();
           follow(batch);
         }
-        case RESUMES -> {
-          resume(batch.position());
-          follow(batch);
-        }
+        case RESUMES -> follow(batch);
         case LOG, LOG_UNFINISHED -> {
           // Until the reader sees a request for a copy, it sends what that copy will cover.
           if (position != null) {
@@ -126,6 +123,9 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
 
   private void follow(KeyBatch batch) throws IOException {
     try {
+      if (batch.kind() == KeyBatch.Kind.RESUMES) {
+        resume(batch.position());
+      }
       applier.prepare(batch.steps());
       for (Step step : batch.steps()) {
         values.deliverUpTo(step.offset() - 1);
