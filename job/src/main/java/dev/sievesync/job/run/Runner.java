@@ -88,6 +88,9 @@ public final class Runner {
     }
     try (LocalCluster cluster = new LocalCluster(job)) {
       return runPlans(cluster);
+    } catch (Exception e) {
+      new StateDirectory(job).blameDisk(e);
+      throw e;
     }
   }
 
