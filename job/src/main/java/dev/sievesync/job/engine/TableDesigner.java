@@ -88,5 +88,6 @@ public interface TableDesigner {
   List<String> privilegeProblems(TableName table) throws SQLException;
 
   /** What else about an existing table would make a write fail or go wrong, with the remedy. */
-  List<String> obstacles(TableName table, List<String> written) throws SQLException;
+  List<String> obstacles(TableName table, List<String> written, List<String> key)
+      throws SQLException;
 }

@@ -78,7 +78,7 @@ final class ExistingTable {
                       : changes().addPrimaryKey(design.key())));
     }
     designer
-        .obstacles(table.name(), columns.stream().map(Column::name).toList())
+        .obstacles(table.name(), columns.stream().map(Column::name).toList(), design.key())
         .forEach(this::report);
     return columns;
   }

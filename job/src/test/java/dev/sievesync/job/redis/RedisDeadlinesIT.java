@@ -99,9 +99,11 @@ class RedisDeadlinesIT extends RedisStories {
       assertThat(source.ask("PERSIST later:k")).isEqualTo(1L);
       Patience.await().until(() -> replica.client.exists("app:k", "later:k") == 0);
       sync(job).succeeded();
-      String widened = jobBetween("other", endpoint(replica), endpoint(destination), "keys: {migrate: [none]}");
+      String widened =
+          jobBetween("other", endpoint(replica), endpoint(destination), "keys: {migrate: [none]}");
       sync(widened).succeeded();
-      jobBetween("other", endpoint(replica), endpoint(destination), "keys: {migrate: [none, later]}");
+      jobBetween(
+          "other", endpoint(replica), endpoint(destination), "keys: {migrate: [none, later]}");
       sync(widened).succeeded();
 
       replica.run("CLIENT UNPAUSE");

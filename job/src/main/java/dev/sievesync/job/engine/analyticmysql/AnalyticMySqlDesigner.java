@@ -155,7 +155,8 @@ final class AnalyticMySqlDesigner implements TableDesigner {
   }
 
   @Override
-  public List<String> obstacles(TableName table, List<String> written) throws SQLException {
+  public List<String> obstacles(TableName table, List<String> written, List<String> key)
+      throws SQLException {
     List<String> ours = written.stream().map(this::foldColumnName).toList();
     return catalog.columns(table, row -> needsValue(row) ? row.getString("Field") : "").stream()
         .filter(column -> !column.isEmpty() && !ours.contains(foldColumnName(column)))

@@ -186,7 +186,8 @@ final class MySqlDesigner implements TableDesigner {
   }
 
   @Override
-  public List<String> obstacles(TableName table, List<String> written) throws SQLException {
+  public List<String> obstacles(TableName table, List<String> written, List<String> key)
+      throws SQLException {
     String alter = "ALTER TABLE " + database.qualify(table);
     List<String> ours = written.stream().map(this::foldColumnName).toList();
     List<String> found = new ArrayList<>();

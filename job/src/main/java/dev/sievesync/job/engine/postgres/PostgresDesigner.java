@@ -200,7 +200,8 @@ public class PostgresDesigner implements TableDesigner {
   }
 
   @Override
-  public List<String> obstacles(TableName table, List<String> written) throws SQLException {
+  public List<String> obstacles(TableName table, List<String> written, List<String> key)
+      throws SQLException {
     return checks().obstacles(table, written);
   }
 

@@ -118,7 +118,8 @@ record SqlServerChecks(Connection connection, SqlServerDatabase database) {
                     database.quote(Sql.string(connection, "SELECT USER_NAME()"))));
   }
 
-  List<String> obstacles(TableName table, Predicate<String> isWritten) throws SQLException {
+  List<String> obstacles(TableName table, Predicate<String> isWritten, Predicate<String> isInKey)
+      throws SQLException {
     String name = database.qualify(table);
     String columns = "SELECT name FROM sys.columns WHERE object_id = OBJECT_ID(?, 'U') AND ";
     String generated =
@@ -144,10 +145,9 @@ record SqlServerChecks(Connection connection, SqlServerDatabase database) {
                 "\"%s\" needs a value, and the job writes none. Give it a default, or run: ALTER TABLE %s DROP COLUMN %s;"
                     .formatted(column, name, database.quote(column)))
         .forEach(found::add);
-    List<SqlServerUniqueIndex> unique = SqlServerUniqueIndex.of(connection, name);
     identities(table).stream()
         .filter(isWritten)
-        .filter(column -> unique.stream().noneMatch(index -> index.columns().contains(column)))
+        .filter(isInKey.negate())
         .map(
             column ->
                 "\"%s\" is an identity outside the key, which cannot be updated. Make it a plain column, or list it under ColumnExcludes."

@@ -17,6 +17,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -190,8 +191,13 @@ final class SqlServerDesigner implements TableDesigner {
   }
 
   @Override
-  public List<String> obstacles(TableName table, List<String> written) throws SQLException {
-    List<String> ours = written.stream().map(this::foldColumnName).toList();
-    return checks.obstacles(table, column -> ours.contains(foldColumnName(column)));
+  public List<String> obstacles(TableName table, List<String> written, List<String> key)
+      throws SQLException {
+    return checks.obstacles(table, isAmong(written), isAmong(key));
+  }
+
+  private Predicate<String> isAmong(List<String> columns) {
+    List<String> folded = columns.stream().map(this::foldColumnName).toList();
+    return column -> folded.contains(foldColumnName(column));
   }
 }

@@ -37,7 +37,8 @@ final class Edits {
       if (plan.targets().stream().anyMatch(database -> !scope.arrivingIn(database).isEmpty())
           && Info.of(source.call("INFO", "replication")).text("role").equals("slave")) {
         throw new CopyNeededException(
-            "a replica's SCAN hides keys that have expired there, though its primary may have renewed them");
+            "a replica's SCAN hides keys that have expired there, though its primary may have"
+                + " renewed them");
       }
       applier.deadlines().alsoList(scope::arrives);
       backfill = new Backfill(plan, scope, source, lookups, applier, transaction);

@@ -92,6 +92,16 @@ class SqlServerTablesIT extends Stories {
   }
 
   @Test
+  void anIdentityOutsideTheKeyIsRefusedThoughItIsUnique() throws Exception {
+    source.execute("CREATE TABLE t (id int PRIMARY KEY, seat int NOT NULL)");
+    destination.create();
+    destination.execute("CREATE TABLE t (id int PRIMARY KEY, seat int IDENTITY UNIQUE)");
+    scenario.wholeJob();
+
+    scenario.command("validate").refused("\"seat\" is an identity outside the key");
+  }
+
+  @Test
   void aSavepointOfATransactionThatTheServerEndedIsNotTakenForKept() throws Exception {
     destination.create();
     destination.execute("CREATE TABLE t (n int)");
