@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
@@ -15,7 +16,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A filter that the source fails on, with an error that quotes an excluded value. */
+/** A filter that the source fails on, with an error that may quote an excluded value. */
 class FilterFailuresIT {
   private static final String SECRET = "4111-X";
 
@@ -25,7 +26,7 @@ class FilterFailuresIT {
   void postgresNamesTheRowAndNotTheValue() throws Exception {
     try (Scenario scenario =
         new Scenario(new PostgresTestEngine(), new PostgresTestEngine(), folder)) {
-      failOnEveryPath(scenario, "card::bigint > 0", "'4111'");
+      failOnEveryPath(scenario, "card::bigint > 0", "'4111'", SECRET);
 
       // The copy has no key to name, and the row's other values may be filtered out.
       scenario.source.execute(
@@ -41,11 +42,13 @@ class FilterFailuresIT {
   @AlsoOnNewest
   void mySqlNamesTheRowAndNotTheValue() throws Exception {
     try (Scenario scenario = new Scenario(new MySqlTestEngine(), new MySqlTestEngine(), folder)) {
-      failOnEveryPath(scenario, "pow(10, card) > 0", "'1'");
+      failOnEveryPath(scenario, "pow(10, card) > 0", "'1'", "DOUBLE value");
     }
   }
 
-  private void failOnEveryPath(Scenario scenario, String filter, String good) throws Exception {
+  /** {@code quote} is a part of the server's error. */
+  private void failOnEveryPath(Scenario scenario, String filter, String good, String quote)
+      throws Exception {
     scenario.source.execute(
         "CREATE TABLE t (id int PRIMARY KEY, card varchar(40))",
         "INSERT INTO t SELECT n, %s FROM %s".formatted(good, scenario.source.engine.series(3_000)));
@@ -54,36 +57,32 @@ class FilterFailuresIT {
     scenario.source.execute(
         "UPDATE t SET card = CASE WHEN id = 2345 THEN '%s' ELSE card END WHERE id > 2000"
             .formatted(SECRET));
-    try {
-      scenario.source.rows("SELECT id FROM t WHERE id = 2345 AND " + filter);
-      throw new AssertionError("The source takes the value");
-    } catch (IllegalStateException e) {
-      assertThat(e).hasMessageContaining(SECRET);
-    }
+    assertThatThrownBy(() -> scenario.source.rows("SELECT id FROM t WHERE " + filter))
+        .hasMessageContaining(quote);
 
-    assertThat(scenario.command("validate").succeeded().output()).doesNotContain(SECRET);
-    assertNamesTheRow(scenario.command("verify"));
-    assertNamesTheRow(runInItsOwnProcess(scenario));
+    assertThat(scenario.command("validate").succeeded().output()).doesNotContain(SECRET, quote);
+    assertNamesTheRow(quote, scenario.command("verify"));
+    assertNamesTheRow(quote, runInItsOwnProcess(scenario, quote));
 
     scenario.command("drop").succeeded();
     job(scenario, "t", filter, "existing: replace");
-    assertNamesTheRow(scenario.run());
+    assertNamesTheRow(quote, scenario.run());
   }
 
   /** Its log file has the whole chain of causes that Flink keeps in a job's exception history. */
-  private Outcome runInItsOwnProcess(Scenario scenario) throws IOException {
+  private Outcome runInItsOwnProcess(Scenario scenario, String quote) throws IOException {
     try (JobProcess job =
         new JobProcess(Map.of(), "run", scenario.file.toString(), "--until-caught-up")) {
       Outcome outcome = job.end();
       Path log = folder.resolve(".sievesync/%1$s/%1$s.log".formatted(scenario.name));
-      assertThat(Files.readString(log)).contains("id = 2345").doesNotContain(SECRET);
+      assertThat(Files.readString(log)).contains("id = 2345").doesNotContain(SECRET, quote);
       return outcome;
     }
   }
 
-  private static void assertNamesTheRow(Outcome outcome) {
+  private static void assertNamesTheRow(String quote, Outcome outcome) {
     assertThat(outcome.failed(".t", "the row with id = 2345", "\"card\"").output())
-        .doesNotContain(SECRET);
+        .doesNotContain(SECRET, quote);
   }
 
   private static void job(Scenario scenario, String table, String filter, String... settings)

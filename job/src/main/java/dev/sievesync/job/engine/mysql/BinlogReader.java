@@ -84,7 +84,7 @@ final class BinlogReader implements LogReader {
               from,
               Gtids.Flavor.of(connection),
               scope,
-              new BinlogTables(connection, scope, charsets),
+              new BinlogTables(source, connection, scope, charsets),
               new LoggedStatements(source, connection, scope),
               listener);
 

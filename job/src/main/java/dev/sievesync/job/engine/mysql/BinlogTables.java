@@ -8,7 +8,7 @@ import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.sievesync.job.engine.LogEvent.RowChange;
 import dev.sievesync.job.engine.LogScope;
 import dev.sievesync.job.engine.LoggedTable;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
 import java.io.IOException;
@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
 
 /** Picks the logged tables' events out of the binlog and decodes their rows. */
@@ -67,39 +68,43 @@ final class BinlogTables {
   private static final class Mapped {
     final int place;
     final BinlogValues values;
-    final int hiddenColumns;
     byte[] event = {};
     long number = -1;
 
-    Mapped(int place, BinlogValues values, int hiddenColumns) {
+    /** How many columns its logged rows are known to have. */
+    int width;
+
+    /** How many of them are {@link HiddenColumns} that come first. */
+    int leading;
+
+    Mapped(int place, BinlogValues values, int width) {
       this.place = place;
       this.values = values;
-      this.hiddenColumns = hiddenColumns;
+      this.width = width;
+    }
+
+    Serializable[] visible(Serializable[] cells) {
+      return leading == 0 ? cells : Arrays.copyOfRange(cells, leading, cells.length);
     }
   }
 
+  private final MySqlSource source;
   private final LogScope scope;
   private final UnaryOperator<String> fold;
   private final Map<TableName, Mapped> byName = new HashMap<>();
   private final Map<Long, Mapped> byNumber = new HashMap<>();
 
-  BinlogTables(Connection connection, LogScope scope, BinlogCharsets charsets) throws SQLException {
+  BinlogTables(MySqlSource source, Connection connection, LogScope scope, BinlogCharsets charsets)
+      throws SQLException {
+    this.source = source;
     this.scope = scope;
     this.fold = MySqlDatabase.tableNameFolding(connection);
     for (LoggedTable table : scope.tables()) {
       TableName name = table.schema().name();
-      // MariaDB backs a unique index over long values with a hidden column, which it logs last.
-      String hidden =
-          Sql.string(
-              connection,
-              "SELECT COUNT(DISTINCT INDEX_NAME) FROM information_schema.STATISTICS WHERE"
-                  + " TABLE_SCHEMA = ? AND TABLE_NAME = ? AND NON_UNIQUE = 0 AND INDEX_TYPE ="
-                  + " 'HASH'",
-              name.namespace(),
-              name.name());
       byName.put(
           folded(name),
-          new Mapped(byName.size(), new BinlogValues(table, charsets), Integer.parseInt(hidden)));
+          new Mapped(
+              byName.size(), new BinlogValues(table, charsets), table.schema().columns().size()));
     }
   }
 
@@ -129,10 +134,8 @@ final class BinlogTables {
     }
     TableMapEventData layout =
         layout(event, tableLengthAt + Byte.toUnsignedInt(event[tableLengthAt]) + 2);
-    int extra =
-        layout.getColumnTypes().length - scope.tables().get(mapped.place).schema().columns().size();
-    if (extra < 0 || extra > mapped.hiddenColumns) {
-      scope.abandon(mapped.place, PlanOutdatedException.ALTERED);
+    if (layout.getColumnTypes().length != mapped.width
+        && !fitWidth(mapped, layout.getColumnTypes())) {
       return;
     }
     mapped.values.use(layout);
@@ -140,6 +143,37 @@ final class BinlogTables {
     byNumber.remove(mapped.number, mapped);
     mapped.number = number;
     byNumber.put(number, mapped);
+  }
+
+  /**
+   * Returns false if the table is no longer followed, as it was altered with no trace in the log.
+   */
+  private boolean fitWidth(Mapped mapped, byte[] loggedTypes) throws SQLException {
+    LoggedTable table = scope.tables().get(mapped.place);
+    OptionalInt leading;
+    try (Connection connection = source.connect()) {
+      HiddenColumns hidden = new HiddenColumns(connection, table);
+      if (hidden.isAltered(source)) {
+        scope.abandon(mapped.place, PlanOutdatedException.ALTERED);
+        return false;
+      }
+      leading = hidden.leading(loggedTypes);
+    }
+    if (leading.isEmpty()) {
+      String cause =
+          "the binlog has %d columns for it, and the catalog %d"
+              .formatted(loggedTypes.length, table.schema().columns().size());
+      // A new plan would be the same, so copying again by itself could repeat at every change.
+      scope.abandon(mapped.place, cause);
+      throw new CannotContinueException(
+          ("%s: %s, so its changes cannot be read. If it was altered and changed back with"
+               + " sql_log_bin=0, run the job again, which copies it again. If the server hides"
+               + " columns of it, have them shown, or list the table under TableExcludes.")
+              .formatted(table.schema().name(), cause));
+    }
+    mapped.width = loggedTypes.length;
+    mapped.leading = leading.getAsInt();
+    return true;
   }
 
   /** Leaves off the optional metadata, which is not needed and differs between the servers. */
@@ -206,9 +240,9 @@ final class BinlogTables {
         };
     return new RowChange(
         table.place,
-        operation == Operation.INSERT ? null : table.values.oldRow(first),
+        operation == Operation.INSERT ? null : table.values.oldRow(table.visible(first)),
         true,
-        after == null ? null : table.values.newRow(after));
+        after == null ? null : table.values.newRow(table.visible(after)));
   }
 
   private TableName folded(TableName table) {
