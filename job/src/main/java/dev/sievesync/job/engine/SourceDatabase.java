@@ -40,6 +40,11 @@ public interface SourceDatabase extends Database {
     return List.of();
   }
 
+  /** Names the row that the source could not send to a copy, if that is why the copy failed. */
+  default Optional<String> findUnreadableRow(Route route, SQLException failure) throws SQLException {
+    return Optional.empty();
+  }
+
   /** The statement that lets the session's user read a table. */
   String grantSelect(Connection connection, TableName table) throws SQLException;
 

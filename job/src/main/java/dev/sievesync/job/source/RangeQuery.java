@@ -1,5 +1,6 @@
 package dev.sievesync.job.source;
 
+import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.job.engine.FilteredQuery;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.udf.objects.Route;
@@ -76,6 +77,10 @@ final class RangeQuery {
 
   /** What to throw for a failure of one of this range's queries. */
   SQLException explain(SQLException failure) throws SQLException {
+    Optional<String> unreadable = source.findUnreadableRow(route, failure);
+    if (unreadable.isPresent()) {
+      throw new CannotContinueException(unreadable.get() + ". Mend the row, or leave it or the column out, and run again.");
+    }
     return RangeCopier.explain(
         source,
         route,

@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.postgres;
 
+import dev.sievesync.udf.objects.Route;
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.LogPosition;
@@ -33,6 +34,14 @@ final class PostgresSource extends PostgresDatabase implements SourceDatabase {
   public RowFilter compileFilter(Connection connection, TableSchema table, String condition)
       throws SQLException {
     return PostgresFilters.compile(this, connection, table, condition);
+  }
+
+  @Override
+  public Optional<String> findUnreadableRow(Route route, SQLException failure) throws SQLException {
+    return UnreadableText.isCauseOf(failure)
+        ? new UnreadableText(this, failure)
+            .findIn(route.source(), route.layout().subList(0, route.targetNames().size()), route.filter())
+        : Optional.empty();
   }
 
   @Override

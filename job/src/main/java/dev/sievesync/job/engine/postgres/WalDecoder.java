@@ -129,11 +129,19 @@ final class WalDecoder {
       case COMMIT -> inTransaction = false;
       case INSERT, UPDATE, DELETE -> {
         Relation relation = requireNonNull(relations.relation(buffer.getInt(RELATION_AT)));
-        LogEvent.RowChange change = change(relation, message, buffer.get(TUPLE_KIND_AT) == 'O');
-        if (relation.knowsLabelsOf(change.after())) {
-          pending.add(relation, change);
-        } else {
-          scope.abandon(relation.place(), "an enum that it uses was altered at the source");
+        try {
+          LogEvent.RowChange change = change(relation, message, buffer);
+          if (relation.knowsLabelsOf(change.after())) {
+            pending.add(relation, change);
+          } else {
+            scope.abandon(relation.place(), "an enum that it uses was altered at the source");
+          }
+        } catch (SQLException e) {
+          if (!UnreadableText.isCauseOf(e)) {
+            throw e;
+          }
+          // The copy passes over the row if it is filtered out or mended, and else names it.
+          scope.abandon(relation.place(), "a change to it has text that is not UTF-8");
         }
       }
       default -> throw new IllegalStateException("Unexpected message " + message.getOperation());
@@ -141,22 +149,22 @@ final class WalDecoder {
   }
 
   private LogEvent.RowChange change(
-      Relation relation, ReplicationMessage message, boolean oldRowIsWhole)
+      Relation relation, ReplicationMessage message, ByteBuffer buffer)
       throws SQLException, InterruptedException {
     BitSet absent = new BitSet();
     List<ReplicationMessage.Column> oldTuple = message.getOldTupleList();
     Row before =
-        oldTuple == null ? null : new Row(cells(relation, relation.oldColumns(), oldTuple, absent));
-    boolean beforeKnown = oldRowIsWhole && absent.isEmpty();
+        oldTuple == null ? null : new Row(cells(relation, relation.oldColumns(), oldTuple, absent, buffer));
+    boolean beforeKnown = buffer.get(TUPLE_KIND_AT) == 'O' && absent.isEmpty();
 
     if (message.getOperation() == ReplicationMessage.Operation.DELETE) {
       return new LogEvent.RowChange(relation.place(), before, beforeKnown, null);
     }
     absent.clear();
-    byte[][] cells = cells(relation, relation.columns(), message.getNewTupleList(), absent);
+    byte[][] cells = cells(relation, relation.columns(), message.getNewTupleList(), absent, buffer);
     // An update leaves out a large value that it did not touch, which is then never NULL.
     if (!absent.isEmpty() && oldTuple != null) {
-      byte[][] old = cells(relation, relation.columns(), oldTuple, new BitSet());
+      byte[][] old = cells(relation, relation.columns(), oldTuple, new BitSet(), buffer);
       for (int i = absent.nextSetBit(0); i >= 0; i = absent.nextSetBit(i + 1)) {
         if (old[i] != null) {
           cells[i] = old[i];
@@ -180,7 +188,7 @@ final class WalDecoder {
       Relation relation,
       List<Integer> places,
       List<ReplicationMessage.Column> tuple,
-      BitSet absent) {
+      BitSet absent, ByteBuffer message) throws SQLException {
     List<Column> columns = relation.table().schema().columns();
     byte[][] cells = new byte[columns.size()][];
     for (int i = 0; i < tuple.size(); i++) {
@@ -189,6 +197,7 @@ final class WalDecoder {
       if (place >= 0 && value instanceof UnchangedToastedReplicationMessageColumn) {
         absent.set(place);
       } else if (place >= 0 && value.getValue(null, true) instanceof String text) {
+ UnreadableText.requireIntact(text, message);
         cells[place] =
             columns.get(place).type().kind() == Kind.BINARY
                 ? HexFormat.of().parseHex(text, "\\x".length(), text.length())

@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine.postgres;
 
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.job.engine.LoggedTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sievesync.job.engine.Failures;
@@ -81,8 +83,25 @@ final class WalReader implements LogReader {
         }
       }
     } catch (SQLException e) {
+      if (UnreadableText.isCauseOf(e)) {
+        throw unreadable(new UnreadableText(slot.source(), e));
+      }
       throw Failures.stateOf(e).startsWith("42") ? outdated(e, listener) : e;
     }
+  }
+
+  /** The server converts every column of a change, and cannot get past one that it fails on. */
+  private CannotContinueException unreadable(UnreadableText text) throws SQLException {
+    Optional<String> found = Optional.empty();
+    for (LoggedTable table : slot.tables()) {
+      if (found.isEmpty()) {
+        found = text.findIn(table.schema(), table.schema().columns(), null);
+      }
+    }
+    return new CannotContinueException(
+        found.map(row -> row + ". Mend the row, run")
+                .orElse("source: a row had bytes that the source cannot send as UTF-8. Run")
+            + " `sievesync drop`, then run the job with `existing: replace`.");
   }
 
   /** A value that is fetched by key can be of a table that has been dropped or altered since. */
@@ -172,7 +191,8 @@ final class WalReader implements LogReader {
         .forEach(part -> options.remove(part.getName()));
     Properties properties = new Properties();
     options.forEach((key, value) -> properties.setProperty("database." + key, value));
-    properties.setProperty("truncate.handling.mode", "include");
+    properties.setProperty("database.allowEncodingChanges", "true");
+ properties.setProperty("truncate.handling.mode", "include");
     factory.debeziumProperties(properties);
     return factory.create(0).getDbzConnectorConfig();
   }

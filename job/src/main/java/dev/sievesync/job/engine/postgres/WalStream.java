@@ -55,6 +55,11 @@ final class WalStream implements AutoCloseable {
     Sql.execute(
         connection, PostgresDatabase.SESSION, "SET wal_sender_timeout = " + limit.toMillis());
     markForFailover();
+    // Otherwise the server ends the stream at any text that is not UTF-8, even in a column that is
+    // left out, and never gets past it.
+    Sql.execute(
+        connection,
+        "SELECT set_config('client_encoding', 'SQL_ASCII', false) WHERE getdatabaseencoding() = 'SQL_ASCII'");
     // The driver would swallow a timeout inside a message, and then read on from its middle.
     Sql.patient(connection);
     long millis = limit.toMillis() / 4;

@@ -1,5 +1,8 @@
 package dev.sievesync.job.engine.postgres;
 
+import java.sql.Connection;
+import dev.sievesync.job.engine.Sql;
+import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.testing.MySqlTestEngine;
@@ -59,6 +62,48 @@ class AwkwardRowsIT {
   class FromPostgres extends Stories {
     FromPostgres() {
       super(new PostgresTestEngine(), new PostgresTestEngine());
+    }
+
+    @Test
+    void bytesThatAreNotUtf8StopTheJobAtTheirRowOnlyIfTheyAreWanted() throws Exception {
+      try (Connection legacy = databaseIn("SQL_ASCII")) {
+        Sql.execute(legacy, "INSERT INTO t VALUES (1, 'café', E'\\xE9'), (7, E'caf\\xE9', '')");
+        scenario.run().failed(".public.t", "\"name\" of the row with id = 7", "run again");
+        Sql.execute(legacy, "UPDATE t SET name = 'café' WHERE id = 7");
+        scenario.sync();
+        Sql.execute(legacy, "INSERT INTO t VALUES (2, '\uFFFD 订单', E'\\xE9')");
+        assertThat(scenario.run().succeeded().output()).doesNotContain("copied again");
+        Sql.execute(legacy, "INSERT INTO t VALUES (100, E'\\xE9', ''), (8, E'\\xE9', '')");
+        scenario.run().failed("\"name\" of the row with id = 8");
+        Sql.execute(legacy, "DELETE FROM t WHERE id = 8");
+        scenario.sync();
+        assertThat(destination.rows("SELECT * FROM t ORDER BY id"))
+            .hasSize(3)
+            .isEqualTo(Sql.strings(legacy, "SELECT id || '|' || name FROM t WHERE id < 100 ORDER BY id"));
+      }
+    }
+
+    @Test
+    void aByteWithNoCharacterIsNamedByItsRow() throws Exception {
+      try (Connection legacy = databaseIn("WIN1252")) {
+        scenario.sync();
+        Sql.execute(legacy, "INSERT INTO t VALUES (1, 'café', ''), (7, E'\\x81', '')");
+        scenario.run().failed(".public.t", "\"name\" of the row with id = 7", "sievesync drop");
+      }
+    }
+
+    private Connection databaseIn(String encoding) throws Exception {
+      source.execute(
+          "CREATE DATABASE %s TEMPLATE template0 ENCODING '%s'".formatted(source.namespace, encoding));
+      scenario.objects(
+          """
+          [{DBName: %s, SchemaName: public, NewSchemaName: %s, TableIncludes: [
+            {TableName: t, FilterCondition: "id < 100", ColumnExcludes: [{ColumnName: note}]}]}]\
+          """
+              .formatted(source.namespace, destination.namespace));
+      return Sql.setUp(
+          source.server.connect(source.namespace),
+          "CREATE TABLE t (id int PRIMARY KEY, name text, note text)");
     }
 
     @Test

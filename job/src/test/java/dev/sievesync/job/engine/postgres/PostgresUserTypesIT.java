@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.postgres;
 
+import dev.sievesync.job.testing.ServerVersion;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
@@ -143,7 +144,9 @@ class PostgresUserTypesIT extends Stories {
     scenario.job(
         "TableIncludes: [{TableName: t, FilterCondition: \"twice > 4\", ColumnExcludes:"
             + " [{ColumnName: large}]}, {TableName: u}]");
-    source.execute(scenario.command("validate").refused("REPLICA IDENTITY FULL").remedies());
+    if (!ServerVersion.POSTGRES_18_OR_LATER.isUnderTest()) {
+source.execute(scenario.command("validate").refused("REPLICA IDENTITY FULL").remedies());
+}
     scenario.sync();
     source.execute(
         "INSERT INTO t SELECT n, n, '{\"a?\": 1}', (SELECT string_agg(md5(g::text || n), '') FROM"
