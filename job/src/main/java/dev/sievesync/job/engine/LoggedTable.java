@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine;
 
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.io.Serializable;
@@ -7,6 +9,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,20 +18,28 @@ import org.jspecify.annotations.Nullable;
  * @param needed the columns to decode; the others arrive as NULL
  * @param neededWhenOld those of them that are of use in the old row of an update or delete
  * @param identifying the columns whose old values every update and delete must bring
- * @param filtered the columns that a filter reads
+ * @param filters those of its routes
  */
 public record LoggedTable(
     TableSchema schema,
     Set<String> needed,
     Set<String> neededWhenOld,
     Set<String> identifying,
-    Set<String> filtered)
+    List<RowFilter> filters)
     implements Serializable {
 
   /** A table that no filter reads. */
   public LoggedTable(
       TableSchema schema, Set<String> needed, Set<String> neededWhenOld, Set<String> identifying) {
-    this(schema, needed, neededWhenOld, identifying, Set.of());
+    this(schema, needed, neededWhenOld, identifying, List.of());
+  }
+
+  /** The columns that a filter reads. */
+  public Set<String> filtered() {
+    return filters.stream()
+        .flatMap(filter -> filter.columns().stream())
+        .map(Column::name)
+        .collect(Collectors.toSet());
   }
 
   /** Those of the tables that the catalog no longer has as they were planned. */

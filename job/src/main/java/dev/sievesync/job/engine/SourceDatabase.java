@@ -41,7 +41,8 @@ public interface SourceDatabase extends Database {
   }
 
   /** Names the row that the source could not send to a copy, if that is why the copy failed. */
-  default Optional<String> findUnreadableRow(Route route, SQLException failure) throws SQLException {
+  default Optional<String> findUnreadableRow(Route route, SQLException failure)
+      throws SQLException {
     return Optional.empty();
   }
 

@@ -21,6 +21,7 @@ import dev.sievesync.udf.row.TableSchema;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -105,14 +106,14 @@ public record Flow(
                         new HashSet<>(),
                         new HashSet<>(),
                         new HashSet<>(),
-                        new HashSet<>()));
+                        new ArrayList<>()));
     for (Route route : routes) {
       LoggedTable table = logged.apply(route.source());
       table.needed().addAll(route.source().key());
       route.layout().forEach(column -> table.needed().add(column.name()));
       identity(route).forEach(place -> table.identifying().add(route.layout().get(place).name()));
       table.neededWhenOld().addAll(table.identifying());
-      route.filtered().forEach(place -> table.filtered().add(route.layout().get(place).name()));
+      Optional.ofNullable(route.filter()).ifPresent(table.filters()::add);
       table.neededWhenOld().addAll(table.filtered());
     }
     for (Cascade cascade : routes.stream().flatMap(route -> route.cascades().stream()).toList()) {

@@ -1,9 +1,9 @@
 package dev.sievesync.job.source;
 
-import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.job.engine.FilteredQuery;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -79,7 +79,8 @@ final class RangeQuery {
   SQLException explain(SQLException failure) throws SQLException {
     Optional<String> unreadable = source.findUnreadableRow(route, failure);
     if (unreadable.isPresent()) {
-      throw new CannotContinueException(unreadable.get() + ". Mend the row, or leave it or the column out, and run again.");
+      throw new CannotContinueException(
+          unreadable.get() + ". Mend the row, or leave it or the column out, and run again.");
     }
     return RangeCopier.explain(
         source,

@@ -1,6 +1,5 @@
 package dev.sievesync.job.engine.postgres;
 
-import dev.sievesync.udf.objects.Route;
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.LogPosition;
@@ -10,6 +9,7 @@ import dev.sievesync.job.engine.Snapshot;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
@@ -40,7 +40,10 @@ final class PostgresSource extends PostgresDatabase implements SourceDatabase {
   public Optional<String> findUnreadableRow(Route route, SQLException failure) throws SQLException {
     return UnreadableText.isCauseOf(failure)
         ? new UnreadableText(this, failure)
-            .findIn(route.source(), route.layout().subList(0, route.targetNames().size()), route.filter())
+            .findIn(
+                route.source(),
+                route.layout().subList(0, route.targetNames().size()),
+                route.filter())
         : Optional.empty();
   }
 

@@ -1,22 +1,24 @@
 package dev.sievesync.job.engine.postgres;
 
-import java.nio.ByteBuffer;
-import dev.sievesync.udf.row.Column;
-import java.sql.Connection;
-import dev.sievesync.job.engine.Failures;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.sievesync.udf.filter.RowFilter;
-import java.sql.SQLException;
-import java.util.Set;
-import dev.sievesync.job.engine.Sql;
-import dev.sievesync.udf.row.TableSchema;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableSchema;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Text that the server cannot send as UTF-8: any other bytes in a SQL_ASCII database, which stores
  * what it is given, or a byte with no character in an encoding such as WIN1252. The server's error
@@ -48,7 +50,9 @@ record UnreadableText(PostgresSource source, SQLException failure) {
     }
   }
 
-  /** Names a row that passes the filter and has such text in one of the columns, if there is one. */
+  /**
+   * Names a row that passes the filter and has such text in one of the columns, if there is one.
+   */
   Optional<String> findIn(TableSchema table, List<Column> columns, @Nullable RowFilter filter)
       throws SQLException {
     List<String> key = table.key().isEmpty() ? List.of("ctid") : table.key();
@@ -67,10 +71,18 @@ record UnreadableText(PostgresSource source, SQLException failure) {
       return Sql.first(
           connection,
           "SELECT %1$s, left(concat_ws(', ', %2$s), 200) FROM %3$s WHERE %1$s IS NOT NULL AND (%4$s) LIMIT 1"
-              .formatted(firstBadColumn, shown, source.qualify(table.name()), filter == null ? "true" : filter.sql()),
+              .formatted(
+                  firstBadColumn,
+                  shown,
+                  source.qualify(table.name()),
+                  filter == null ? "true" : filter.sql()),
           row ->
               "%s: the column \"%s\" of the row with %s = %s holds bytes that the source cannot send as UTF-8"
-                  .formatted(table.name(), columns.get(row.getInt(1)).name(), String.join(", ", key), row.getString(2)));
+                  .formatted(
+                      table.name(),
+                      columns.get(row.getInt(1)).name(),
+                      String.join(", ", key),
+                      row.getString(2)));
     } catch (SQLException e) {
       if (Failures.mayPass(e)) {
         throw e;

@@ -154,7 +154,9 @@ final class WalDecoder {
     BitSet absent = new BitSet();
     List<ReplicationMessage.Column> oldTuple = message.getOldTupleList();
     Row before =
-        oldTuple == null ? null : new Row(cells(relation, relation.oldColumns(), oldTuple, absent, buffer));
+        oldTuple == null
+            ? null
+            : new Row(cells(relation, relation.oldColumns(), oldTuple, absent, buffer));
     boolean beforeKnown = buffer.get(TUPLE_KIND_AT) == 'O' && absent.isEmpty();
 
     if (message.getOperation() == ReplicationMessage.Operation.DELETE) {
@@ -172,8 +174,7 @@ final class WalDecoder {
         }
       }
     }
-    boolean stillThere =
-        absent.isEmpty() || unchanged.fill(relation.table(), cells, absent, transaction);
+    boolean stillThere = absent.isEmpty() || unchanged.fill(relation, cells, absent, transaction);
 
     Row after = new Row(cells);
     if (before == null && message.getOperation() == ReplicationMessage.Operation.UPDATE) {
@@ -188,7 +189,9 @@ final class WalDecoder {
       Relation relation,
       List<Integer> places,
       List<ReplicationMessage.Column> tuple,
-      BitSet absent, ByteBuffer message) throws SQLException {
+      BitSet absent,
+      ByteBuffer message)
+      throws SQLException {
     List<Column> columns = relation.table().schema().columns();
     byte[][] cells = new byte[columns.size()][];
     for (int i = 0; i < tuple.size(); i++) {
@@ -197,7 +200,7 @@ final class WalDecoder {
       if (place >= 0 && value instanceof UnchangedToastedReplicationMessageColumn) {
         absent.set(place);
       } else if (place >= 0 && value.getValue(null, true) instanceof String text) {
- UnreadableText.requireIntact(text, message);
+        UnreadableText.requireIntact(text, message);
         cells[place] =
             columns.get(place).type().kind() == Kind.BINARY
                 ? HexFormat.of().parseHex(text, "\\x".length(), text.length())

@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.postgres;
 
-import dev.sievesync.udf.problem.CannotContinueException;
-import dev.sievesync.job.engine.LoggedTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sievesync.job.engine.Failures;
@@ -9,7 +7,9 @@ import dev.sievesync.job.engine.LogEvent;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.engine.LogScope;
+import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
@@ -99,7 +99,8 @@ final class WalReader implements LogReader {
       }
     }
     return new CannotContinueException(
-        found.map(row -> row + ". Mend the row, run")
+        found
+                .map(row -> row + ". Mend the row, run")
                 .orElse("source: a row had bytes that the source cannot send as UTF-8. Run")
             + " `sievesync drop`, then run the job with `existing: replace`.");
   }
@@ -192,7 +193,7 @@ final class WalReader implements LogReader {
     Properties properties = new Properties();
     options.forEach((key, value) -> properties.setProperty("database." + key, value));
     properties.setProperty("database.allowEncodingChanges", "true");
- properties.setProperty("truncate.handling.mode", "include");
+    properties.setProperty("truncate.handling.mode", "include");
     factory.debeziumProperties(properties);
     return factory.create(0).getDbzConnectorConfig();
   }

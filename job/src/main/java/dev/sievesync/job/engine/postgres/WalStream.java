@@ -59,7 +59,8 @@ final class WalStream implements AutoCloseable {
     // left out, and never gets past it.
     Sql.execute(
         connection,
-        "SELECT set_config('client_encoding', 'SQL_ASCII', false) WHERE getdatabaseencoding() = 'SQL_ASCII'");
+        "SELECT set_config('client_encoding', 'SQL_ASCII', false) WHERE getdatabaseencoding() ="
+            + " 'SQL_ASCII'");
     // The driver would swallow a timeout inside a message, and then read on from its middle.
     Sql.patient(connection);
     long millis = limit.toMillis() / 4;

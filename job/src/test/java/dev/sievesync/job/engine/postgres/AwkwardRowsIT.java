@@ -1,15 +1,15 @@
 package dev.sievesync.job.engine.postgres;
 
-import java.sql.Connection;
-import dev.sievesync.job.engine.Sql;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.OnlyOn;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Stories;
+import java.sql.Connection;
 import java.util.Random;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -79,7 +79,8 @@ class AwkwardRowsIT {
         scenario.sync();
         assertThat(destination.rows("SELECT * FROM t ORDER BY id"))
             .hasSize(3)
-            .isEqualTo(Sql.strings(legacy, "SELECT id || '|' || name FROM t WHERE id < 100 ORDER BY id"));
+            .isEqualTo(
+                Sql.strings(legacy, "SELECT id || '|' || name FROM t WHERE id < 100 ORDER BY id"));
       }
     }
 
@@ -94,7 +95,8 @@ class AwkwardRowsIT {
 
     private Connection databaseIn(String encoding) throws Exception {
       source.execute(
-          "CREATE DATABASE %s TEMPLATE template0 ENCODING '%s'".formatted(source.namespace, encoding));
+          "CREATE DATABASE %s TEMPLATE template0 ENCODING '%s'"
+              .formatted(source.namespace, encoding));
       scenario.objects(
           """
           [{DBName: %s, SchemaName: public, NewSchemaName: %s, TableIncludes: [

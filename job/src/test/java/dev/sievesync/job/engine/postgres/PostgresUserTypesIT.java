@@ -1,10 +1,10 @@
 package dev.sievesync.job.engine.postgres;
 
-import dev.sievesync.job.testing.ServerVersion;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Stories;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -145,8 +145,8 @@ class PostgresUserTypesIT extends Stories {
         "TableIncludes: [{TableName: t, FilterCondition: \"twice > 4\", ColumnExcludes:"
             + " [{ColumnName: large}]}, {TableName: u}]");
     if (!ServerVersion.POSTGRES_18_OR_LATER.isUnderTest()) {
-source.execute(scenario.command("validate").refused("REPLICA IDENTITY FULL").remedies());
-}
+      source.execute(scenario.command("validate").refused("REPLICA IDENTITY FULL").remedies());
+    }
     scenario.sync();
     source.execute(
         "INSERT INTO t SELECT n, n, '{\"a?\": 1}', (SELECT string_agg(md5(g::text || n), '') FROM"

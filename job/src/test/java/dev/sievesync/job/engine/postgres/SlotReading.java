@@ -14,6 +14,7 @@ import java.util.concurrent.FutureTask;
 /** A slot's reader on a thread of its own, with the positions that it has given. */
 final class SlotReading implements LogReader.Listener, AutoCloseable {
   final List<LogPosition> positions = new CopyOnWriteArrayList<>();
+  final List<LogEvent.RowChange> changes = new CopyOnWriteArrayList<>();
   final List<TableName> abandoned = new CopyOnWriteArrayList<>();
 
   /** For each change, the position that a checkpoint would hold just after it. */
@@ -41,8 +42,9 @@ final class SlotReading implements LogReader.Listener, AutoCloseable {
   public void accept(LogEvent event) {
     if (event instanceof LogEvent.Boundary boundary) {
       positions.add(boundary.position());
-    } else if (event instanceof LogEvent.RowChange) {
+    } else if (event instanceof LogEvent.RowChange change) {
       atChanges.add(last());
+      changes.add(change);
     }
   }
 
