@@ -282,7 +282,13 @@ final class SourceSurvey implements AutoCloseable {
 
   private void check(String catalog, ChangeLog log, ChangeLog.Stage stage) {
     problems.check(
-        () -> sessions.run(catalog, connection -> log.check(connection, stage, problems)));
+        () ->
+            sessions.run(
+                catalog,
+                connection -> {
+                  log.check(connection, stage, problems);
+                  notes.addAll(log.notes(connection));
+                }));
   }
 
   interface CatalogQuery<T> {

@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine.mysql;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.udf.problem.Problems;
@@ -8,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
@@ -62,10 +65,24 @@ final class BinlogBacklog {
   }
 
   private void checkStatement(BinlogStatement statement) {
+    boolean mayHitAnyNonAscii =
+        statement.tokens().word(0).matches("ALTER|TRUNCATE|DROP|RENAME")
+            && statement.tokens().hasGarbledName();
     for (LoggedTable table : tables) {
       TableName name = table.schema().name();
       statement
           .effectOn(new TableName("", fold.apply(name.namespace()), fold.apply(name.name())))
+          .or(
+              () ->
+                  Optional.of(
+                          "a table whose name the binlog's listing cannot spell was altered, which"
+                              + " may be this one")
+                      .filter(
+                          unused ->
+                              mayHitAnyNonAscii
+                                  && !US_ASCII
+                                      .newEncoder()
+                                      .canEncode(name.namespace() + name.name())))
           .ifPresent(
               effect ->
                   problems.add(

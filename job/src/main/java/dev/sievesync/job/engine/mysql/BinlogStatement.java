@@ -1,14 +1,10 @@
 package dev.sievesync.job.engine.mysql;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
-import dev.sievesync.job.engine.mysql.StatementTokens.Token;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -23,20 +19,6 @@ final class BinlogStatement {
   static final String LOGGED_AS_STATEMENT =
       "a change was logged as a statement, by a session whose binlog_format is not ROW";
 
-  /** MariaDB's ANALYZE runs the statement that follows it. */
-  private static final Pattern DML =
-      Pattern.compile("(ANALYZE (FORMAT = \\S+ )?)?(INSERT|REPLACE|UPDATE|DELETE|LOAD|WITH) .*");
-
-  /** These are logged only if a stored function that they call has written. */
-  private static final Pattern CALL = Pattern.compile("(SELECT|DO|CALL|VALUES|\\() .*");
-
-  private static final Pattern CREATE_TABLE =
-      Pattern.compile("CREATE (OR REPLACE )?(TEMPORARY )?TABLE .*");
-  private static final Pattern INTO_ONE_TABLE =
-      Pattern.compile("((INSERT|REPLACE)( IGNORE)? INTO|DELETE FROM|UPDATE) ");
-  private static final Pattern REDEFINITION =
-      Pattern.compile("(DROP (?!TEMPORARY|INDEX|USER|ROLE)|RENAME TABLE|CREATE OR REPLACE).*");
-
   private static final Pattern HARMLESS_ALTERATION =
       Pattern.compile(
           "(?s)(ADD (CONSTRAINT ((?!PRIMARY )\\S+"
@@ -48,13 +30,10 @@ final class BinlogStatement {
       Pattern.compile("(^| )(CASCADE|SET NULL|PARTITION|CONVERT)( |$)");
 
   private static final Pattern LISTED = Pattern.compile("(?s)(?:use `((?:[^`]|``)*+)`; )?(.*)");
-  private static final int HEAD_WORDS = 6;
 
   private final String database;
-  private final List<Token> tokens;
-
-  /** The first words, which say what kind of statement it is. */
-  private final String head;
+  private final StatementTokens tokens;
+  private final StatementKind kind;
 
   BinlogStatement(String database, String sql) {
     this(database, sql, 0);
@@ -62,11 +41,8 @@ final class BinlogStatement {
 
   BinlogStatement(String database, String sql, long sqlMode) {
     this.database = database;
-    List<Token> all = StatementTokens.of(sql, sqlMode);
-    List<String> words = all.stream().map(Token::word).toList();
-    boolean prefixed = words.size() > 2 && words.subList(0, 2).equals(List.of("SET", "STATEMENT"));
-    this.tokens = all.subList(prefixed ? words.indexOf("FOR") + 1 : 0, all.size());
-    this.head = words(0, HEAD_WORDS);
+    this.tokens = new StatementTokens(sql, sqlMode);
+    this.kind = new StatementKind(database, tokens);
   }
 
   /** The statement of an event that SHOW BINLOG EVENTS lists, if the event has one. */
@@ -79,10 +55,19 @@ final class BinlogStatement {
     return Optional.of(new BinlogStatement(fold.apply(database), fold.apply(query.group(2))));
   }
 
+  StatementKind kind() {
+    return kind;
+  }
+
+  StatementTokens tokens() {
+    return tokens;
+  }
+
   /** What the statement did to the table, unless that is nothing that a copy of it would notice. */
   Optional<String> effectOn(TableName table) {
-    String verb = word(0);
-    if (DML.matcher(head).matches()) {
+    String verb = tokens.word(0);
+    String head = tokens.head();
+    if (kind.isDml()) {
       return onlyIf(mentions(table), LOGGED_AS_STATEMENT);
     }
     if (dropsPrimaryIndex() && mentions(table)) {
@@ -90,7 +75,9 @@ final class BinlogStatement {
     }
     if (head.matches("(DROP|CREATE OR REPLACE) (DATABASE|SCHEMA)\\b.*")) {
       return onlyIf(
-          tokens.stream().anyMatch(token -> token.text().equals(table.namespace())),
+          IntStream.range(0, tokens.size())
+              .mapToObj(tokens::text)
+              .anyMatch(table.namespace()::equals),
           "its database was dropped at the source");
     }
     if (verb.equals("TRUNCATE")) {
@@ -103,66 +90,13 @@ final class BinlogStatement {
     if (head.matches("ALTER (ONLINE )?(IGNORE )?TABLE\\b.*")) {
       int name = afterTableKeyword();
       // EXCHANGE PARTITION and CONVERT TABLE move the rows of a second table.
-      boolean second = hasWord("EXCHANGE|CONVERT") && mentions(table);
+      boolean second = tokens.hasWord("EXCHANGE|CONVERT") && mentions(table);
       boolean harmful =
-          words(0, name).contains("IGNORE")
-              || !isHarmless(name + (word(name + 1).equals(".") ? 3 : 1));
+          tokens.words(0, name).contains("IGNORE")
+              || !isHarmless(name + (tokens.word(name + 1).equals(".") ? 3 : 1));
       return onlyIf(second || (names(name, table) && harmful), PlanOutdatedException.ALTERED);
     }
     return Optional.empty();
-  }
-
-  /** Whether it is a write that can have changed tables that it does not name. */
-  boolean mayWriteIndirectly() {
-    if (CREATE_TABLE.matcher(head).matches()) {
-      // Under binlog_format=ROW, the query that fills a new table is not logged.
-      return hasWord("SELECT")
-          || IntStream.range(0, tokens.size())
-              .anyMatch(i -> words(i, i + 2).matches("VALUES ROW|AS VALUES|AS TABLE"));
-    }
-    return (DML.matcher(head).matches() && !isPlainSystemWrite()) || CALL.matcher(head).matches();
-  }
-
-  /**
-   * Managed servers log their heartbeats as statements. A table of the database {@code mysql} can
-   * have no trigger, so a write to it that calls nothing reaches nothing else.
-   */
-  private boolean isPlainSystemWrite() {
-    Matcher verb = INTO_ONE_TABLE.matcher(head);
-    if (!verb.lookingAt() || hasWord("SELECT|TABLE")) {
-      return false;
-    }
-    int name = verb.group().split(" ").length;
-    boolean qualified = word(name + 1).equals(".");
-    int after = name + (qualified ? 3 : 1);
-    return (qualified ? text(name) : database).equals("mysql")
-        && word(after).matches("\\(|VALUES?|SET|WHERE|")
-        && IntStream.range(after + 1, tokens.size())
-            .noneMatch(
-                i ->
-                    word(i).equals("(")
-                        && (word(i - 2).equals(".")
-                            || !word(i - 1).matches("VALUES?|IN|NOW|[,=(]")));
-  }
-
-  boolean isDdl() {
-    return word(0).matches("CREATE|ALTER|DROP|RENAME");
-  }
-
-  /** Whether it may have taken away or replaced one of the tables, views or routines it names. */
-  boolean redefines() {
-    return REDEFINITION.matcher(head).matches()
-        || (word(0).equals("ALTER") && hasWord("VIEW|RENAME"));
-  }
-
-  /** Whether it may have taken away a trigger or the like from an object that it does not name. */
-  boolean redefinesUnnamed() {
-    return redefines() && hasWord("TRIGGER|DATABASE|SCHEMA");
-  }
-
-  /** See {@link StatementTokens#names}. */
-  Set<String> names() {
-    return StatementTokens.names(tokens);
   }
 
   /** The primary key is an index named PRIMARY, and can be dropped as one. */
@@ -170,9 +104,11 @@ final class BinlogStatement {
     return IntStream.range(0, tokens.size())
         .anyMatch(
             i ->
-                word(i).equals("DROP")
-                    && word(i + 1).matches("INDEX|KEY")
-                    && text(word(i + 2).equals("IF") ? i + 4 : i + 2).equalsIgnoreCase("PRIMARY"));
+                tokens.word(i).equals("DROP")
+                    && tokens.word(i + 1).matches("INDEX|KEY")
+                    && tokens
+                        .text(tokens.word(i + 2).equals("IF") ? i + 4 : i + 2)
+                        .equalsIgnoreCase("PRIMARY"));
   }
 
   /** Whether it may have dropped one of the table's indexes. */
@@ -181,17 +117,17 @@ final class BinlogStatement {
         IntStream.range(0, tokens.size())
             .anyMatch(
                 i ->
-                    (word(i) + " " + word(i + 1)).matches("DROP (INDEX|KEY)")
-                        || (word(i).equals("REPLACE") && word(0).equals("CREATE")));
-    return drops && mentions(table) && hasWord("INDEX|KEY");
+                    (tokens.word(i) + " " + tokens.word(i + 1)).matches("DROP (INDEX|KEY)")
+                        || (tokens.word(i).equals("REPLACE") && tokens.word(0).equals("CREATE")));
+    return drops && mentions(table) && tokens.hasWord("INDEX|KEY");
   }
 
   private int afterTableKeyword() {
     int at = 0;
-    while (!word(at).equals("TABLE") && at < tokens.size()) {
+    while (!tokens.word(at).equals("TABLE") && at < tokens.size()) {
       at++;
     }
-    return word(at + 1).equals("IF") ? at + 3 : at + 1;
+    return tokens.word(at + 1).equals("IF") ? at + 3 : at + 1;
   }
 
   /** Whether every comma-separated alteration from {@code start} on leaves rows and columns be. */
@@ -199,7 +135,7 @@ final class BinlogStatement {
     StringJoiner clause = new StringJoiner(" ");
     int depth = 0;
     for (int i = start; i <= tokens.size(); i++) {
-      String word = word(i);
+      String word = tokens.word(i);
       depth += word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
       if (i < tokens.size() && (depth > 0 || !word.equals(","))) {
         clause.add(word);
@@ -215,30 +151,14 @@ final class BinlogStatement {
 
   private boolean mentions(TableName table) {
     return IntStream.range(0, tokens.size())
-        .anyMatch(i -> !word(i - 1).equals(".") && names(i, table));
+        .anyMatch(i -> !tokens.word(i - 1).equals(".") && names(i, table));
   }
 
   /** The caller folds case where the server does. */
   private boolean names(int at, TableName table) {
-    boolean qualified = word(at + 1).equals(".");
-    return table.namespace().equals(qualified ? text(at) : database)
-        && table.name().equals(text(qualified ? at + 2 : at));
-  }
-
-  private boolean hasWord(String pattern) {
-    return tokens.stream().map(Token::word).anyMatch(Pattern.compile(pattern).asMatchPredicate());
-  }
-
-  private String words(int from, int to) {
-    return IntStream.range(from, to).mapToObj(this::word).collect(joining(" "));
-  }
-
-  private String word(int at) {
-    return at >= 0 && at < tokens.size() ? tokens.get(at).word() : "";
-  }
-
-  private String text(int at) {
-    return at < tokens.size() ? tokens.get(at).text() : "";
+    boolean qualified = tokens.word(at + 1).equals(".");
+    return table.namespace().equals(qualified ? tokens.text(at) : database)
+        && table.name().equals(tokens.text(qualified ? at + 2 : at));
   }
 
   private static Optional<String> onlyIf(boolean hit, String effect) {

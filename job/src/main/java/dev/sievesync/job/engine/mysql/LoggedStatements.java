@@ -58,10 +58,10 @@ final class LoggedStatements {
       BinlogStatement statement =
           new BinlogStatement(fold.apply(event.database()), fold.apply(sql), event.sqlMode());
       abandonNamed(statement);
-      if (statement.mayWriteIndirectly()) {
+      if (statement.kind().mayWriteIndirectly()) {
         abandonReached(statement, event, position);
       }
-      sawDdl |= statement.isDdl();
+      sawDdl |= statement.kind().isDdl();
     }
   }
 

@@ -70,18 +70,14 @@ final class StatementReach {
     }
     namesInDefinition
         .computeIfAbsent(name, unused -> new HashSet<>())
-        .addAll(StatementTokens.names(definition));
+        .addAll(StatementTokens.namesIn(definition));
   }
 
   /** The catalog shows today's definitions, which a statement after the write may have changed. */
   private void later(BinlogStatement statement) {
-    if (statement.redefines()) {
-      Set<String> names = statement.names();
-      unknown.addAll(names);
-      // The listing garbles names that a session wrote in another character set.
-      allUnknown |=
-          statement.redefinesUnnamed()
-              || names.stream().anyMatch(name -> name.contains("\uFFFD") || name.contains("?"));
+    if (statement.kind().redefines()) {
+      unknown.addAll(statement.tokens().names());
+      allUnknown |= statement.kind().redefinesUnnamed() || statement.tokens().hasGarbledName();
     }
   }
 
@@ -93,7 +89,7 @@ final class StatementReach {
   /** In lower case, the names that the write leads to indirectly. Empty if they cannot be told. */
   Optional<Set<String>> of(BinlogStatement write) {
     Set<String> reached = new HashSet<>();
-    Deque<String> open = new ArrayDeque<>(write.names());
+    Deque<String> open = new ArrayDeque<>(write.tokens().names());
     while (!open.isEmpty()) {
       String name = open.pop();
       if (allUnknown || unknown.contains(name)) {

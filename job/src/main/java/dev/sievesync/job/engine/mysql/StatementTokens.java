@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -31,11 +33,21 @@ final class StatementTokens {
   private static final Pattern UNESCAPED = Pattern.compile(TOKEN.formatted("[^']*+", PLAIN_NAME));
 
   /** A name in quotes has {@code ?} as its {@code word}, so it is never taken for a keyword. */
-  record Token(String text, String word) {}
+  private record Token(String text, String word) {}
 
-  private StatementTokens() {}
+  private static final int HEAD_WORDS = 6;
 
-  static List<Token> of(String sql, long sqlMode) {
+  private final List<Token> tokens;
+
+  /** Leaves off MariaDB's {@code SET STATEMENT ... FOR}. */
+  StatementTokens(String sql, long sqlMode) {
+    List<Token> all = cut(sql, sqlMode);
+    List<String> words = all.stream().map(Token::word).toList();
+    boolean prefixed = words.size() > 2 && words.subList(0, 2).equals(List.of("SET", "STATEMENT"));
+    this.tokens = all.subList(prefixed ? words.indexOf("FOR") + 1 : 0, all.size());
+  }
+
+  private static List<Token> cut(String sql, long sqlMode) {
     Pattern pattern =
         (sqlMode & NO_BACKSLASH_ESCAPES) != 0
             ? UNESCAPED
@@ -54,8 +66,39 @@ final class StatementTokens {
     return all;
   }
 
+  int size() {
+    return tokens.size();
+  }
+
+  /** The first words, which say what kind of statement it is. */
+  String head() {
+    return words(0, HEAD_WORDS);
+  }
+
+  boolean hasWord(String pattern) {
+    return tokens.stream().map(Token::word).anyMatch(Pattern.compile(pattern).asMatchPredicate());
+  }
+
+  String words(int from, int to) {
+    return IntStream.range(from, to).mapToObj(this::word).collect(joining(" "));
+  }
+
+  /** In upper case. Like {@link #text}, it is empty past the end. */
+  String word(int at) {
+    return at >= 0 && at < tokens.size() ? tokens.get(at).word() : "";
+  }
+
+  String text(int at) {
+    return at < tokens.size() ? tokens.get(at).text() : "";
+  }
+
+  /** SHOW BINLOG EVENTS garbles the names that a session wrote in another character set. */
+  boolean hasGarbledName() {
+    return names().stream().anyMatch(name -> name.contains("\uFFFD") || name.contains("?"));
+  }
+
   /** In lower case, every token that may be the name of a table, view or routine. */
-  static Set<String> names(List<Token> tokens) {
+  Set<String> names() {
     return IntStream.range(0, tokens.size())
         .filter(i -> i + 1 == tokens.size() || !tokens.get(i + 1).word().equals("."))
         .mapToObj(tokens::get)
@@ -65,9 +108,9 @@ final class StatementTokens {
   }
 
   /** The same for text whose {@code sql_mode} is not known. */
-  static Set<String> names(String sql) {
+  static Set<String> namesIn(String sql) {
     return Stream.of(0L, ANSI_QUOTES, NO_BACKSLASH_ESCAPES)
-        .flatMap(mode -> names(of(sql, mode)).stream())
+        .flatMap(mode -> new StatementTokens(sql, mode).names().stream())
         .collect(Collectors.toSet());
   }
 }

@@ -57,7 +57,7 @@ class BinlogStatementTest {
       })
   void otherStatementsAreLeftAlone(String sql) {
     assertThat(new BinlogStatement("shop", sql).effectOn(TABLE)).isEmpty();
-    assertThat(new BinlogStatement("shop", sql).mayWriteIndirectly()).isFalse();
+    assertThat(new BinlogStatement("shop", sql).kind().mayWriteIndirectly()).isFalse();
   }
 
   @ParameterizedTest
@@ -75,6 +75,6 @@ class BinlogStatementTest {
           true  | INSERT INTO beat VALUES (1)
           """)
   void onlyAPlainWriteToASystemTableIsSureToReachNothingElse(boolean reaches, String sql) {
-    assertThat(new BinlogStatement("shop", sql).mayWriteIndirectly()).isEqualTo(reaches);
+    assertThat(new BinlogStatement("shop", sql).kind().mayWriteIndirectly()).isEqualTo(reaches);
   }
 }

@@ -49,7 +49,8 @@ class BusySourceIT {
 
   @BeforeAll
   static void startServer() throws Exception {
-    server = Servers.startMySql();
+    // From 9.6 on the server logs the rows that cascades change, unless InnoDB runs them as before.
+    server = Servers.startMySql("--loose-innodb-native-foreign-keys=ON");
   }
 
   @AfterAll

@@ -3,74 +3,57 @@ package dev.sievesync.job.engine.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
 import dev.sievesync.job.testing.AlsoOnNewest;
-import dev.sievesync.job.testing.OwnServer;
-import dev.sievesync.job.testing.Scenario;
+import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Servers;
-import dev.sievesync.job.testing.Side;
+import dev.sievesync.job.testing.Stories;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A server's global settings neither break nor change what the job's sessions do. */
 @AlsoOnNewest
-class GlobalSettingsIT {
+class GlobalSettingsIT extends Stories {
   private static final boolean MARIADB = ServerVersion.MARIADB.isUnderTest();
-  private static ThrowawayServer server;
 
-  private final List<String> changed = new ArrayList<>();
-  private Scenario scenario;
-  private Side source;
-  private Side destination;
+  private final Map<String, String> before = new HashMap<>();
 
-  @BeforeAll
-  static void startServer() throws Exception {
-    server = Servers.startMySql("--local-infile=ON");
-  }
-
-  @AfterAll
-  static void stopServer() throws Exception {
-    server.close();
+  GlobalSettingsIT() {
+    super(new MySqlTestEngine(), new MySqlTestEngine());
   }
 
   /** The test's own two sessions are older than the settings, so they stay as they were. */
   @BeforeEach
-  void logInWithoutAdministratorsRights(@TempDir Path folder) throws Exception {
-    scenario = new Scenario(OwnServer.mySql(server), OwnServer.mySql(server), folder);
-    source = scenario.source;
-    destination = scenario.destination;
+  void logInWithoutAdministratorsRights() {
     source.execute(
         "CREATE USER %s IDENTIFIED BY 'plain'".formatted(source.namespace),
         "GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, INDEX, CREATE TEMPORARY TABLES,"
-            + " REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO "
+            + " REPLICATION SLAVE, REPLICATION CLIENT"
+            + (MARIADB ? "" : ", XA_RECOVER_ADMIN")
+            + " ON *.* TO "
             + source.namespace);
     scenario.sourceLogin(source.url(), source.namespace, "plain");
     scenario.destinationLogin(destination.url(), source.namespace, "plain");
   }
 
   @AfterEach
-  void restore() throws Exception {
-    changed.forEach(name -> source.execute("SET GLOBAL " + name + " = DEFAULT"));
-    scenario.close();
+  void restore() {
+    before.forEach((name, value) -> source.execute("SET GLOBAL " + name + " = " + value));
   }
 
   @Test
@@ -108,6 +91,7 @@ class GlobalSettingsIT {
     setGlobal(
         MARIADB ? "max_statement_time = 0.5" : "max_execution_time = 500",
         "wait_timeout = 1",
+        "local_infile = ON",
         "max_error_count = 0");
     MySqlDestination database =
         new MySqlDestination(new Endpoint("destination", source.url(), source.namespace, "plain"));
@@ -180,7 +164,8 @@ class GlobalSettingsIT {
   /** No server here spells it so any more, so the column is described by hand. */
   @Test
   void aCollationThatAnOlderSourceSpellsAsUtf8IsKept() throws Exception {
-    MySqlDestination database = new MySqlDestination(Servers.endpoint("destination", server, ""));
+    MySqlDestination database =
+        new MySqlDestination(Servers.endpoint("destination", source.server, ""));
     ColumnType old =
         ColumnType.of(Kind.TEXT, "varchar", "varchar(9)")
             .sized(9, 0)
@@ -202,7 +187,9 @@ class GlobalSettingsIT {
 
   private void setGlobal(String... assignments) {
     for (String assignment : assignments) {
-      changed.add(assignment.substring(0, assignment.indexOf(' ')));
+      String name = assignment.substring(0, assignment.indexOf(' '));
+      String value = source.rows("SELECT concat(@@GLOBAL." + name + ")").get(0);
+      before.putIfAbsent(name, value.matches("[\\d.]+") ? value : "'" + value + "'");
       source.execute("SET GLOBAL " + assignment);
     }
   }

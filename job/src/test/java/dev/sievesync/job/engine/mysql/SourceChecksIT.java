@@ -85,6 +85,10 @@ class SourceChecksIT {
 
   @Test
   void aShortRetentionIsToldAndNoneAtAllIsRefused() throws Exception {
+    source.execute("SET GLOBAL binlog_expire_logs_seconds = 5400");
+    source.execute(scenario.command("validate").succeeded("kept for 1 hour 30 minutes").remedies());
+    assertThat(scenario.command("validate").succeeded().output()).doesNotContain("kept for");
+
     // The table and the procedure that RDS adds.
     source.execute(
         "CREATE TABLE mysql.rds_configuration (name varchar(100) PRIMARY KEY, value varchar(100))",

@@ -2,6 +2,7 @@ package dev.sievesync.job.engine.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
@@ -16,13 +17,13 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** What the binlog holds only as a statement is never missed, however the session wrote it. */
-@AlsoOnNewest
 class StatementEventsIT extends Stories {
   StatementEventsIT() {
     super(new MySqlTestEngine(), new MySqlTestEngine());
   }
 
   @Test
+  @AlsoOnNewest
   void aStatementIsReadAsItsSessionWroteIt() throws Exception {
     // The second byte of 乣 in GBK is a backtick, and that of 表 in Shift JIS a backslash.
     List<String> tables = List.of("café", "订单", "乣", "表", "slashed", "quoted");
@@ -47,6 +48,21 @@ class StatementEventsIT extends Stories {
   }
 
   @Test
+  @AlsoOnNewest
+  void anAlterationAfterStartFromIsRefusedInAnyCharacterSet() throws Exception {
+    create(List.of("café"));
+    LogPosition start = Binlog.end(source.connect());
+    scenario.wholeJob(
+        "mode: incremental", "startFrom: \"%s:%d\"".formatted(start.file(), start.offset()));
+    scenario.command("validate").succeeded();
+
+    executeIn("ISO-8859-1", "ALTER TABLE café DROP n, ADD n int DEFAULT 5");
+
+    scenario.command("validate").refused("after startFrom");
+  }
+
+  @Test
+  @AlsoOnNewest
   void aWriteIsFollowedThroughViewsTriggersAndFunctionsAndNoFurther() throws Exception {
     List<String> tables =
         List.of("viewed", "triggered", "called", "selected", "filled", "common", "untouched");
@@ -85,6 +101,7 @@ class StatementEventsIT extends Stories {
   }
 
   @Test
+  @AlsoOnNewest
   void aTriggerThatIsGoneOrHiddenFromTheUserStillCounts() throws Exception {
     create(List.of("t"));
     String trigger =
