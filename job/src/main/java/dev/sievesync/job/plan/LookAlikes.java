@@ -178,7 +178,7 @@ final class LookAlikes {
     }
     boolean looksAlike =
         followedColumns == null
-            ? Resemblance.isRenamed(table, original) || isLike(columns(selection), original)
+            ? Resemblance.isRenamed(table, original) || isLike(table, original)
             : hasTakenItsPlace(table, followedColumns, original);
     return looksAlike && !keepsBackAsMuch(restriction(selection), original);
   }
@@ -186,8 +186,11 @@ final class LookAlikes {
   /** Whether another table now has the name of one that the job follows, which ALTER is not. */
   private boolean hasTakenItsPlace(
       TableSchema table, List<String> followedColumns, Restriction original) {
-    // Loading an excluded table and swapping it in is a common way to refresh one.
-    if (Resemblance.isRenamed(table, original) && !original.excluded()) {
+    if (original.excluded()) {
+      // Filling an excluded table and swapping it in is the usual way to reload or alter a table.
+      return false;
+    }
+    if (Resemblance.isRenamed(table, original)) {
       return true;
     }
     if (unchanged.contains(table.name())) {
@@ -197,13 +200,17 @@ final class LookAlikes {
     boolean mayBeAltered =
         columns.containsAll(followedColumns) || followedColumns.containsAll(columns);
     return (!mayBeAltered || hasJustVanished(original))
-        && isLike(columns, original)
+        && isLike(table, original)
         && !Resemblance.isCopy(followedColumns, original)
         && !Resemblance.isClose(followedColumns, columns);
   }
 
-  private boolean isLike(List<String> columns, Restriction original) {
-    return Resemblance.isCopy(columns, original)
+  private boolean isLike(TableSchema table, Restriction original) {
+    List<String> columns = Resemblance.folded(table.columnNames());
+    // A lone id says nothing about where its rows came from.
+    boolean isTelling =
+        !columns.equals(List.of("id")) || table.name().name().contains(original.table().name());
+    return (isTelling && Resemblance.isCopy(columns, original))
         || (hasJustVanished(original) && Resemblance.mayBeRenamedAndAltered(columns, original));
   }
 

@@ -16,22 +16,25 @@ class MySqlLookAlikesIT extends LookAlikeStories {
   @Test
   void aRunningJobHoldsABackupAndTakesANewShard() throws Exception {
     String shards = "{TableName: 'shard_.*', FilterCondition: \"region = 'us'\"}";
-    source.execute("CREATE TABLE shard_1 LIKE users");
-    job("{TableName: users, %s}, %s".formatted(RESTRICTED, shards), "");
+    source.execute("CREATE TABLE shard_1 LIKE users", "CREATE TABLE marks (id int PRIMARY KEY)");
+    job("{TableName: users, %s}, %s".formatted(RESTRICTED, shards), "{TableName: marks}");
     try (JobProcess job = JobProcess.run(scenario)) {
       job.awaitFollowing();
       source.execute(
           "CREATE TABLE users_bak LIKE users",
           "INSERT INTO users_bak SELECT * FROM users",
           "CREATE TABLE _vault_gho LIKE vault",
+          "CREATE TABLE tags (id int PRIMARY KEY)",
+          "CREATE TABLE marks_bak LIKE marks",
           "CREATE TABLE shard_2 LIKE users",
           "INSERT INTO shard_2 SELECT * FROM users");
       job.await(() -> job.output().contains("users_bak is held"));
       scenario.awaitSame("SELECT * FROM shard_2 WHERE region = 'us'", "SELECT * FROM shard_2");
-      assertThat(held()).containsExactly("users_bak");
-      assertThat(destinationTables()).containsExactly("orders", "shard_1", "shard_2", "users");
+      assertThat(held()).containsExactly("marks_bak", "users_bak");
+      assertThat(destinationTables())
+          .containsExactly("orders", "shard_1", "shard_2", "tags", "users");
 
-      source.execute("DROP TABLE users_bak");
+      source.execute("DROP TABLE users_bak, marks_bak");
       Patience.await().untilAsserted(() -> assertThat(held()).isEmpty());
     }
   }

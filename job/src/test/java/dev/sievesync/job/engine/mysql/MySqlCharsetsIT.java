@@ -14,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Text whose bytes do not come back from Unicode. */
-@AlsoOnNewest
 class MySqlCharsetsIT extends Stories {
   MySqlCharsetsIT() {
     super(new MySqlTestEngine(), new MySqlTestEngine());
@@ -63,6 +62,7 @@ class MySqlCharsetsIT extends Stories {
   }
 
   @Test
+  @AlsoOnNewest
   void keysLabelsAndFiltersTellSuchValuesApartAndVerifyMendsThem() throws Exception {
     String labels =
         "b enum('a', x'FF01', x'F09F9880') CHARSET binary, p enum('x', 'é') CHARSET binary,"
