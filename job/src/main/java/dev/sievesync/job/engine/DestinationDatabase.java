@@ -76,6 +76,11 @@ public interface DestinationDatabase extends Database {
     return new TableChanges(this, designer, table);
   }
 
+  /** The statements that let every user read a table, where its owner can do so. */
+  default List<String> openToAll(TableName table) {
+    return List.of();
+  }
+
   BulkWriter bulk(Connection connection);
 
   /** Does nothing if the table exists. */

@@ -54,6 +54,9 @@ public final class Failures {
   /** MySQL gives a foreign key's refusals the state of a repeated value. */
   private static final Set<Integer> FOREIGN_KEY_CODES = Set.of(1216, 1217, 1451, 1452);
 
+  /** MySQL's numbers for a database and a table that are closed to the user. */
+  private static final Set<Integer> DENIED_CODES = Set.of(1044, 1142);
+
   private Failures() {}
 
   public static boolean mayPass(Throwable failure) {
@@ -109,6 +112,11 @@ public final class Failures {
     return UNFIT_VALUE_CODES.contains(failure.getErrorCode())
         || (hasState(failure, UNFIT_VALUE_STATES)
             && !FOREIGN_KEY_CODES.contains(failure.getErrorCode()));
+  }
+
+  /** Whether the user lacks a privilege on a table or its schema. */
+  public static boolean isDenied(SQLException failure) {
+    return stateOf(failure).equals("42501") || DENIED_CODES.contains(failure.getErrorCode());
   }
 
   /** What to throw into Flink, which restarts the job only if that may help. */

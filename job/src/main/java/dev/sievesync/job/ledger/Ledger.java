@@ -55,6 +55,15 @@ public final class Ledger {
     return table(job, "known");
   }
 
+  static TableName linksTable(String job) {
+    return table(job, "links");
+  }
+
+  /** The job whose bookkeeping a table is, in the letter case that the server gives its name. */
+  static String jobOf(TableName table) {
+    return table.namespace().substring(PREFIX.length());
+  }
+
   static TableName leaseTable(String job) {
     return table(job, "lease");
   }
@@ -93,7 +102,8 @@ public final class Ledger {
         && table
             .name()
             .matches(
-                PREFIX + "(flows|known|lanes|lease|snapshots|reports|(owners|seen|scratch)_\\w+)");
+                PREFIX
+                    + "(flows|known|lanes|lease|snapshots|reports|links|(owners|seen|scratch)_\\w+)");
   }
 
   public LaneMarks lanes() {

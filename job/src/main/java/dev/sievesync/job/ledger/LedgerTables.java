@@ -35,6 +35,9 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
   static final List<Column> KNOWN = List.of(name("name"), number("format"), text("known"));
   static final List<String> KNOWN_KEY = List.of("name");
 
+  static final List<Column> LINKS = List.of(name("flow"), number("format"), text("links"));
+  static final List<String> LINKS_KEY = List.of("flow");
+
   /** Creates what is missing. */
   public void create(TableDesigner designer) throws SQLException {
     createNamespace(designer);
@@ -56,6 +59,10 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
 
   void createKnown(TableDesigner designer) throws SQLException {
     createTable(designer, Ledger.knownTable(job), KNOWN_KEY, KNOWN);
+  }
+
+  void createLinks(TableDesigner designer) throws SQLException {
+    createTable(designer, Ledger.linksTable(job), LINKS_KEY, LINKS);
   }
 
   void createLease(TableDesigner designer) throws SQLException {

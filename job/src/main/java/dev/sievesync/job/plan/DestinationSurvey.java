@@ -9,6 +9,7 @@ import dev.sievesync.job.ledger.KnownTables;
 import dev.sievesync.job.ledger.KnownTablesStore;
 import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.ledger.OtherWriter;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
@@ -34,6 +35,7 @@ final class DestinationSurvey implements AutoCloseable {
   private final Set<TableName> newNamespaces = new HashSet<>();
   private final Set<String> missingCatalogs = new HashSet<>();
   private final Map<String, TableDesigner> designers = new HashMap<>();
+  private final Map<String, OtherWriter.Survey> writers = new HashMap<>();
   private final Map<TableName, TableName> byFoldedName = new HashMap<>();
 
   DestinationSurvey(JobServers servers, Problems problems) {
@@ -87,9 +89,26 @@ final class DestinationSurvey implements AutoCloseable {
               isInNewNamespace(name, designer)
                   ? Optional.empty()
                   : database.catalog(connection).describe(name);
-          return new TargetSurvey(job, database, designer, connection, history, problems, notes)
+          List<OtherWriter> others =
+              missingCatalogs.contains(name.catalog())
+                  ? List.of()
+                  : otherWriters(name.catalog(), connection).into(name);
+          return new TargetSurvey(
+                  job, database, designer, connection, history, others, problems, notes)
               .target(feeds, found);
         });
+  }
+
+  private OtherWriter.Survey otherWriters(String catalog, Connection connection)
+      throws SQLException {
+    OtherWriter.Survey survey = writers.get(catalog);
+    if (survey == null) {
+      survey =
+          new OtherWriter.Survey(
+              servers.destination(catalog), connection, designer(catalog), job.name());
+      writers.put(catalog, survey);
+    }
+    return survey;
   }
 
   /**

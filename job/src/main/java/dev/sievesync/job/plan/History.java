@@ -192,6 +192,13 @@ public final class History {
               if (isAltered(route, old)) {
                 return Optional.of(PlanOutdatedException.ALTERED);
               }
+              if (now.tracksOwners()
+                  && !old.outline().tracksOwners()
+                  && !flow.target(route).others().isEmpty()) {
+                return Optional.of(
+                    "another job writes to its table too, so it must record which rows are its"
+                        + " own");
+              }
               return old.outline().equals(now)
                   ? Optional.empty()
                   : Optional.of("its entry in the objects was edited");

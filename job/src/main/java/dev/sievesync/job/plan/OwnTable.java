@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -18,8 +19,17 @@ import java.util.stream.Stream;
  * says so, which no crash can separate from the table.
  */
 public record OwnTable(TableDesigner designer, String job, TableName name) {
+  private static final String MARK = "Made by the sievesync job ";
+
   String mark() {
-    return "Made by the sievesync job " + job;
+    return MARK + job;
+  }
+
+  /** The job that made the table, if another did. It may have been dropped since. */
+  Optional<String> otherMaker() throws SQLException {
+    return Optional.of(designer.commentOf(name))
+        .filter(comment -> comment.startsWith(MARK) && !comment.equals(mark()))
+        .map(comment -> comment.substring(MARK.length()));
   }
 
   public boolean exists() throws SQLException {

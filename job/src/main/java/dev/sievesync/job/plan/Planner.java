@@ -99,6 +99,9 @@ public final class Planner {
     if (history.isPresent() && problems.isEmpty()) {
       new RevisionChecks(history.get(), problems).run(flows);
     }
+    if (history.filter(known -> !known.isFinished(flows)).isPresent()) {
+      flows.forEach(flow -> problems.check(() -> Cycles.check(flow, history.get(), problems)));
+    }
     if (job.mode().follows()) {
       flows.forEach(flow -> checkLog(flow, source, history));
       if (flows.isEmpty()) {
@@ -139,6 +142,7 @@ public final class Planner {
                     List.of(),
                     false,
                     false,
+                    List.of(),
                     List.of(),
                     List.of(),
                     null,

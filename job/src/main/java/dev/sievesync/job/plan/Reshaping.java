@@ -6,6 +6,7 @@ import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.Digest;
 import dev.sievesync.job.engine.TableChanges;
 import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.ledger.OtherWriter;
 import dev.sievesync.job.ledger.RouteRecord;
 import dev.sievesync.udf.row.Column;
 import java.util.ArrayList;
@@ -45,6 +46,7 @@ public final class Reshaping {
       TableDesigner designer,
       ExistingTable table,
       List<RouteRecord> history,
+      List<OtherWriter> others,
       List<Catalog.UniqueIndex> indexes,
       Constraints constraints) {
     this.database = database;
@@ -54,7 +56,7 @@ public final class Reshaping {
     this.constraints = constraints;
     RouteRecord.Outline old = history.get(0).outline();
     key = table.design().key();
-    shared = old.sharesTable();
+    shared = old.sharesTable() || !others.isEmpty();
     findRenames(old.targetColumns());
 
     List<String> keyNow = key.stream().map(this::presentName).toList();

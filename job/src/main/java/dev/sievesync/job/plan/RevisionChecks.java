@@ -34,6 +34,7 @@ record RevisionChecks(History history, Problems problems) {
       for (Route route : flow.routes()) {
         history.of(route).ifPresent(old -> check(flow, route, old));
         checkKeyless(flow, route);
+        checkOthersRows(flow, route);
       }
       flow.targets().values().forEach(this::checkKey);
     }
@@ -71,7 +72,13 @@ record RevisionChecks(History history, Problems problems) {
         .allMatch(old -> old.outline().keyShape().equals(target.keyShape()))) {
       return;
     }
-    if (target.isShared()) {
+    // A run that was stopped while it made a record of owners has left the shape empty.
+    boolean meetsOthers =
+        !target.others().isEmpty()
+            && history.into(target.name()).stream()
+                .map(RouteRecord::outline)
+                .anyMatch(old -> !old.keyShape().isEmpty() || !old.key().equals(target.key()));
+    if (target.isShared() || meetsOthers) {
       problems.add(
           "%s: its key changes, and the job would lose track of which rows are its own. Undo that; or delete the job's rows, run `sievesync drop`, and run the job again."
               .formatted(target.name()));
@@ -80,6 +87,29 @@ record RevisionChecks(History history, Problems problems) {
           "%s: its key changes, and the rows that it keeps of %s would be deleted. Undo that; or, to do without them, %s"
               .formatted(target.name(), history.leftBehindIn(target), History.START_OVER));
     }
+  }
+
+  /** A job that claims no rows deletes after a new copy whatever no other job has claimed. */
+  private void checkOthersRows(Flow flow, Route route) {
+    Target target = flow.target(route);
+    if (route.isKeyless()
+        || target.owners() != null
+        || !flow.mode().copies()
+        || history.into(target.name()).isEmpty()
+        || history.isFinished(List.of(flow))
+        || (history.of(route).isPresent()
+            && history.change(flow, route).isEmpty()
+            && !history.isCopying(route))) {
+      return;
+    }
+    target.others().stream()
+        .filter(other -> !other.claimsAll())
+        .findFirst()
+        .ifPresent(
+            other ->
+                problems.add(
+                    "%s has to be copied, but its rows cannot be told from those of the job %s. Run `sievesync drop`, delete this job's rows, and run it with `existing: merge`."
+                        .formatted(route.id(), other.job())));
   }
 
   /** With no key, a copy can only replace all of a table's rows. */

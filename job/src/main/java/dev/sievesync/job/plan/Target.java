@@ -3,6 +3,7 @@ package dev.sievesync.job.plan;
 import dev.sievesync.job.engine.Constraints;
 import dev.sievesync.job.engine.Digest;
 import dev.sievesync.job.engine.SourceDatabase;
+import dev.sievesync.job.ledger.OtherWriter;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.row.Column;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns the written columns, with the destination's types
  * @param isShared whether it may hold rows that the job did not write
+ * @param others the other jobs that write to it
  * @param ddl what creates the table, or alters it to fit
  * @param laneColumns the key's columns whose bytes may choose a lane, since equal values there have
  *     equal bytes
@@ -32,6 +34,7 @@ public record Target(
     List<String> key,
     boolean exists,
     boolean isShared,
+    List<OtherWriter> others,
     List<Ddl> ddl,
     List<String> laneColumns,
     @Nullable TableName owners,

@@ -9,6 +9,7 @@ import dev.sievesync.job.engine.DistributedDatabase;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
 import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.OtherWriter;
 import dev.sievesync.job.ledger.RouteRecord;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.Problems;
@@ -32,6 +33,7 @@ record TargetSurvey(
     TableDesigner designer,
     Connection connection,
     History history,
+    List<OtherWriter> others,
     Problems problems,
     Set<String> notes) {
 
@@ -62,13 +64,16 @@ record TargetSurvey(
                 Constraints.NONE);
     List<Target.Ddl> ddl = preparation.complete(shape.ddl(), found, shape.columns());
     notes.addAll(preparation.notes());
-    checkRows(name, found.isPresent(), history.into(name));
+    if (mayJoin(name, found.isPresent())) {
+      checkRows(name, found.isPresent(), history.into(name));
+    }
     boolean shared = isShared(name);
     boolean tracksOwners =
         !design.key().isEmpty()
             && (feeds.size() > 1
                 || !first.keyIsUnique()
                 || shared
+                || mustClaimRows(name)
                 || history.tracksOwners(name)
                 || !design.keepsKeysApart(shape.columns()));
     // Rows that can affect each other need one writer.
@@ -81,11 +86,54 @@ record TargetSurvey(
         design.key(),
         found.isPresent(),
         shared,
+        others,
         ddl,
         oneLane ? List.of() : design.laneColumns(shape.columns()),
         tracksOwners ? Ledger.ownersTable(job.name(), name) : null,
         shape.constraints(),
         feeds);
+  }
+
+  /** A table that another job writes is shared only on purpose. Reports why not. */
+  private boolean mayJoin(TableName name, boolean exists) throws SQLException {
+    List<RouteRecord> written = history.into(name);
+    if (!exists
+        || written.stream().anyMatch(route -> !route.retired())
+        || job.existing() == Existing.MERGE) {
+      return true;
+    }
+    String begun =
+        history.entries().isEmpty() || !history.sources().isEmpty()
+            ? ""
+            : " To give this job up, run `sievesync drop` for it: its set-up has begun.";
+    if (!others.isEmpty()) {
+      problems.add(
+          "%s: the job %s writes to this table too, and one's copy would delete the other's rows. Set `existing: merge` to share the table, choose another with NewTableName, or run `sievesync drop` for that job.%s"
+              .formatted(name, others.get(0).job(), begun));
+      return false;
+    }
+    Optional<String> maker = new OwnTable(designer, job.name(), name).otherMaker();
+    if (maker.isPresent() && OtherWriter.isHidden(database, connection, maker.get())) {
+      problems.add(
+          "%s: the job %s made this table, and the user may not read whether it still writes to it. Grant the user SELECT on all of %s, or choose another table with NewTableName."
+              .formatted(name, maker.get(), Ledger.flowsTable(maker.get()).namespace()));
+      return false;
+    }
+    return true;
+  }
+
+  /**
+   * Of the jobs into a table, only one can take the rows that nobody claims for its own. One that
+   * begins to claim its rows late copies them again for that, which it can only if it follows the
+   * log and has copied before.
+   */
+  private boolean mustClaimRows(TableName name) {
+    List<RouteRecord> written = history.into(name);
+    return written.isEmpty()
+        ? job.existing() == Existing.MERGE
+        : job.mode().follows()
+            && written.stream().allMatch(RouteRecord::copied)
+            && others.stream().anyMatch(other -> !other.merges());
   }
 
   /** Even an incremental job copies a table that joins it later. */
@@ -109,7 +157,8 @@ record TargetSurvey(
     List<RouteRecord> written = history.into(name);
     Shape shape;
     if (!written.isEmpty() && feeds.stream().anyMatch(feed -> history.reshapes(feed.route()))) {
-      Reshaping reshaping = new Reshaping(database, designer, table, written, indexes, constraints);
+      Reshaping reshaping =
+          new Reshaping(database, designer, table, written, others, indexes, constraints);
       shape =
           new Shape(
               reshaping.columns(),

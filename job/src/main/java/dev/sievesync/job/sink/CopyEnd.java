@@ -6,6 +6,7 @@ import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableChanges;
 import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.ledger.Links;
 import dev.sievesync.job.ledger.Phase;
 import dev.sievesync.job.ledger.RouteRecord;
 import dev.sievesync.job.plan.Flow;
@@ -48,6 +49,7 @@ public final class CopyEnd {
       SecondaryIndexes.build(flow, connection);
       if (!flow.mode().follows()) {
         Sequences.advance(flow, connection);
+        Links.NONE.write(flow.destination(), connection, flow.job(), flow.name());
       }
       flow.ledger(connection).endIndexing(entry);
     }

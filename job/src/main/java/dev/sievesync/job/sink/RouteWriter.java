@@ -23,6 +23,7 @@ final class RouteWriter {
   private final Connection connection;
   private final TableWriter table;
   private final @Nullable Owners owners;
+  private final @Nullable SharedRows shared;
   private final @Nullable UniqueConflicts conflicts;
 
   private final UnfitValues unfit;
@@ -36,6 +37,8 @@ final class RouteWriter {
             flow.destination(), connection, route.target(), route.written(), route.key());
     Target target = flow.target(route);
     this.owners = target.owners() == null ? null : new Owners(flow, feed, connection, lookup);
+    this.shared =
+        SharedRows.isNeeded(target) ? new SharedRows(flow, feed, connection, table, lookup) : null;
     this.conflicts =
         target.constraints().exclusions().isEmpty()
             ? null
@@ -55,9 +58,10 @@ final class RouteWriter {
     List<Row> keyed = unfit.withFitKeys(rows.stream().filter(this::hasKey).toList());
     try {
       if (owners == null) {
-        table.delete(keyed);
+        table.delete(unclaimed(keyed));
       } else {
-        owners.delete(keyed, table);
+        // A job with no copy takes a row that it has not claimed for its own.
+        owners.delete(flow.mode().copies() ? keyed : unclaimed(keyed), table);
       }
     } catch (SQLException e) {
       throw Failures.about(route.target() + ": a delete failed", e);
@@ -68,10 +72,15 @@ final class RouteWriter {
     }
   }
 
+  private List<Row> unclaimed(List<Row> rows) throws SQLException {
+    return shared == null ? rows : shared.unclaimed(rows);
+  }
+
   /** With no key, it inserts. */
   void upsert(List<Row> given) throws SQLException {
-    List<Row> rows = unfit.fit(given);
-    requireKeys(rows);
+    List<Row> fit = unfit.fit(given);
+    requireKeys(fit);
+    List<Row> rows = shared == null ? fit : shared.takeOver(fit);
     try {
       writeAll(rows);
     } catch (SQLException e) {
@@ -106,7 +115,10 @@ final class RouteWriter {
 
   /** Deletes the row with this key, whichever source row it came from. Others' rows stay. */
   void evict(Row row) throws SQLException {
-    if (owners == null || !flow.target(route).isShared() || owners.hasOwner(row)) {
+    Target target = flow.target(route);
+    if (owners == null
+        ? !unclaimed(List.of(row)).isEmpty()
+        : (!target.isShared() && target.others().isEmpty()) || owners.hasOwner(row)) {
       table.delete(List.of(row));
       if (owners != null) {
         owners.forget(row);

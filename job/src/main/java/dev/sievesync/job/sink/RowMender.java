@@ -8,6 +8,7 @@ import dev.sievesync.job.engine.TransactionlessDatabase;
 import dev.sievesync.job.ledger.JobLock;
 import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.ledger.LedgerEntry;
+import dev.sievesync.job.ledger.OtherWriter;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.Target;
 import dev.sievesync.udf.change.ChangeBatch;
@@ -130,7 +131,10 @@ public final class RowMender implements AutoCloseable {
     Optional<Claim> owner = owners == null ? Optional.empty() : owner(owners, key);
     return owner
         .map(claim -> target.feed(claim.source()).isPresent())
-        .orElse(flow.mode().copies() && !target.isShared());
+        .orElse(
+            flow.mode().copies()
+                && !target.isShared()
+                && target.others().stream().allMatch(OtherWriter::claimsAll));
   }
 
   private Optional<Claim> owner(TableName owners, Row key) throws SQLException {

@@ -8,6 +8,7 @@ import dev.sievesync.job.engine.Listing;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
 import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.OtherWriter;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.Target;
 import dev.sievesync.udf.objects.Route;
@@ -84,10 +85,13 @@ public final class Sweeper {
 
   /**
    * Deletes the rows from before owners were recorded. Every route into the table must have been
-   * copied.
+   * copied. While another job has unclaimed rows there too, this is left to that job's next copy.
    */
   void sweepUnowned(Connection connection) throws SQLException {
-    delete(connection, notTheirs(connection), absentFrom(requireNonNull(target.owners())));
+    if (new OtherWriter.Survey(database, connection, database.designer(connection), flow.job())
+        .into(target.name()).stream().allMatch(OtherWriter::claimsAll)) {
+      delete(connection, notTheirs(connection), absentFrom(requireNonNull(target.owners())));
+    }
   }
 
   /** Another job may have merged its rows into a table that this one began alone. */

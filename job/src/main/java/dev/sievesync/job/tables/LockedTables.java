@@ -37,6 +37,7 @@ final class LockedTables implements JobKind.Locked {
   private final Plan plan;
   private Map<String, LedgerEntry> ledger;
   private volatile @Nullable SourceGuard guard;
+  private volatile @Nullable NeighbourWatch watch;
 
   /** Kept for as long as the embedded Flink's operators may ask for them. */
   private final Map<String, Assignment> lent = new HashMap<>();
@@ -79,6 +80,9 @@ final class LockedTables implements JobKind.Locked {
   public Launch prepare(Consumer<String> notices) throws SQLException, InterruptedException {
     guard = new SourceGuard(plan, notices);
     ledger = Setup.prepare(plan, notices);
+    if (plan.job().mode().follows()) {
+      watch = new NeighbourWatch(plan.flows());
+    }
     recordKnownTables();
     return new Launch(
         ledger.values().iterator().next().incarnation(),
@@ -120,6 +124,7 @@ final class LockedTables implements JobKind.Locked {
   @Override
   public void keepLock() throws InterruptedException {
     Optional.ofNullable(guard).ifPresent(SourceGuard::report);
+    Optional.ofNullable(watch).ifPresent(NeighbourWatch::report);
     for (JobLock lock : locks) {
       try {
         lock.keep();
@@ -146,6 +151,7 @@ final class LockedTables implements JobKind.Locked {
   @Override
   public void close() {
     Optional.ofNullable(guard).ifPresent(SourceGuard::close);
+    Optional.ofNullable(watch).ifPresent(NeighbourWatch::close);
     locks.forEach(JobLock::close);
   }
 }

@@ -8,6 +8,7 @@ import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.ledger.JobLock;
 import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.LedgerTables;
@@ -81,6 +82,7 @@ final class Setup {
       if (!due.isEmpty()) {
         setup.prepare(due);
       }
+      setup.meetNeighbours(flows, due);
       for (Flow flow : setup.mode.follows() ? flows : List.<Flow>of()) {
         LogOwner.of(flow).label(requireNonNull(setup.ledger.get(flow.name())).incarnation());
       }
@@ -105,12 +107,52 @@ final class Setup {
         requireNoGaps(connection, flow);
       }
       announce(connection, flows);
+      for (Flow flow : flows) {
+        new Neighbours(flow).announce(connection);
+      }
     }
     Map<String, LogPosition> positions = new HashMap<>();
     for (Flow flow : flows) {
       positions.put(flow.name(), position(flow));
     }
+    Optional<JobLock> joining =
+        flows.stream().allMatch(flow -> joinedBy(flow).isEmpty())
+            ? Optional.empty()
+            : Neighbours.lockJoining(destination, notices);
+    try {
+      beginGeneration(flows, positions);
+    } finally {
+      joining.ifPresent(JobLock::close);
+    }
+  }
+
+  private List<Target> joinedBy(Flow flow) {
+    return flow.targets().values().stream()
+        .filter(target -> history.into(target.name()).stream().allMatch(RouteRecord::retired))
+        .toList();
+  }
+
+  private void meetNeighbours(List<Flow> flows, List<Flow> due)
+      throws SQLException, InterruptedException {
+    try (Connection connection = flows.get(0).destination().connect()) {
+      for (Flow flow : flows) {
+        if (due.contains(flow)) {
+          new Neighbours(flow).awaitNoticed(connection, joinedBy(flow), notices);
+        } else if (mode.follows()) {
+          new Neighbours(flow).announce(connection);
+        }
+      }
+    }
+  }
+
+  private void beginGeneration(List<Flow> flows, Map<String, LogPosition> positions)
+      throws SQLException {
+    DestinationDatabase destination = flows.get(0).destination();
     try (Connection connection = Sql.patient(flows.get(0).connectToWrite())) {
+      // A job that was planned at the same time as this one has announced itself by now.
+      for (Flow flow : flows) {
+        new Neighbours(flow).refresh(connection);
+      }
       TableDesigner designer = destination.designer(connection);
       TableMaker tables =
           new TableMaker(

@@ -87,6 +87,13 @@ public class PostgresDestination extends PostgresDatabase implements Destination
   }
 
   @Override
+  public List<String> openToAll(TableName table) {
+    return List.of(
+        "GRANT USAGE ON SCHEMA " + quote(table.namespace()) + " TO PUBLIC",
+        "GRANT SELECT ON " + qualify(table) + " TO PUBLIC");
+  }
+
+  @Override
   public RowWriter rows(Connection connection) {
     return new DialectWriter(this, connection, this::dialect, key -> " ON CONFLICT DO NOTHING");
   }
