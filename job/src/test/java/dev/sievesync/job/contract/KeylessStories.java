@@ -15,6 +15,9 @@ import org.junit.jupiter.api.Test;
 /** A table without a key holds each row exactly as often as the source does. */
 @Needs(Capability.KEYLESS_TABLES)
 abstract class KeylessStories extends Stories {
+  /** The cause of a new copy, which would hide a change that was lost or repeated. */
+  private static final String MISSED_ROW = "was not at the destination";
+
   KeylessStories(TestEngine from, TestEngine to) {
     super(from, to);
   }
@@ -76,9 +79,10 @@ abstract class KeylessStories extends Stories {
         long now = source.number(version);
         job.await(() -> destination.enter().number(version) > now);
         job.kill();
+        assertThat(job.output()).doesNotContain(MISSED_ROW);
       }
     }
-    scenario.sync();
+    assertThat(scenario.run().succeeded().output()).doesNotContain(MISSED_ROW);
     scenario.assertSame("SELECT grp, version, pad FROM items WHERE grp < 5", "SELECT * FROM items");
   }
 
