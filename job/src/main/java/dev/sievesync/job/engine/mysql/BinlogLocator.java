@@ -61,9 +61,19 @@ final class BinlogLocator {
       return translate(saved, server, new GtidSearch(BinlogListing.of(connection), flavor));
     }
     requireFiles(saved);
-    if (flavor.parse(BinlogContext.of(saved).gtids()) instanceof Gtids.Domains gtids
+    BinlogContext context = BinlogContext.of(saved);
+    Gtids gtids = flavor.parse(context.gtids());
+    if (gtids instanceof Gtids.Domains
         && !gtids.isSameAs(mariaDbGtids(saved.file(), saved.offset()))) {
       throw Binlog.lost(saved, ANOTHER_LOG);
+    }
+    // A position that was saved with no GTIDs can have them by now, and a failover needs them.
+    if (gtids instanceof Gtids.Unknown
+        && flavor == Gtids.Flavor.MYSQL
+        && context.prepared() == null) {
+      return new BinlogContext(
+              context.created(), BinlogContext.of(withGtids(saved)).gtids(), context.begun(), null)
+          .at(server, saved.file(), saved.offset());
     }
     return saved;
   }

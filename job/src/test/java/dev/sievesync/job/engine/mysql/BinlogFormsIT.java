@@ -2,10 +2,12 @@ package dev.sievesync.job.engine.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.OnlyOn;
 import dev.sievesync.job.testing.ServerVersion;
+import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.Stories;
 import java.sql.Connection;
 import java.util.List;
@@ -56,6 +58,25 @@ class BinlogFormsIT extends Stories {
           "SET GLOBAL binlog_transaction_compression = OFF, GLOBAL binlog_row_value_options = ''");
     }
     scenario.assertSame("SELECT id, doc, n FROM t", ALL);
+  }
+
+  @Test
+  void aPositionThatWasSavedWithoutGtidsGetsThem() throws Exception {
+    source.execute("SET gtid_next = 'AUTOMATIC:admin'", "CREATE TABLE t (id int PRIMARY KEY)");
+    Binlog binlog =
+        new Binlog(new MySqlSource(Servers.endpoint("source", source.server, "")), List.of());
+    LogPosition end = binlog.end();
+    Gtids executed = Gtids.Flavor.MYSQL.parse(source.rows("SELECT @@gtid_executed").get(0));
+    source.execute("INSERT INTO t VALUES (1)");
+
+    LogPosition located =
+        binlog.locate(
+            new BinlogContext(7, "?", "", null).at(end.server(), end.file(), end.offset()));
+
+    assertThat(located).isEqualByComparingTo(end);
+    assertThat(BinlogContext.of(located).created()).isEqualTo(7);
+    assertThat(Gtids.Flavor.MYSQL.parse(BinlogContext.of(located).gtids()).isSameAs(executed))
+        .isTrue();
   }
 
   @Test
