@@ -21,6 +21,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
@@ -143,6 +144,32 @@ class BusySourceIT {
         assertThat(Long.parseLong(Sql.string(reader, count)))
             .isEqualTo(commits(reader, empty, place));
       }
+    }
+  }
+
+  @Test
+  void equalRowsThatFitSeveralPlacesYieldNoneOfThem() throws Exception {
+    source.execute("CREATE TABLE same (n int)");
+    MySqlSource database = new MySqlSource(Servers.endpoint("source", server, ""));
+    TableName table = new TableName("", source.namespace, "same");
+    delayCommits(2_000);
+    try (Connection reader = MySqlSnapshots.repeatable(database.connect())) {
+      LogPosition empty = Binlog.end(reader);
+      startWriters(
+          8, (connection, writer, round) -> Sql.execute(connection, "INSERT INTO same VALUES (1)"));
+
+      // By chance only one place can fit, which must then be the right one.
+      Patience.await()
+          .until(
+              () -> {
+                Optional<LogPosition> place =
+                    new SnapshotChecksums(database, reader, List.of(table)).begin(reader);
+                if (place.isPresent()) {
+                  assertThat(Sql.string(reader, "SELECT count(*) FROM " + database.qualify(table)))
+                      .isEqualTo(Long.toString(commits(reader, empty, place.get())));
+                }
+                return place.isEmpty();
+              });
     }
   }
 
