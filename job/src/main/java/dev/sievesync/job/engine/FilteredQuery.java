@@ -57,11 +57,12 @@ public final class FilteredQuery {
 
   /** The failure as it may be shown, with the key of the row that the filter fails on. */
   public SQLException withoutValues(SQLException failure) {
-    if (route.filter() == null
-        || receiving
-        || Failures.mayPass(failure)
-        || !FilterFailure.mayQuoteAValue(failure)) {
+    if (receiving || Failures.mayPass(failure) || !FilterFailure.mayQuoteAValue(failure)) {
       return failure;
+    }
+    if (route.filter() == null) {
+      boolean takesAll = route.targetNames().size() == route.source().columns().size();
+      return takesAll ? failure : FilterFailure.ofGenerated(route.layout(), failure);
     }
     Optional<Row> culprit;
     try {

@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
+import dev.sievesync.job.testing.OnlyOn;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
+import dev.sievesync.job.testing.ServerVersion;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,6 +46,27 @@ class FilterFailuresIT {
   void mySqlNamesTheRowAndNotTheValue() throws Exception {
     try (Scenario scenario = new Scenario(new MySqlTestEngine(), new MySqlTestEngine(), folder)) {
       failOnEveryPath(scenario, "pow(10, card) > 0", "'1'", "DOUBLE value");
+    }
+  }
+
+  @Test
+  @OnlyOn(ServerVersion.POSTGRES_18_OR_LATER)
+  void aVirtualColumnThatFailsDoesNotShowWhatItIsComputedFrom() throws Exception {
+    try (Scenario scenario =
+        new Scenario(new PostgresTestEngine(), new PostgresTestEngine(), folder)) {
+      scenario.source.execute(
+          "CREATE TABLE t (id int PRIMARY KEY, card text, bank bigint GENERATED ALWAYS AS"
+              + " (card::bigint / 100) VIRTUAL)",
+          "INSERT INTO t VALUES (1, '4111')");
+      job(scenario, "t", "");
+      scenario.sync();
+      scenario.source.execute("INSERT INTO t VALUES (2, '%s')".formatted(SECRET));
+      assertThatThrownBy(() -> scenario.source.rows("SELECT bank FROM t"))
+          .hasMessageContaining(SECRET);
+
+      for (Outcome outcome : List.of(scenario.run(), scenario.command("verify"))) {
+        assertThat(outcome.failed(".t", "\"bank\"").output()).doesNotContain(SECRET);
+      }
     }
   }
 

@@ -74,8 +74,31 @@ public final class FilterFailure {
                 cause(failure.getSQLState()),
                 failure.getSQLState(),
                 failure.getErrorCode() == 0 ? "" : ", error " + failure.getErrorCode(),
-                read.stream().map(column -> '"' + column.name() + '"').collect(joining(", ")));
+                names(read));
     return new SQLException(message, failure.getSQLState(), failure.getErrorCode());
+  }
+
+  /**
+   * What to throw for the failure of a query that computes generated columns. A virtual one is
+   * computed only when it is read, so it can fail as a filter can.
+   */
+  public static SQLException ofGenerated(List<Column> read, SQLException failure) {
+    List<Column> generated =
+        read.stream().filter(column -> !column.generation().isEmpty()).toList();
+    if (generated.isEmpty() || !mayQuoteAValue(failure)) {
+      return failure;
+    }
+    return new SQLException(
+        ("%s (SQLSTATE %s), perhaps in computing %s. The server's message is not shown, as it may"
+             + " quote a value that the job keeps back; select from the table at the source to see"
+             + " it. Leave the column out, or mend its expression, and run the job again.")
+            .formatted(cause(failure.getSQLState()), failure.getSQLState(), names(generated)),
+        failure.getSQLState(),
+        failure.getErrorCode());
+  }
+
+  private static String names(List<Column> columns) {
+    return columns.stream().map(column -> '"' + column.name() + '"').collect(joining(", "));
   }
 
   /** Without a key, only its other values could name a row, and it may be one that stays behind. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.udf.function.FilterFailure;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
 import java.sql.Connection;
@@ -73,7 +74,8 @@ final class GeneratedValues implements AutoCloseable {
               bound.parameters(rows.size(), (row, column) -> rows.get(row)[places[column]]));
     } catch (SQLException e) {
       throw Failures.about(
-          table.schema().name() + ": the source cannot compute its generated columns", e);
+          table.schema().name() + ": the source cannot compute its generated columns",
+          FilterFailure.ofGenerated(outputs, e));
     }
     for (int i = 0; i < outputs.size(); i++) {
       int place = names.indexOf(outputs.get(i).name());

@@ -5,6 +5,7 @@ import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.RowSelect;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.function.FilterFailure;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
@@ -155,6 +156,9 @@ final class UnchangedValues implements AutoCloseable {
         }
         return Optional.of(newest);
       }
+    } catch (SQLException e) {
+      throw Failures.about(
+          schema.name() + ": a large value was not fetched", FilterFailure.ofGenerated(columns, e));
     }
   }
 
