@@ -41,6 +41,12 @@ class JsonIT {
   void mySqlPrintsWhatTheSourceDoes() throws Exception {
     try (Scenario scenario = new Scenario(new MySqlTestEngine(), new MySqlTestEngine(), folder)) {
       exercise(scenario, (table, query) -> scenario.assertSame(query, "SELECT * FROM " + table));
+
+      // Through its text, a document's decimals become doubles.
+      scenario.destination.execute("UPDATE keyed SET doc = CAST(CAST(doc AS CHAR) AS JSON)");
+      scenario.command("verify").failed();
+      scenario.command("verify", "--repair");
+      scenario.assertSame("SELECT * FROM keyed");
     }
   }
 

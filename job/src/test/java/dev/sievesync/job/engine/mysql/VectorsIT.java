@@ -2,8 +2,11 @@ package dev.sievesync.job.engine.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.demo.ThrowawayMariaDb;
+import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.OnlyOn;
+import dev.sievesync.job.testing.OwnServer;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.ServerVersion;
@@ -81,6 +84,23 @@ class VectorsIT {
           "SELECT column_name, column_type FROM information_schema.columns WHERE table_schema ="
               + " database() AND table_name = 'keyless'");
       scenario.command("verify").succeeded();
+    }
+  }
+
+  @Test
+  @OnlyOn(ServerVersion.ORACLE_MYSQL)
+  void mariaDbHoldsAShortVectorAndTheTextOfADocument() throws Exception {
+    try (ThrowawayServer mariaDb = ThrowawayMariaDb.start();
+        Scenario scenario = new Scenario(new MySqlTestEngine(), OwnServer.mySql(mariaDb), folder)) {
+      String insert =
+          "INSERT INTO t VALUES (%d, " + ODD + ", JSON_ARRAY(19.90, 1e15, DATE '2020-01-02'))";
+      scenario.source.execute(
+          "CREATE TABLE t (id int PRIMARY KEY, v vector(9), doc json)", insert.formatted(1));
+      scenario.wholeJob();
+      scenario.sync();
+      scenario.source.execute(insert.formatted(2));
+      scenario.sync();
+      scenario.assertSame("SELECT * FROM t");
     }
   }
 
