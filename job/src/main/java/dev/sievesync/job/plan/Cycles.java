@@ -114,6 +114,11 @@ public final class Cycles {
     List<String> problems = new ArrayList<>();
     for (Route route : flow.routes()) {
       Feed feed = feed(route, designer);
+      if (isReplicatedToSource(feed)) {
+        problems.add(
+            "%s: the source replicates the destination, so the job would read what it writes to this table. Run `sievesync drop`, and send it elsewhere with NewDBName or NewTableName."
+                .formatted(route.target()));
+      }
       feed.beyond().stream()
           .filter(origin -> origin.server().equals(destination))
           .filter(origin -> origin.table().equals(feed.target()))
@@ -125,6 +130,13 @@ public final class Cycles {
                           .formatted(route.target(), String.join(", ", origin.jobs()))));
     }
     return problems;
+  }
+
+  /** The job wrote its links to the destination, and finds them beside the table that it reads. */
+  private boolean isReplicatedToSource(Feed own) {
+    return feedsAtSource.getOrDefault(own.source().table(), List.of()).stream()
+        .anyMatch(
+            found -> found.source().equals(own.source()) && found.target().equals(own.target()));
   }
 
   public List<Feed> feeds(TableDesigner designer) {

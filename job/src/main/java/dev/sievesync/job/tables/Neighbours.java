@@ -49,7 +49,7 @@ record Neighbours(Flow flow) {
       try (Connection toSource = flow.source().connect()) {
         Cycles cycles = new Cycles(flow, toSource);
         if (!cycles.find(toDestination).isEmpty()) {
-          throw new PlanOutdatedException("Another job has closed a cycle with this one");
+          throw new PlanOutdatedException("The job's changes would come back to their source");
         }
         feeds = cycles.feeds(designer);
       }

@@ -3,13 +3,20 @@ package dev.sievesync.job.neighbours;
 import static dev.sievesync.job.neighbours.Jobs.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.demo.ThrowawayServer;
+import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
+import dev.sievesync.job.testing.OwnServer;
+import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.ServerVersion;
+import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.Side;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -140,6 +147,34 @@ class CyclesIT {
     sync(back).refused("would form a cycle", "SELECT on all of " + bookkeeping);
     mySql.execute("GRANT SELECT ON %s.* TO %s".formatted(bookkeeping, reader));
     sync(back).refused("there_", "back_", "a change to this table would come back");
+  }
+
+  @Test
+  void aJobFromAReplicaIntoItsPrimaryStops() throws Exception {
+    try (ThrowawayServer primary = Servers.startMySql();
+        ThrowawayServer replica = Servers.startMySql("--server-id=2", "--log-slave-updates");
+        Connection onReplica = replica.connect("");
+        Side side = new Side(OwnServer.mySql(primary), "source")) {
+      side.execute(
+          "CREATE USER job IDENTIFIED BY '%s'".formatted(PASSWORD),
+          "GRANT ALL ON *.* TO job",
+          "CREATE TABLE t (id int PRIMARY KEY)");
+      Sql.execute(
+          onReplica,
+          (ServerVersion.MARIADB.isUnderTest()
+                  ? "CHANGE MASTER TO master_host = '127.0.0.1', master_port = %d, master_user ="
+                      + " 'job', master_password = '%s', master_use_gtid = slave_pos"
+                  : "CHANGE REPLICATION SOURCE TO source_host = '127.0.0.1', source_port = %d,"
+                      + " source_user = 'job', source_password = '%s', source_auto_position = 1,"
+                      + " get_source_public_key = 1")
+              .formatted(primary.port(), PASSWORD),
+          "START REPLICA");
+      String job = asUser(jobs.write("loop", side, side, T), "job");
+      Jobs.edit(job, ":" + primary.port(), ":" + replica.port());
+      Patience.await().until(() -> Outcome.of("validate", job).exitCode() == 0);
+
+      Outcome.of("run", job).failed("the source replicates the destination");
+    }
   }
 
   /** Logs in to the source as another user. */

@@ -16,6 +16,8 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -107,8 +109,19 @@ class SharedTableIT {
     try (JobProcess first = new JobProcess(Map.of(), "run", job(0))) {
       first.awaitFollowing();
       String second = job(1, MERGE);
-      sync(second).succeeded();
-      source.execute("UPDATE t SET n = 1");
+      // Rows pass back and forth while the second job starts, copies and follows.
+      CompletableFuture<Outcome> joining =
+          CompletableFuture.supplyAsync(() -> sync(second), task -> new Thread(task).start());
+      Random random = new Random(1);
+      first.await(
+          () -> {
+            source.update(
+                "UPDATE t SET n = n + 1, grp = ? WHERE id = ?",
+                random.nextInt(2),
+                random.nextInt(1, 21));
+            return joining.isDone();
+          });
+      joining.join().succeeded();
       sync(second).succeeded();
       Patience.await().untilAsserted(this::assertSame);
 
