@@ -116,6 +116,7 @@ record Reading(
             query,
             selected,
             pace.batchRows(),
+            RowStream.BATCH_BYTES,
             filtered == null ? paced : filtered.feeding(paced));
       }
       // This also undoes what a filter has set.

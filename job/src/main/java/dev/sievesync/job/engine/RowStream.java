@@ -24,15 +24,16 @@ public final class RowStream {
   public static <E extends Exception> void read(
       RowSelect select, PreparedStatement query, List<Column> columns, Receiver<E> receiver)
       throws SQLException, E {
-    read(select, query, columns, Integer.MAX_VALUE, receiver);
+    read(select, query, columns, Integer.MAX_VALUE, BATCH_BYTES, receiver);
   }
 
-  /** The same, with at most {@code mostRows} in a batch. */
+  /** The same, with at most {@code mostRows} and about {@code mostBytes} in a batch. */
   public static <E extends Exception> void read(
       RowSelect select,
       PreparedStatement query,
       List<Column> columns,
       int mostRows,
+      long mostBytes,
       Receiver<E> receiver)
       throws SQLException, E {
     int mostFetched = Math.min(mostRows, MOST_FETCHED_ROWS);
@@ -47,9 +48,9 @@ public final class RowStream {
         bytes += rowBytes;
         if (rowBytes > largestRow) {
           largestRow = rowBytes;
-          select.limitFetch(result, (int) Math.min(BATCH_BYTES / largestRow + 1, mostFetched));
+          select.limitFetch(result, (int) Math.min(mostBytes / largestRow + 1, mostFetched));
         }
-        if (bytes >= BATCH_BYTES || batch.size() >= mostRows) {
+        if (bytes >= mostBytes || batch.size() >= mostRows) {
           receiver.accept(batch, bytes);
           batch = new ArrayList<>();
           bytes = 0;

@@ -10,10 +10,9 @@ import org.apache.flink.util.ExceptionUtils;
  * on a cluster can be planned again without being submitted again.
  *
  * @param replansInPlace whether an outdated plan restarts the job, rather than ends it
- * @param sharesCheckpoints whether the job has other flows
+ * @param flows how many the job has, this one included. They share its checkpoints and its heap.
  */
-public record Assignment(
-    Flow flow, LedgerEntry entry, boolean replansInPlace, boolean sharesCheckpoints)
+public record Assignment(Flow flow, LedgerEntry entry, boolean replansInPlace, int flows)
     implements Serializable {
 
   /**

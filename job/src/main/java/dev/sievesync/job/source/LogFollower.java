@@ -8,6 +8,7 @@ import dev.sievesync.job.engine.LogReader;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.Reporter;
 import dev.sievesync.job.ledger.Reports;
+import dev.sievesync.job.plan.Assignment;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.run.Handoff;
 import dev.sievesync.udf.change.ChangeBatch;
@@ -32,13 +33,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a flow's log reader, and emits its changes no faster than checkpoints take them. */
 final class LogFollower implements LogReader.Listener {
-  /** Enough for the reader to go on while the sink commits. */
+  /** Enough for the reader to go on while the sink commits. A job's flows divide it. */
   private static final long HANDOFF_BYTES =
       Math.min(Runtime.getRuntime().maxMemory() / 32, 32 << 20);
 
   private static final long LINGER_MILLIS = 50;
 
-  /** The sink holds changes until their checkpoint completes, so this bounds its memory. */
+  /**
+   * The sink holds changes until their checkpoint completes, so this bounds its memory. A job's
+   * flows divide it too.
+   */
   private static final long MOST_UNCHECKPOINTED_BYTES =
       Math.min(Runtime.getRuntime().maxMemory() / 16, 128 << 20);
 
@@ -47,7 +51,8 @@ final class LogFollower implements LogReader.Listener {
   private record Mark(
       LogPosition position, long emittedBytes, Optional<PlanOutdatedException> outdated) {}
 
-  private final Handoff<LogEvent> handoff = new Handoff<>(HANDOFF_BYTES, LINGER_MILLIS);
+  private final Handoff<LogEvent> handoff;
+  private final long mostUncheckpointedBytes;
   private final NavigableMap<Long, Mark> checkpoints = new TreeMap<>();
   private final List<Thread> threads = new ArrayList<>();
   private final LagMeter lag = new LagMeter();
@@ -72,11 +77,11 @@ final class LogFollower implements LogReader.Listener {
   private CompletableFuture<Void> room = new CompletableFuture<>();
 
   LogFollower(
-      Flow flow,
-      LedgerEntry entry,
-      SyncSplit.Log split,
-      MetricGroup metrics,
-      Consumer<Boolean> idleness) {
+      Assignment plan, SyncSplit.Log split, MetricGroup metrics, Consumer<Boolean> idleness) {
+    Flow flow = plan.flow();
+    LedgerEntry entry = plan.entry();
+    handoff = new Handoff<>(HANDOFF_BYTES / plan.flows(), LINGER_MILLIS);
+    mostUncheckpointedBytes = MOST_UNCHECKPOINTED_BYTES / plan.flows();
     this.idleness = idleness;
     resumption = new Resumption(flow, entry, split);
     log = flow.log();
@@ -192,7 +197,7 @@ final class LogFollower implements LogReader.Listener {
   }
 
   private boolean isFull() {
-    return emittedBytes - checkpointedBytes > MOST_UNCHECKPOINTED_BYTES;
+    return emittedBytes - checkpointedBytes > mostUncheckpointedBytes;
   }
 
   CompletableFuture<Void> available() {

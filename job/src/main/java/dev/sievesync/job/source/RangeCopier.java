@@ -8,6 +8,7 @@ import dev.sievesync.job.engine.RowStream;
 import dev.sievesync.job.engine.Snapshot;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.plan.Assignment;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.run.Handoff;
 import dev.sievesync.udf.change.Change;
@@ -35,7 +36,9 @@ final class RangeCopier {
   private final Map<String, Integer> routePlaces = new HashMap<>();
 
   /** An empty value ends a range. */
-  private final Handoff<Optional<ChangeBatch>> handoff = new Handoff<>(RowStream.BATCH_BYTES, 0);
+  private final Handoff<Optional<ChangeBatch>> handoff;
+
+  private final long batchBytes;
 
   private volatile @Nullable Connection connection;
   private int usualTimeout;
@@ -43,9 +46,11 @@ final class RangeCopier {
   private final CopyPace pace;
   private @Nullable Thread thread;
 
-  RangeCopier(Flow flow, int lane, int parallelism) {
+  RangeCopier(Assignment plan, int lane, int parallelism) {
+    this.flow = plan.flow();
+    this.batchBytes = RowStream.BATCH_BYTES / plan.flows();
+    this.handoff = new Handoff<>(batchBytes, 0);
     this.pace = CopyPace.of(flow.copyRowsPerSecond() / parallelism);
-    this.flow = flow;
     this.source = flow.source();
     this.lane = lane;
     flow.routes().forEach(route -> routePlaces.put(route.id(), routePlaces.size()));
@@ -129,6 +134,7 @@ final class RangeCopier {
           query,
           columns,
           pace.batchRows(),
+          batchBytes,
           (rows, bytes) -> {
             pace.await(rows.size());
             handoff.add(

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.Phase;
 import dev.sievesync.job.plan.Assignment;
-import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.Parcels;
 import dev.sievesync.udf.change.ChangeBatch;
 import java.util.ArrayDeque;
@@ -103,30 +102,29 @@ final class SyncReader implements SourceReader<ChangeBatch, SyncSplit> {
       if (log != null && follower == null) {
         follower =
             new LogFollower(
-                plan.flow(),
-                plan.entry(),
+                plan,
                 log,
                 context.metricGroup(),
                 // One flow's idleness would slow the others' checkpoints.
                 idle ->
                     context.sendSourceEventToCoordinator(
-                        new SplitAssigner.Idle(idle && !plan.sharesCheckpoints())));
+                        new SplitAssigner.Idle(idle && plan.flows() == 1)));
         follower.start();
       }
     }
     if (follower != null) {
       follower.emit(output::collect);
     } else if (!ranges.isEmpty()) {
-      return copy(plan.flow(), output);
+      return copy(plan, output);
     }
     return noMoreSplits ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
   }
 
-  private InputStatus copy(Flow flow, ReaderOutput<ChangeBatch> output) {
+  private InputStatus copy(Assignment plan, ReaderOutput<ChangeBatch> output) {
     if (copier == null) {
       copier =
           new RangeCopier(
-              flow,
+              plan,
               Lanes.of(context.getIndexOfSubtask(), context.currentParallelism()),
               context.currentParallelism());
     }

@@ -118,7 +118,7 @@ final class LockedTables implements JobKind.Locked {
         plan.flows().stream().filter(each -> each.name().equals(flow)).findFirst().orElseThrow(),
         requireNonNull(ledger.get(flow)),
         replansInPlace,
-        plan.flows().size() > 1);
+        plan.flows().size());
   }
 
   @Override

@@ -37,7 +37,7 @@ class MemorySoak {
   private static final String TABLE =
       "CREATE TABLE t (id int PRIMARY KEY, n int, pad varchar(200))";
   private static final String SUMMARY =
-      "SELECT count(*), sum(id), sum(id % 1000 * n), sum(ascii(md5(pad))) FROM t";
+      "SELECT count(*), sum(id), sum(id % 1000 * n), sum(ascii(pad) + char_length(pad)) FROM t";
 
   abstract static class Pair {
     private final TestEngine from;
@@ -94,7 +94,7 @@ class MemorySoak {
         source.update("INSERT INTO t (id, words) VALUES (?, ?)", id + 1, text);
         source.update("UPDATE t SET n = ?", id);
         catchUp();
-        scenario.assertSame("SELECT id, n, md5(b), md5(words) FROM t");
+        scenario.assertSame("SELECT id, n, b, words FROM t");
       }
     }
 
@@ -163,8 +163,8 @@ class MemorySoak {
   }
 
   @Nested
-  class FromMariaDb extends Pair {
-    FromMariaDb() {
+  class FromMySql extends Pair {
+    FromMySql() {
       super(new MySqlTestEngine(), new PostgresTestEngine());
     }
   }
