@@ -58,6 +58,7 @@ final class Ordeal implements AutoCloseable {
           for (int i = 0; i < Math.min(left, FAULTS_PER_CHECK); i++) {
             round();
           }
+          assertNoLostChange(job.output());
         } finally {
           job.close();
         }
@@ -113,7 +114,13 @@ final class Ordeal implements AutoCloseable {
     }
   }
 
+  /** The new copy that follows would hide it from the comparison. */
+  private static void assertNoLostChange(String printed) {
+    assertThat(printed).doesNotContain("was not at the destination");
+  }
+
   private void restart() throws IOException {
+    assertNoLostChange(job.output());
     job.close();
     start();
   }
@@ -142,7 +149,8 @@ final class Ordeal implements AutoCloseable {
     toSource.cut();
     toDestination.cut();
     writeJob(scenario.source.url(), scenario.destination.url());
-    scenario.sync();
+    assertNoLostChange(scenario.run().succeeded().output());
+    scenario.destination.enter();
     scenario.assertSame("SELECT * FROM items WHERE grp < " + bound, "SELECT * FROM items");
     scenario.assertSame("SELECT * FROM words WHERE n <> 3", "SELECT * FROM words");
     scenario.assertSame("SELECT * FROM seats");
