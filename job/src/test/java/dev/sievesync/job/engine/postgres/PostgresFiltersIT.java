@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.testing.OnlyOn;
+import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.filter.FilterBench;
 import dev.sievesync.udf.filter.RowFilter;
@@ -134,6 +136,7 @@ class PostgresFiltersIT {
   }
 
   @Test
+  @OnlyOn(ServerVersion.POSTGRES_15_OR_LATER)
   void followsTheDatabasesOwnCollation() throws Exception {
     try (Connection admin = Servers.postgres().connect("postgres")) {
       Sql.execute(

@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TypeTable;
@@ -118,7 +119,24 @@ public class PostgresTypesIT extends Stories {
         "CREATE TYPE mood AS ENUM ('sad')",
         "CREATE DOMAIN positive AS int CHECK (VALUE > 0)",
         "CREATE TYPE pair AS (a int, b text)");
-    return new TypeTable(source, TYPES);
+    return new TypeTable(source, typesOfThisVersion());
+  }
+
+  /**
+   * Version 14 brought multiranges, two summaries and infinite numerics, and 15 negative scales.
+   */
+  private static String typesOfThisVersion() {
+    String types = TYPES;
+    if (!ServerVersion.POSTGRES_15_OR_LATER.isUnderTest()) {
+      types = types.replaceAll("(?m)^numeric\\(5,-2.*\n", "");
+    }
+    if (!ServerVersion.POSTGRES_14_OR_LATER.isUnderTest()) {
+      types =
+          types
+              .replaceAll("(?m)^(\\w+multirange|pg_brin_).*\n", "")
+              .replaceAll("(?m)^(numeric .*) \\| '-?Infinity'", "$1");
+    }
+    return types;
   }
 
   @Test

@@ -36,7 +36,10 @@ class PostgresUserTypesIT extends Stories {
             + other
             + ".digit, \"b c\" \"Mood $$\"[], d varchar(3) COLLATE bytes)",
         "CREATE DOMAIN pairs AS pair[]",
-        "CREATE TYPE span AS RANGE (subtype = float8)",
+        "CREATE TYPE span AS RANGE (subtype = float8)"
+            + (ServerVersion.POSTGRES_14_OR_LATER.isUnderTest()
+                ? ""
+                : "; CREATE DOMAIN span_multirange AS text"),
         "CREATE TABLE t (k \"Mood $$\", b text COLLATE bytes, n "
             + other
             + ".digit, p pairs, s span, m span_multirange, c public.citext, h public.hstore[], i"

@@ -47,7 +47,7 @@ class SlotIT extends Stories {
           .until(
               () -> {
                 source.execute(
-                    "SELECT pg_terminate_backend(active_pid, 5000)" + own,
+                    "SELECT pg_terminate_backend(active_pid)" + own,
                     "SELECT pg_drop_replication_slot(slot_name)" + own);
                 return true;
               });

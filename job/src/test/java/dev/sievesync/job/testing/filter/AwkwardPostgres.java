@@ -9,6 +9,7 @@ import static dev.sievesync.job.testing.filter.AwkwardTable.Group.TIME;
 import static dev.sievesync.job.testing.filter.AwkwardTable.column;
 import static dev.sievesync.job.testing.filter.AwkwardTable.list;
 
+import dev.sievesync.job.testing.ServerVersion;
 import java.util.List;
 import java.util.Map;
 
@@ -59,7 +60,9 @@ public final class AwkwardPostgres {
                   "numeric",
                   NUMBER,
                   "0; 1.000; 0.1; 0.100000000000000000000000000001; -9007199254740993; 1e80"
-                      + NOT_NUMBERS),
+                      + (ServerVersion.POSTGRES_14_OR_LATER.isUnderTest()
+                          ? NOT_NUMBERS
+                          : "; 'NaN'")),
               column("f", "real", NUMBER, "0; '-0'; 0.1; 0.5; 1; -1.5; 16777216" + NOT_NUMBERS),
               column("dbl", "float8", NUMBER, "0; '-0'; 0.1; 0.3; 9007199254740992" + NOT_NUMBERS),
               column("plain", "text", TEXT, TEXTS),
