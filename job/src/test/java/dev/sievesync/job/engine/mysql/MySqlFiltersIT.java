@@ -255,7 +255,8 @@ u like '000%' | leading zeros
           .isEqualTo(lax.selected("d > '2022-02-28'"));
       assertThatThrownBy(() -> lax.evaluated(lax.compile("year(d) = 2022")))
           .isInstanceOf(CannotContinueException.class)
-          .hasMessageContaining("2022-02-31");
+          .hasMessageContaining("column d holds a date")
+          .hasMessageNotContaining("2022-02-31");
     }
   }
 }
