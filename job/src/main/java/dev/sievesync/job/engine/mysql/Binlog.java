@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A server's binary log. Reading it leaves no bookkeeping on the server. */
 final class Binlog implements ChangeLog {
@@ -36,8 +37,10 @@ final class Binlog implements ChangeLog {
 
   @Override
   public List<String> notes(Connection connection) throws SQLException {
-    return BinlogRetention.of(connection, BinlogChecks.variables(connection)).stream()
-        .map(BinlogRetention.Finding::text)
+    return Stream.concat(
+            BinlogRetention.of(connection, BinlogChecks.variables(connection)).stream()
+                .map(BinlogRetention.Finding::text),
+            XaRecovery.obstacles(connection).stream())
         .toList();
   }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
-import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
@@ -45,6 +44,9 @@ final class BinlogChecks {
     checkSettings(variables);
     checkReplica(variables, stage);
     boolean mayRead = checkPrivileges(variables, tables);
+    if (stage != ChangeLog.Stage.CREATED) {
+      XaRecovery.obstacles(connection).forEach(problems::add);
+    }
     // A job that has started finds these out as soon as it reads, and loses no copy by it.
     if (stage != ChangeLog.Stage.CREATED && "ON".equals(variables.get("log_bin"))) {
       BinlogRetention.of(connection, variables)
@@ -136,11 +138,6 @@ final class BinlogChecks {
         grants.haveGlobal("REPLICATION SLAVE") || grants.haveGlobal("REPLICATION REPLICA");
     if (!mayRead) {
       problems.add(remedy);
-    }
-    try {
-      XaRecovery.prepared(connection);
-    } catch (BadInputException e) {
-      e.problems().forEach(problems::add);
     }
     try {
       if ("ON".equals(variables.get("log_bin"))) {

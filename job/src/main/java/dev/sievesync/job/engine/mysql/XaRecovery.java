@@ -59,6 +59,16 @@ final class XaRecovery {
     }
   }
 
+  /** What would keep a copy from starting. A job that only follows the binlog can go on. */
+  static List<String> obstacles(Connection connection) throws SQLException {
+    try {
+      prepared(connection);
+      return List.of();
+    } catch (BadInputException e) {
+      return e.problems();
+    }
+  }
+
   private static String xid(ResultSet row) throws SQLException {
     String hex = HexFormat.of().formatHex(row.getBytes("data"));
     int cut = 2 * row.getInt("gtrid_length");

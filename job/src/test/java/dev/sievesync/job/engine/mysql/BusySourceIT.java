@@ -179,10 +179,13 @@ class BusySourceIT {
         "REVOKE XA_RECOVER_ADMIN ON *.* FROM " + source.namespace,
         "CREATE TABLE t (id int PRIMARY KEY)");
     scenario.wholeJob();
-    scenario.command("validate").succeeded();
+    scenario.sync();
     source.execute("XA START 'x'", "INSERT INTO t VALUES (1)", "XA END 'x'", "XA PREPARE 'x'");
 
-    source.execute(scenario.command("validate").refused("XA_RECOVER_ADMIN").remedies());
+    // Following goes on, and only a new copy stops.
+    scenario.run().succeeded("XA_RECOVER_ADMIN");
+    source.execute("CREATE TABLE later (id int PRIMARY KEY)");
+    source.execute(scenario.run().refused("XA_RECOVER_ADMIN").remedies());
 
     List<String> notices = new ArrayList<>();
     new Binlog(
@@ -194,6 +197,8 @@ class BusySourceIT {
               source.execute("XA COMMIT 'x'");
             });
     assertThat(notices).singleElement().asString().contains("prepared XA");
+    scenario.sync();
+    scenario.assertSame("SELECT * FROM t");
   }
 
   private static long commits(Connection connection, LogPosition from, LogPosition to)
