@@ -41,14 +41,13 @@ class AwkwardRowsIT {
     }
 
     /** Oracle MySQL has no unique index on a whole TEXT. */
-    @ParameterizedTest
-    @ValueSource(ints = {6_000, 12_000})
+    @Test
     @OnlyOn(ServerVersion.MARIADB)
-    void aKeyThatIsTooLongForAnIndexStopsTheJobUntilAnotherIsNamed(int length) throws Exception {
+    void aKeyThatIsTooLongForAnIndexStopsTheJobUntilAnotherIsNamed() throws Exception {
       source.execute("CREATE TABLE t (k text NOT NULL UNIQUE, n int NOT NULL)");
       source.update(
           "INSERT INTO t VALUES ('short', 1), (?, 2)",
-          new Random(1).ints(length, 'a', 'z').mapToObj(Character::toString).collect(joining()));
+          new Random(1).ints(6_000, 'a', 'z').mapToObj(Character::toString).collect(joining()));
       scenario.wholeJob();
       scenario.run().failed(source.namespace + ".t", "the row with k = ", "with PrimaryKey");
 

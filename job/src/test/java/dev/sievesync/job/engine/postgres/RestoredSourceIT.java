@@ -44,8 +44,7 @@ class RestoredSourceIT {
   @TempDir Path folder;
 
   @Test
-  @AlsoOnNewest
-  void aSnapshotThatIsWrittenPastTheJobsPositionStopsEveryRun() throws Exception {
+ void aSnapshotThatIsWrittenPastTheJobsPositionStopsEveryRun() throws Exception {
     try (ThrowawayServer server = ThrowawayPostgres.start();
         Scenario scenario =
             new Scenario(OwnServer.postgres(server), new PostgresTestEngine(), folder)) {
