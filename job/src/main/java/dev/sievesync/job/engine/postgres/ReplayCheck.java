@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * last commit that the job was sent, and through none after that.
  */
 final class ReplayCheck {
-  private final Slot slot;
+  private final SlotContinuity slot;
   private final long position;
 
   /** Null for a position that does not say, of which any history is accepted. */
@@ -22,7 +22,7 @@ final class ReplayCheck {
   private boolean passed;
 
   /** {@code start} is where the stream starts: it has the commits from there on. */
-  ReplayCheck(Slot slot, LogPosition from, long start) {
+  ReplayCheck(SlotContinuity slot, LogPosition from, long start) {
     this.slot = slot;
     this.position = from.offset();
     this.expected = WalOrigin.lastCommitOf(from).orElse(null);

@@ -45,7 +45,7 @@ final class SlotChecks {
               + ";");
     }
     if (stage == Stage.CREATED) {
-      slot.damage(connection).ifPresent(problems::add);
+      slot.continuity().damage(connection).ifPresent(problems::add);
       checkPublishing(publication.mayAlter(connection), publication.alterStatement());
     } else {
       checkRoom(stage);

@@ -51,7 +51,7 @@ final class WalReader implements LogReader {
 
   @Override
   public void run(Listener listener) throws Exception {
-    WalOrigin origin = slot.requireHolds(from);
+    WalOrigin origin = slot.continuity().requireHolds(from);
     abandonCopiesOfFormerPrimary(origin, listener);
     PostgresConnectorConfig config = connectorConfig();
     try (PostgresConnection metadata = new PostgresConnection(config.getJdbcConfig(), "sievesync");
@@ -79,7 +79,11 @@ final class WalReader implements LogReader {
                 listener);
         try (WalStream stream = new WalStream(slot, replication.connection(false))) {
           follow(
-              stream, new ReplayCheck(slot, from, stream.start(from)), origin, decoder, listener);
+              stream,
+              new ReplayCheck(slot.continuity(), from, stream.start(from)),
+              origin,
+              decoder,
+              listener);
         }
       }
     } catch (SQLException e) {

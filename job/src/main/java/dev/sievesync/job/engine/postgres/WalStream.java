@@ -80,7 +80,7 @@ final class WalStream implements AutoCloseable {
             .start();
     // Until this session had the slot, a former one could still move it.
     try (Connection other = slot.source().connect()) {
-      return slot.confirmedUpTo(from, other);
+      return slot.continuity().confirmedUpTo(from, other);
     }
   }
 

@@ -13,8 +13,6 @@ import java.sql.Connection;
 import java.util.Random;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rows and names that a PostgreSQL at either end has trouble with. */
 class AwkwardRowsIT {

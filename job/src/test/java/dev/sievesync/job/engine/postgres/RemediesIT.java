@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.postgres;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.demo.ThrowawayPostgres;
@@ -15,6 +13,8 @@ import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.Stories;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -40,8 +40,8 @@ class RemediesIT extends Stories {
   }
 
   @Test
-@AlsoOnNewest
- void forASourceWhoseUserOwnsNothing() throws Exception {
+  @AlsoOnNewest
+  void forASourceWhoseUserOwnsNothing() throws Exception {
     source.execute(
         "CREATE TABLE \"a b\" (id int PRIMARY KEY)",
         "ALTER TABLE \"a b\" ENABLE ROW LEVEL SECURITY",
@@ -70,16 +70,19 @@ class RemediesIT extends Stories {
     if (ServerVersion.POSTGRES_18_OR_LATER.isUnderTest()) {
       source.execute("ALTER TABLE \"C\" ADD v int GENERATED ALWAYS AS (n) VIRTUAL");
       mend(source, "are failing", "DROP TABLE ONLY");
-      source.execute("UPDATE \"C\" SET n = 3"); }
-    Matcher removal = Pattern.compile("DROP PUBLICATION (\\w+)").matcher(scenario.command("drop").succeeded().output());
+      source.execute("UPDATE \"C\" SET n = 3");
+    }
+    Matcher removal =
+        Pattern.compile("DROP PUBLICATION (\\w+)")
+            .matcher(scenario.command("drop").succeeded().output());
     assertThat(removal.find()).isTrue();
     source.execute(removal.group());
     assertThat(source.rows(source.engine.sourceBookkeeping())).doesNotContain(removal.group(1));
   }
 
   @Test
-@AlsoOnNewest
- void forADestinationWhoseUserOwnsNothing() throws Exception {
+  @AlsoOnNewest
+  void forADestinationWhoseUserOwnsNothing() throws Exception {
     String virtual = ServerVersion.POSTGRES_18_OR_LATER.isUnderTest() ? "VIRTUAL" : "STORED";
     source.execute(
         "CREATE TABLE t (id serial PRIMARY KEY, wide bigint, absent int, s int, v int)",

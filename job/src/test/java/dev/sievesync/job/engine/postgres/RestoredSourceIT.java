@@ -8,7 +8,6 @@ import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.OnlyOn;
 import dev.sievesync.job.testing.OwnServer;
@@ -44,7 +43,7 @@ class RestoredSourceIT {
   @TempDir Path folder;
 
   @Test
- void aSnapshotThatIsWrittenPastTheJobsPositionStopsEveryRun() throws Exception {
+  void aSnapshotThatIsWrittenPastTheJobsPositionStopsEveryRun() throws Exception {
     try (ThrowawayServer server = ThrowawayPostgres.start();
         Scenario scenario =
             new Scenario(OwnServer.postgres(server), new PostgresTestEngine(), folder)) {
