@@ -70,6 +70,7 @@ interface BinlogListing {
   record Shown(Connection connection, List<BinlogFile> files) implements BinlogListing {
     private static final int PAGE = 2_000;
     private static final long FIRST_OFFSET = 4;
+    private static final int LISTING_FAILED = 1220;
 
     @Override
     public void visit(BinlogFile file, Predicate<Entry> visitor) throws SQLException {
@@ -77,6 +78,7 @@ interface BinlogListing {
     }
 
     private void visit(BinlogFile file, long from, Predicate<Entry> visitor) throws SQLException {
+      boolean finished = false;
       try (PreparedStatement page =
           connection.prepareStatement("SHOW BINLOG EVENTS IN ? FROM ? LIMIT ?, ?")) {
         // An event can hold a statement of any length, so they are taken one by one.
@@ -99,12 +101,19 @@ interface BinlogListing {
               }
               seenAtOffset++;
               String info = requireNonNullElse(rows.getString("Info"), "");
-              if (offset >= file.size()
-                  || !visitor.test(new Entry(offset, rows.getString("Event_type"), info))) {
+              boolean stops = offset >= file.size()
+                  || !visitor.test(new Entry(offset, rows.getString("Event_type"), info));
+              finished = stops || rows.getLong("End_log_pos") >= file.size();
+              if (stops) {
                 return;
               }
             }
           }
+        }
+      } catch (SQLException e) {
+        // The server lists on past what is wanted, and fails at an event that is half written.
+        if (!finished || e.getErrorCode() != LISTING_FAILED) {
+          throw e;
         }
       }
     }
