@@ -101,8 +101,9 @@ interface BinlogListing {
               }
               seenAtOffset++;
               String info = requireNonNullElse(rows.getString("Info"), "");
-              boolean stops = offset >= file.size()
-                  || !visitor.test(new Entry(offset, rows.getString("Event_type"), info));
+              boolean stops =
+                  offset >= file.size()
+                      || !visitor.test(new Entry(offset, rows.getString("Event_type"), info));
               finished = stops || rows.getLong("End_log_pos") >= file.size();
               if (stops) {
                 return;

@@ -55,11 +55,14 @@ class CascadesIT {
 
     private void changeParents() {
       source.execute("DELETE FROM shops WHERE id = 1");
-      // When Oracle MySQL 9.7.4 runs cascades itself, it rejects a new key that reaches items.
-      if (!source
-          .rows("SHOW VARIABLES LIKE 'innodb_native_foreign_keys'")
-          .toString()
-          .contains("OFF")) {
+      // When Oracle MySQL 9.7.4 runs cascades itself, it rejects a new key that reaches items, and
+      // a delete that takes more than a few rows of a tree.
+      boolean serverCascades =
+          source
+              .rows("SHOW VARIABLES LIKE 'innodb_native_foreign_keys'")
+              .toString()
+              .contains("OFF");
+      if (!serverCascades) {
         source.execute(
             "UPDATE shops SET id = 20 WHERE id = 2", "UPDATE shops SET id = 2 WHERE id = 3");
       }
@@ -69,7 +72,7 @@ class CascadesIT {
           "DELETE FROM shops WHERE id = 6",
           "INSERT INTO shops VALUES (6, 's6')",
           "INSERT INTO orders VALUES (6, 1, 0)",
-          "DELETE FROM tree WHERE id = 2",
+          "DELETE FROM tree WHERE id = " + (serverCascades ? 4 : 2),
           "SET foreign_key_checks = 0",
           "DELETE FROM shops WHERE id = 7",
           "SET foreign_key_checks = 1");
