@@ -22,6 +22,14 @@ public interface Catalog {
     return serverIdentity();
   }
 
+  /**
+   * Whether this server seems to be applying the changes of the other's. It is false if the user
+   * may not ask, and may be true of a server that only has the primary's number.
+   */
+  default boolean replicates(Catalog other) throws SQLException {
+    return false;
+  }
+
   /** The server's product and version, for people. */
   String serverVersion() throws SQLException;
 
@@ -46,6 +54,14 @@ public interface Catalog {
       describe(table).ifPresent(schema -> found.put(table, schema));
     }
     return found;
+  }
+
+  /**
+   * What {@link DestinationDatabase#leaveNote} left on a table, if the server says that the user
+   * may not read the table itself.
+   */
+  default Optional<String> noteIfDenied(TableName table) throws SQLException {
+    return Optional.empty();
   }
 
   /** Every unique index, the primary key first. */

@@ -76,10 +76,11 @@ public interface DestinationDatabase extends Database {
     return new TableChanges(this, designer, table);
   }
 
-  /** The statements that let every user read a table, where its owner can do so. */
-  default List<String> openToAll(TableName table) {
-    return List.of();
-  }
+  /**
+   * Leaves a note on a table that users who may not read it can see, where the server has a place
+   * for one. See {@link Catalog#noteIfDenied}.
+   */
+  default void leaveNote(Connection connection, TableName table, String note) throws SQLException {}
 
   BulkWriter bulk(Connection connection);
 

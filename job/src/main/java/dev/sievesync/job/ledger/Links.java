@@ -1,6 +1,9 @@
 package dev.sievesync.job.ledger;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.type.TypeReference;
+import dev.sievesync.job.engine.Catalog;
 import dev.sievesync.job.engine.Database;
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.Failures;
@@ -12,11 +15,13 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
  * What a flow tells other jobs, in its destination's {@code sievesync_links}. It is stored as JSON
- * under these names. Servers and tables are given as digests, so that any user may read it.
+ * under these names. Servers and tables are given as digests, since the feeds are also left in a
+ * note on that table, for jobs whose users may not read it.
  *
  * @param feeds one for each route that is still to write
  * @param sharesWith the jobs whose rows the flow's present plan spares
@@ -24,6 +29,7 @@ import java.util.TreeMap;
 public record Links(List<Feed> feeds, List<String> sharesWith) {
   public static final Links NONE = new Links(List.of(), List.of());
   private static final int FORMAT = 1;
+  private static final String NOTE = "sievesync links " + FORMAT + ": ";
 
   /**
    * A table whose changes arrive somewhere.
@@ -43,10 +49,16 @@ public record Links(List<Feed> feeds, List<String> sharesWith) {
   public static Map<String, List<Links>> readAll(Database database, Connection connection)
       throws SQLException {
     Map<String, List<Links>> all = new TreeMap<>();
-    for (TableName table : database.catalog(connection).tables()) {
+    Catalog catalog = database.catalog(connection);
+    for (TableName table : catalog.tables()) {
       if (Ledger.isBookkeeping(table) && table.name().equals(Ledger.linksTable("").name())) {
         try {
-          all.put(Ledger.jobOf(table), read(database, connection, table, ""));
+          Optional<String> note = catalog.noteIfDenied(table);
+          if (note.isEmpty()) {
+            all.put(Ledger.jobOf(table), List.copyOf(read(database, connection, table).values()));
+          } else if (note.get().startsWith(NOTE)) {
+            all.put(Ledger.jobOf(table), List.of(parse(note.get().substring(NOTE.length()))));
+          }
         } catch (SQLException e) {
           // Its job may just have been dropped.
           if (Failures.mayPass(e)) {
@@ -58,29 +70,28 @@ public record Links(List<Feed> feeds, List<String> sharesWith) {
     return all;
   }
 
-  private static List<Links> read(
-      Database database, Connection connection, TableName table, String flow) throws SQLException {
-    String query = "SELECT links FROM " + database.qualify(table) + " WHERE format = ?";
-    return (flow.isEmpty()
-            ? Sql.strings(connection, query, FORMAT)
-            : Sql.strings(connection, query + " AND flow = ?", FORMAT, flow))
-        .stream().map(json -> Json.read(json, new TypeReference<Links>() {})).toList();
+  /** By flow name. */
+  private static Map<String, Links> read(Database database, Connection connection, TableName table)
+      throws SQLException {
+    Map<String, Links> byFlow = new TreeMap<>();
+    Sql.list(
+            connection,
+            "SELECT flow, links FROM " + database.qualify(table) + " WHERE format = ?",
+            row -> Map.entry(row.getString(1), parse(row.getString(2))),
+            FORMAT)
+        .forEach(row -> byFlow.put(row.getKey(), row.getValue()));
+    return byFlow;
   }
 
-  /**
-   * Makes the table if it is missing.
-   *
-   * @param readByJobs whether the destination can be another job's source, with another user
-   */
-  public static void prepare(
-      DestinationDatabase database, Connection connection, String job, boolean readByJobs)
+  private static Links parse(String json) {
+    return Json.read(json, new TypeReference<Links>() {});
+  }
+
+  /** Makes the table if it is missing. */
+  public static void prepare(DestinationDatabase database, Connection connection, String job)
       throws SQLException {
-    TableName table = Ledger.linksTable(job);
-    if (database.catalog(connection).describe(table).isEmpty()) {
+    if (database.catalog(connection).describe(Ledger.linksTable(job)).isEmpty()) {
       new LedgerTables(database, connection, job).createLinks(database.designer(connection));
-      if (readByJobs) {
-        Sql.execute(connection, database.openToAll(table).toArray(String[]::new));
-      }
     }
   }
 
@@ -88,14 +99,22 @@ public record Links(List<Feed> feeds, List<String> sharesWith) {
   public void write(DestinationDatabase database, Connection connection, String job, String flow)
       throws SQLException {
     TableName table = Ledger.linksTable(job);
-    if (!read(database, connection, table, flow).equals(List.of(this))) {
-      database
-          .rows(connection)
-          .upsert(
-              table,
-              LedgerTables.LINKS,
-              LedgerTables.LINKS_KEY,
-              List.of(Row.ofText(flow, Integer.toString(FORMAT), Json.write(this))));
+    Map<String, Links> byFlow = read(database, connection, table);
+    Links before = byFlow.put(flow, this);
+    if (equals(before)) {
+      return;
     }
+    // The note comes first, so that a run that is killed between the two writes both again.
+    if (!feeds.equals(requireNonNullElse(before, NONE).feeds)) {
+      List<Feed> all = byFlow.values().stream().flatMap(links -> links.feeds.stream()).toList();
+      database.leaveNote(connection, table, NOTE + Json.write(new Links(all, List.of())));
+    }
+    database
+        .rows(connection)
+        .upsert(
+            table,
+            LedgerTables.LINKS,
+            LedgerTables.LINKS_KEY,
+            List.of(Row.ofText(flow, Integer.toString(FORMAT), Json.write(this))));
   }
 }

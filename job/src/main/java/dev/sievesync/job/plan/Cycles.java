@@ -1,6 +1,7 @@
 package dev.sievesync.job.plan;
 
 import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.DestinationOnlyEngine;
 import dev.sievesync.job.engine.Digest;
@@ -53,7 +54,7 @@ public final class Cycles {
     return !(Engines.of(flow.destination().endpoint()) instanceof DestinationOnlyEngine);
   }
 
-  static void check(Flow flow, History history, Problems problems) {
+  static void check(Flow flow, History history, Existing existing, Problems problems) {
     // A table that does not exist yet is no job's source.
     if (!arePossible(flow) || flow.targets().values().stream().noneMatch(Target::exists)) {
       return;
@@ -65,9 +66,38 @@ public final class Cycles {
       asked = flow.destination().endpoint();
       try (Connection toDestination = flow.destination().connect()) {
         cycles.find(toDestination).forEach(problems::add);
+        if (existing == Existing.REPLACE) {
+          cycles.checkEmptying(toSource, toDestination, history, problems);
+        }
       }
     } catch (SQLException e) {
       throw JobServers.failure(asked, e);
+    }
+  }
+
+  /**
+   * The job's links show that the source is a replica of the destination only once they have
+   * arrived there. By then it may have emptied a table that it has yet to read.
+   */
+  private void checkEmptying(
+      Connection toSource, Connection toDestination, History history, Problems problems)
+      throws SQLException {
+    TableDesigner designer = flow.destination().designer(toDestination);
+    Set<String> read =
+        flow.routes().stream()
+            .map(route -> designer.foldTableName(route.source().name().id()))
+            .collect(Collectors.toSet());
+    List<TableName> emptied =
+        flow.targets().values().stream()
+            .filter(target -> target.exists() && history.into(target.name()).isEmpty())
+            .map(Target::name)
+            .filter(name -> read.contains(designer.foldTableName(name.id())))
+            .toList();
+    if (!emptied.isEmpty()
+        && flow.source().catalog(toSource).replicates(flow.destination().catalog(toDestination))) {
+      problems.add(
+          "%s: the source seems to replicate the destination, so `existing: replace` would empty this table at both. Send it elsewhere with NewDBName or NewTableName. If the destination only has the server_id of the source's primary, empty its tables yourself and leave `existing` out."
+              .formatted(emptied.get(0)));
     }
   }
 

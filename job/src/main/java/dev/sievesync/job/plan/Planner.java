@@ -100,7 +100,9 @@ public final class Planner {
       new RevisionChecks(history.get(), problems).run(flows);
     }
     if (history.filter(known -> !known.isFinished(flows)).isPresent()) {
-      flows.forEach(flow -> problems.check(() -> Cycles.check(flow, history.get(), problems)));
+      flows.forEach(
+          flow ->
+              problems.check(() -> Cycles.check(flow, history.get(), job.existing(), problems)));
     }
     if (job.mode().follows()) {
       flows.forEach(flow -> checkLog(flow, source, history));

@@ -92,7 +92,8 @@ record RevisionChecks(History history, Problems problems) {
   /** A job that claims no rows deletes after a new copy whatever no other job has claimed. */
   private void checkOthersRows(Flow flow, Route route) {
     Target target = flow.target(route);
-    if (route.isKeyless()
+    if (target.others().isEmpty()
+        || route.isKeyless()
         || target.owners() != null
         || !flow.mode().copies()
         || history.into(target.name()).isEmpty()

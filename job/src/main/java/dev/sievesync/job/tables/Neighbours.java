@@ -28,7 +28,7 @@ record Neighbours(Flow flow) {
 
   /** Writes the flow's links for the first time in a run. */
   void announce(Connection toDestination) throws SQLException {
-    Links.prepare(flow.destination(), toDestination, flow.job(), Cycles.arePossible(flow));
+    Links.prepare(flow.destination(), toDestination, flow.job());
     refresh(toDestination);
   }
 

@@ -74,6 +74,11 @@ class CyclesIT {
         "GRANT SELECT ON t TO " + reader);
     String copy = asUser(jobs.write("copy", postgres, mySql, T, REPLACE, "mode: full"), reader);
     sync(copy).refused("there_", "copy_", "form a cycle");
+    assertThat(
+            postgres.rows(
+                "SELECT nspname FROM pg_namespace WHERE nspname LIKE 'sievesync%%' AND has_schema_privilege('%s', oid, 'USAGE')"
+                    .formatted(reader)))
+        .isEmpty();
     String back = jobs.write("back", postgres, mySql, T, REPLACE);
     sync(Jobs.edit(back, "mysql://127.0.0.1", "mariadb://localhost")).refused("form a cycle");
     assertThat(mySql.rows(ALL)).containsExactly("1|1");
@@ -172,6 +177,11 @@ class CyclesIT {
       String job = asUser(jobs.write("loop", side, side, T), "job");
       Jobs.edit(job, ":" + primary.port(), ":" + replica.port());
       Patience.await().until(() -> Outcome.of("validate", job).exitCode() == 0);
+
+      // Unlike a run, validate writes nothing that could arrive at the replica in time.
+      String replacing = asUser(jobs.write("replacing", side, side, T, REPLACE), "job");
+      Jobs.edit(replacing, ":" + primary.port(), ":" + replica.port());
+      Outcome.of("validate", replacing).refused("would empty this table at both");
 
       Outcome.of("run", job).failed("the source replicates the destination");
     }

@@ -47,6 +47,12 @@ final class MySqlCatalog implements Catalog {
   }
 
   @Override
+  public boolean replicates(Catalog other) throws SQLException {
+    return other instanceof MySqlCatalog primary
+        && ReplicaCheck.replicates(connection, primary.connection);
+  }
+
+  @Override
   public String serverVersion() throws SQLException {
     return (MySqlDatabase.isMariaDb(connection) ? "MariaDB " : "MySQL ")
         + Sql.string(connection, "SELECT SUBSTRING_INDEX(VERSION(), '-', 1)");

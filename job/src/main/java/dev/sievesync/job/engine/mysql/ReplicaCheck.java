@@ -5,7 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 
-/** Finds a server that applies another's changes and keeps them out of its own binlog. */
+/** Finds a server that applies another's changes: whose, and whether it logs them. */
 final class ReplicaCheck {
   private static final int SYNTAX_ERROR = 1064;
   private static final int NEEDS_PRIVILEGE = 1227;
@@ -16,6 +16,9 @@ final class ReplicaCheck {
     STOPPED,
     RUNNING
   }
+
+  /** Whether its SQL thread runs, and what identifies its primary. */
+  private record Channel(boolean applies, String primary) {}
 
   private ReplicaCheck() {}
 
@@ -31,30 +34,55 @@ final class ReplicaCheck {
     // A Galera node is a replica of every other. MariaDB counts its appliers for any user.
     if (Sql.exists(
             connection, "SHOW GLOBAL VARIABLES WHERE Variable_name = 'wsrep_on' AND Value = 'ON'")
-        || Sql.exists(
-            connection,
-            "SHOW GLOBAL STATUS WHERE Variable_name = 'Slaves_running' AND Value > 0")) {
+        || counts(connection, "Slaves_running")) {
       return State.RUNNING;
     }
-    List<String> appliers = appliers(connection);
-    return appliers.contains("Yes")
+    List<Channel> channels = channels(connection);
+    return channels.stream().anyMatch(Channel::applies)
         ? State.RUNNING
-        : appliers.isEmpty() ? State.COMPLETE : State.STOPPED;
+        : channels.isEmpty() ? State.COMPLETE : State.STOPPED;
   }
 
-  /** For each channel, whether its SQL thread runs. */
-  private static List<String> appliers(Connection connection) throws SQLException {
+  /** Whether one server is a running replica of the other. */
+  static boolean replicates(Connection replica, Connection primary) throws SQLException {
+    if (!MySqlDatabase.isMariaDb(replica)) {
+      List<Channel> channels = channels(replica);
+      return !channels.isEmpty()
+          && channels.contains(new Channel(true, variable(primary, "server_uuid")));
+    }
+    // MariaDB knows a primary only by its server_id, which unrelated servers may share.
+    if (!counts(replica, "Slaves_running") || !counts(primary, "Slaves_connected")) {
+      return false;
+    }
+    String number = variable(primary, "server_id");
+    return variable(replica, "gtid_slave_pos").contains("-" + number + "-");
+  }
+
+  private static boolean counts(Connection connection, String status) throws SQLException {
+    return Sql.exists(
+        connection, "SHOW GLOBAL STATUS WHERE Variable_name = ? AND Value > 0", status);
+  }
+
+  /** Empty if the server lacks it. */
+  private static String variable(Connection connection, String name) throws SQLException {
+    return Sql.first(
+            connection,
+            "SHOW GLOBAL VARIABLES WHERE Variable_name = ?",
+            row -> row.getString(2),
+            name)
+        .orElse("");
+  }
+
+  private static List<Channel> channels(Connection connection) throws SQLException {
     boolean mariaDb = MySqlDatabase.isMariaDb(connection);
     try {
       return mariaDb
-          ? Sql.list(
-              connection, "SHOW ALL SLAVES STATUS", row -> row.getString("Slave_SQL_Running"))
-          : Sql.list(
-              connection, "SHOW REPLICA STATUS", row -> row.getString("Replica_SQL_Running"));
+          ? channels(connection, "SHOW ALL SLAVES STATUS", "Slave_SQL_Running", "Master_Server_Id")
+          : channels(connection, "SHOW REPLICA STATUS", "Replica_SQL_Running", "Source_UUID");
     } catch (SQLException e) {
       if (e.getErrorCode() == SYNTAX_ERROR && !mariaDb) {
         // Its name before MySQL 8.0.22.
-        return Sql.list(connection, "SHOW SLAVE STATUS", row -> row.getString("Slave_SQL_Running"));
+        return channels(connection, "SHOW SLAVE STATUS", "Slave_SQL_Running", "Master_UUID");
       }
       // MariaDB has a privilege of its own for this. MySQL's is one that the job needs anyway.
       if (e.getErrorCode() == NEEDS_PRIVILEGE) {
@@ -62,5 +90,13 @@ final class ReplicaCheck {
       }
       throw e;
     }
+  }
+
+  private static List<Channel> channels(
+      Connection connection, String query, String running, String primary) throws SQLException {
+    return Sql.list(
+        connection,
+        query,
+        row -> new Channel("Yes".equals(row.getString(running)), row.getString(primary)));
   }
 }

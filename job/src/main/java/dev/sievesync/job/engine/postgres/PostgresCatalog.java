@@ -85,6 +85,19 @@ final class PostgresCatalog implements Catalog {
   }
 
   @Override
+  public Optional<String> noteIfDenied(TableName table) throws SQLException {
+    return Sql.first(
+        connection,
+        "SELECT coalesce(obj_description(oid, 'pg_class'), '') FROM pg_class WHERE NOT"
+            + " (has_schema_privilege(relnamespace, 'USAGE') AND has_table_privilege(oid,"
+            + " 'SELECT')) AND oid = "
+            + PostgresDesigner.OID,
+        row -> row.getString(1),
+        table.namespace(),
+        table.name());
+  }
+
+  @Override
   public String serverVersion() throws SQLException {
     return Sql.string(
         connection,

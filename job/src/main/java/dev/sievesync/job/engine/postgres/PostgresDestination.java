@@ -87,10 +87,20 @@ public class PostgresDestination extends PostgresDatabase implements Destination
   }
 
   @Override
-  public List<String> openToAll(TableName table) {
-    return List.of(
-        "GRANT USAGE ON SCHEMA " + quote(table.namespace()) + " TO PUBLIC",
-        "GRANT SELECT ON " + qualify(table) + " TO PUBLIC");
+  public void leaveNote(Connection connection, TableName table, String note) throws SQLException {
+    // Every user can read a comment. A grant on the table would need USAGE on its schema, which
+    // would open the job's other tables to whoever has default privileges on them.
+    Sql.execute(
+        connection,
+        Sql.strings(
+                connection,
+                "SELECT format('COMMENT ON TABLE %s IS %L', oid::regclass, ?::text) FROM pg_class"
+                    + " WHERE pg_has_role(relowner, 'USAGE') AND oid = "
+                    + PostgresDesigner.OID,
+                note,
+                table.namespace(),
+                table.name())
+            .toArray(String[]::new));
   }
 
   @Override

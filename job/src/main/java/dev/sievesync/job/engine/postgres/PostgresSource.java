@@ -87,14 +87,16 @@ final class PostgresSource extends PostgresDatabase implements SourceDatabase {
 
   @Override
   public void labelLog(Connection connection, String name, String label) throws SQLException {
+    if (!new Publication(this, name, List.of()).mayAlter(connection)) {
+      return;
+    }
     Sql.execute(
         connection,
         Sql.strings(
                 connection,
                 """
                 SELECT format('COMMENT ON PUBLICATION %I IS %L', pubname, ?::text) FROM pg_publication
-                WHERE pubname = ? AND pg_has_role(pubowner, 'USAGE')
-                  AND obj_description(oid, 'pg_publication') IS DISTINCT FROM ?::text
+                WHERE pubname = ? AND obj_description(oid, 'pg_publication') IS DISTINCT FROM ?::text
                 """,
                 label,
                 name,

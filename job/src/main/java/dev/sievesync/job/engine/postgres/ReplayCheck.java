@@ -18,6 +18,7 @@ final class ReplayCheck {
   /** Null for a position that does not say, of which any history is accepted. */
   private final @Nullable WalCommit expected;
 
+  private WalCommit last;
   private boolean awaitsExpected;
   private boolean passed;
 
@@ -26,7 +27,8 @@ final class ReplayCheck {
     this.slot = slot;
     this.position = from.offset();
     this.expected = WalOrigin.lastCommitOf(from).orElse(null);
-    this.awaitsExpected = expected != null && expected.lsn() >= start;
+    this.last = expected == null ? WalCommit.noneSince(start) : expected;
+    this.awaitsExpected = expected != null && expected.wasSent() && expected.lsn() >= start;
     reached(start);
   }
 
@@ -35,8 +37,14 @@ final class ReplayCheck {
     return passed;
   }
 
+  /** What the reader's next position must name. */
+  WalCommit lastCommit() {
+    return last;
+  }
+
   /** The expected commit lies past the position if the job stopped inside its transaction. */
   void began(WalCommit commit) {
+    last = commit;
     if (passed) {
       return;
     }

@@ -8,11 +8,20 @@ import java.util.Optional;
  * also in the same microsecond.
  */
 record WalCommit(long lsn, long micros) {
-  /** Stands for the last commit of a reader that has been sent none. */
-  static final WalCommit NONE = new WalCommit(0, 0);
-
   private static final int LSN_AT = 1;
   private static final int TIME_AT = 9;
+
+  /**
+   * Stands for the last commit of a reader that has been sent none from {@code lsn} on. It does not
+   * know what came before.
+   */
+  static WalCommit noneSince(long lsn) {
+    return new WalCommit(lsn - 1, 0);
+  }
+
+  boolean wasSent() {
+    return micros != 0;
+  }
 
   /** The commit that a message announces, if it is a Begin message. */
   static Optional<WalCommit> announcedBy(ByteBuffer message) {

@@ -51,7 +51,7 @@ record WalOrigin(String system, String timeline) {
         timelineOf(position).equals(timeline)
             ? Long.parseLong(Sql.string(connection, "SELECT pg_current_wal_lsn() - '0/0'"))
             : endOf(timelineOf(position), source);
-    return end < position.offset() || end <= lastCommitOf(position).orElse(WalCommit.NONE).lsn();
+    return end < position.offset() || end <= lastCommitOf(position).map(WalCommit::lsn).orElse(0L);
   }
 
   /** Where this timeline's history leaves another; 0 if that is not among its ancestors. */

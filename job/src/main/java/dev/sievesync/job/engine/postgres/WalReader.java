@@ -139,17 +139,15 @@ final class WalReader implements LogReader {
     long boundary = from.offset();
     long confirmed = 0;
     boolean started = false;
-    WalCommit last = WalOrigin.lastCommitOf(from).orElse(WalCommit.NONE);
     while (running) {
       ByteBuffer message = stream.poll();
       if (message != null) {
         Optional<WalCommit> commit = WalCommit.announcedBy(message);
         if (commit.isPresent()) {
           replay.began(commit.get());
-          last = commit.get();
           if (replay.hasPassed()) {
             // A checkpoint can hold a part of this transaction, so its position must name it.
-            listener.accept(new LogEvent.Boundary(origin.at(boundary, last), 0));
+            listener.accept(new LogEvent.Boundary(origin.at(boundary, commit.get()), 0));
             started = true;
           }
         }
@@ -164,7 +162,7 @@ final class WalReader implements LogReader {
           boundary = Math.max(boundary, received);
           listener.accept(
               new LogEvent.Boundary(
-                  origin.at(boundary, last),
+                  origin.at(boundary, replay.lastCommit()),
                   message == null || !started ? 0 : decoder.commitMillis()));
           started = true;
         }

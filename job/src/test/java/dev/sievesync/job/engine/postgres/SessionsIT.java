@@ -169,4 +169,20 @@ class SessionsIT extends Stories {
           .isEmpty();
     }
   }
+
+  @Test
+  void aReadOnlyUserFollowsThePublicationThatItsOwnerMade() throws Exception {
+    String user = source.namespace;
+    source.execute(
+        "CREATE TABLE t (id int PRIMARY KEY)",
+        "INSERT INTO t VALUES (1)",
+        "CREATE ROLE %s SUPERUSER LOGIN PASSWORD 'secret'".formatted(user),
+        "ALTER ROLE " + user + " SET default_transaction_read_only = on");
+    scenario.sourceLogin(source.url(), user, "secret");
+    scenario.wholeJob();
+    String refusal = scenario.command("validate").refused("CREATE PUBLICATION").output();
+    source.execute(refusal.replaceFirst("(?s).*(CREATE PUBLICATION [^;]*);.*", "$1"));
+    scenario.sync();
+    scenario.assertSame("SELECT * FROM t");
+  }
 }
