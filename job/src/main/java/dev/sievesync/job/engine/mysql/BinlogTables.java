@@ -167,8 +167,8 @@ final class BinlogTables {
       scope.abandon(mapped.place, cause);
       throw new CannotContinueException(
           ("%s: %s, so its changes cannot be read. If it was altered and changed back with"
-               + " sql_log_bin=0, run the job again, which copies it again. If the server hides"
-               + " columns of it, have them shown, or list the table under TableExcludes.")
+                  + " sql_log_bin=0, run the job again, which copies it again. If the server hides"
+                  + " columns of it, have them shown, or list the table under TableExcludes.")
               .formatted(table.schema().name(), cause));
     }
     mapped.width = loggedTypes.length;

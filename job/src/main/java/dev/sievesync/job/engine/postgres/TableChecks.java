@@ -102,7 +102,7 @@ record TableChecks(Connection connection, Problems problems) {
                     part.primaryKey().containsAll(identifying)
                         ? "Run: " + part.identityStatement().orElseThrow()
                         : "Give it a primary key and name no other with PrimaryKey, or exclude it,"
-                              + " or use `mode: full`."));
+                            + " or use `mode: full`."));
       }
     }
   }
