@@ -18,7 +18,7 @@ public record KnownTablesStore(DestinationDatabase database, Connection connecti
 
   /** Empty until a run has stored them, which 0.1.0 did not. */
   public Optional<KnownTables> read() throws SQLException {
-    TableName table = Ledger.knownTable(job);
+    TableName table = Bookkeeping.knownTable(job);
     if (database.catalog(connection).describe(table).isEmpty()) {
       return Optional.empty();
     }
@@ -46,7 +46,7 @@ public record KnownTablesStore(DestinationDatabase database, Connection connecti
     database
         .rows(connection)
         .upsert(
-            Ledger.knownTable(job),
+            Bookkeeping.knownTable(job),
             LedgerTables.KNOWN,
             LedgerTables.KNOWN_KEY,
             List.of(Row.ofText("source", Integer.toString(FORMAT), Json.write(known))));

@@ -34,13 +34,13 @@ final class Lease implements Hold {
   private Lease(TransactionlessDatabase database, String job) {
     this.database = database;
     this.job = job;
-    this.table = Ledger.leaseTable(job);
+    this.table = Bookkeeping.leaseTable(job);
     this.term = Collections.max(List.of(database.silenceLimit().dividedBy(4), SHORTEST));
   }
 
   static boolean isHeld(TransactionlessDatabase database, String job) throws SQLException {
     try (Connection connection = database.connect()) {
-      return database.catalog(connection).describe(Ledger.leaseTable(job)).isPresent()
+      return database.catalog(connection).describe(Bookkeeping.leaseTable(job)).isPresent()
           && !new Lease(database, job).rivals(connection).isEmpty();
     }
   }

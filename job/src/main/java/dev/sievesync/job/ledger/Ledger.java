@@ -3,7 +3,6 @@ package dev.sievesync.job.ledger;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.DestinationDatabase;
-import dev.sievesync.job.engine.Digest;
 import dev.sievesync.job.engine.Json;
 import dev.sievesync.job.engine.LogPosition;
 import dev.sievesync.job.engine.RowLock;
@@ -17,7 +16,6 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -27,7 +25,6 @@ import java.util.stream.Collectors;
 /** A job's tables in the schema {@code sievesync_<job>}, and above all its entry for each flow. */
 public final class Ledger {
   private static final int FORMAT = 1;
-  private static final String PREFIX = "sievesync_";
   private static final String CURRENT = "flow = ? AND incarnation = ? AND generation = ?";
 
   private final DestinationDatabase database;
@@ -39,42 +36,7 @@ public final class Ledger {
     this.database = database;
     this.connection = connection;
     this.job = job;
-    this.flows = database.qualify(flowsTable(job));
-  }
-
-  /** A bookkeeping table of a job. */
-  public static TableName table(String job, String name) {
-    return new TableName("", PREFIX + job, PREFIX + name);
-  }
-
-  public static TableName flowsTable(String job) {
-    return table(job, "flows");
-  }
-
-  static TableName knownTable(String job) {
-    return table(job, "known");
-  }
-
-  static TableName linksTable(String job) {
-    return table(job, "links");
-  }
-
-  /** The job whose bookkeeping a table is, in the letter case that the server gives its name. */
-  static String jobOf(TableName table) {
-    return table.namespace().substring(PREFIX.length());
-  }
-
-  static TableName leaseTable(String job) {
-    return table(job, "lease");
-  }
-
-  public static TableName ownersTable(String job, TableName target) {
-    return table(job, "owners_" + Digest.of(target.id()));
-  }
-
-  /** A table like the target, which holds rows only inside a transaction. */
-  public static TableName scratchTable(String job, TableName target) {
-    return table(job, "scratch_" + Digest.of(target.id()));
+    this.flows = database.qualify(Bookkeeping.flowsTable(job));
   }
 
   /** Other jobs' tables of the same name as {@code ours}. */
@@ -82,45 +44,32 @@ public final class Ledger {
     return database.catalog(connection).tables().stream()
         .filter(
             table ->
-                isBookkeeping(table) && table.name().equals(ours.name()) && !belongsTo(job, table))
+                Bookkeeping.includes(table)
+                    && table.name().equals(ours.name())
+                    && !Bookkeeping.belongsTo(job, table))
         .toList();
   }
 
   /** Whether another job writes to a table without a key, for which each has a scratch table. */
   public boolean hasOtherWriters(TableName keyless) throws SQLException {
-    return !counterparts(scratchTable(job, keyless)).isEmpty();
-  }
-
-  /** A server may fold the namespace's letter case. */
-  private static boolean belongsTo(String job, TableName table) {
-    return table.namespace().equals(PREFIX + job)
-        || table.namespace().equals((PREFIX + job).toLowerCase(Locale.ROOT));
-  }
-
-  public static boolean isBookkeeping(TableName table) {
-    return table.namespace().startsWith(PREFIX)
-        && table
-            .name()
-            .matches(
-                PREFIX
-                    + "(flows|known|lanes|lease|snapshots|reports|links|(owners|seen|scratch)_\\w+)");
+    return !counterparts(Bookkeeping.scratchTable(job, keyless)).isEmpty();
   }
 
   public LaneMarks lanes() {
-    return new LaneMarks(database, connection, table(job, "lanes"));
+    return new LaneMarks(database, connection, Bookkeeping.table(job, "lanes"));
   }
 
   public Snapshots snapshots() {
-    return new Snapshots(database, connection, table(job, "snapshots"));
+    return new Snapshots(database, connection, Bookkeeping.table(job, "snapshots"));
   }
 
   public Reports reports() {
-    return new Reports(database, connection, table(job, "reports"));
+    return new Reports(database, connection, Bookkeeping.table(job, "reports"));
   }
 
   /** By flow name. */
   public Map<String, LedgerEntry> read() throws SQLException {
-    if (database.catalog(connection).describe(flowsTable(job)).isEmpty()) {
+    if (database.catalog(connection).describe(Bookkeeping.flowsTable(job)).isEmpty()) {
       return Map.of();
     }
     return Sql.list(connection, "SELECT * FROM " + flows, this::entry).stream()
@@ -132,7 +81,7 @@ public final class Ledger {
 
   /** Reads only what every format has, so that any job can be dropped. */
   public List<Origin> origins() throws SQLException {
-    if (database.catalog(connection).describe(flowsTable(job)).isEmpty()) {
+    if (database.catalog(connection).describe(Bookkeeping.flowsTable(job)).isEmpty()) {
       return List.of();
     }
     return Sql.list(
@@ -149,7 +98,7 @@ public final class Ledger {
     if (row.getInt("format") != FORMAT) {
       throw new BadInputException(
           "%s has format %d, and this release reads format %d. Run the release that wrote it, or a later one."
-              .formatted(flowsTable(job), row.getInt("format"), FORMAT));
+              .formatted(Bookkeeping.flowsTable(job), row.getInt("format"), FORMAT));
     }
     return new LedgerEntry(
         row.getString("flow"),
@@ -177,7 +126,11 @@ public final class Ledger {
               Json.write(entry.routes()));
       database
           .rows(connection)
-          .upsert(flowsTable(job), LedgerTables.FLOWS, LedgerTables.FLOWS_KEY, List.of(row));
+          .upsert(
+              Bookkeeping.flowsTable(job),
+              LedgerTables.FLOWS,
+              LedgerTables.FLOWS_KEY,
+              List.of(row));
       lanes().handTo(entry);
     }
     connection.commit();
@@ -195,7 +148,10 @@ public final class Ledger {
     connection.setAutoCommit(false);
     Map<String, RouteRecord> routes =
         new TreeMap<>(
-            read(entry, database.lockingSelect("*", flowsTable(job), CURRENT, RowLock.EXCLUSIVE))
+            read(
+                    entry,
+                    database.lockingSelect(
+                        "*", Bookkeeping.flowsTable(job), CURRENT, RowLock.EXCLUSIVE))
                 .routes());
     routes.replaceAll((id, route) -> change.apply(route));
     Sql.update(
@@ -242,7 +198,8 @@ public final class Ledger {
   public void holdWhileCopying(LedgerEntry entry) throws SQLException {
     if (!Sql.exists(
         connection,
-        database.lockingSelect("1", flowsTable(job), CURRENT + " AND phase = ?", RowLock.SHARED),
+        database.lockingSelect(
+            "1", Bookkeeping.flowsTable(job), CURRENT + " AND phase = ?", RowLock.SHARED),
         entry.flow(),
         entry.incarnation(),
         entry.generation(),
@@ -261,14 +218,14 @@ public final class Ledger {
    * Removes the job's tables, and their schema unless it holds others. Says whether there were any.
    */
   public boolean drop(TableDesigner designer) throws SQLException {
-    String namespace = designer.foldTableName(flowsTable(job).namespace());
+    String namespace = designer.foldTableName(Bookkeeping.flowsTable(job).namespace());
     // The flows sort first: without them, what is left counts as no job at all.
     List<TableName> ours =
         database.catalog(connection).tables().stream()
             .filter(
                 table ->
                     designer.foldTableName(table.namespace()).equals(namespace)
-                        && isBookkeeping(table))
+                        && Bookkeeping.includes(table))
             .toList();
     for (TableName table : ours) {
       Sql.execute(connection, "DROP TABLE " + database.qualify(table));

@@ -43,7 +43,7 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
     createNamespace(designer);
     createTable(
         designer,
-        Ledger.table(job, "lanes"),
+        Bookkeeping.table(job, "lanes"),
         List.of("flow", "lane"),
         List.of(
             name("flow"),
@@ -52,26 +52,26 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
             number("generation"),
             number("applied"),
             number("ahead")));
-    createTable(designer, Ledger.table(job, "snapshots"), SNAPSHOTS_KEY, SNAPSHOTS);
-    createTable(designer, Ledger.table(job, "reports"), REPORTS_KEY, REPORTS);
-    createTable(designer, Ledger.flowsTable(job), FLOWS_KEY, FLOWS);
+    createTable(designer, Bookkeeping.table(job, "snapshots"), SNAPSHOTS_KEY, SNAPSHOTS);
+    createTable(designer, Bookkeeping.table(job, "reports"), REPORTS_KEY, REPORTS);
+    createTable(designer, Bookkeeping.flowsTable(job), FLOWS_KEY, FLOWS);
   }
 
   void createKnown(TableDesigner designer) throws SQLException {
-    createTable(designer, Ledger.knownTable(job), KNOWN_KEY, KNOWN);
+    createTable(designer, Bookkeeping.knownTable(job), KNOWN_KEY, KNOWN);
   }
 
   void createLinks(TableDesigner designer) throws SQLException {
-    createTable(designer, Ledger.linksTable(job), LINKS_KEY, LINKS);
+    createTable(designer, Bookkeeping.linksTable(job), LINKS_KEY, LINKS);
   }
 
   void createLease(TableDesigner designer) throws SQLException {
     createNamespace(designer);
-    createTable(designer, Ledger.leaseTable(job), LEASE_KEY, LEASE);
+    createTable(designer, Bookkeeping.leaseTable(job), LEASE_KEY, LEASE);
   }
 
   private void createNamespace(TableDesigner designer) throws SQLException {
-    String namespace = Ledger.flowsTable(job).namespace();
+    String namespace = Bookkeeping.flowsTable(job).namespace();
     if (!designer.namespaceExists(namespace)) {
       Sql.execute(connection, designer.createNamespace(namespace));
     }

@@ -51,13 +51,14 @@ public record Links(List<Feed> feeds, List<String> sharesWith) {
     Map<String, List<Links>> all = new TreeMap<>();
     Catalog catalog = database.catalog(connection);
     for (TableName table : catalog.tables()) {
-      if (Ledger.isBookkeeping(table) && table.name().equals(Ledger.linksTable("").name())) {
+      if (Bookkeeping.includes(table) && table.name().equals(Bookkeeping.linksTable("").name())) {
         try {
           Optional<String> note = catalog.noteIfDenied(table);
           if (note.isEmpty()) {
-            all.put(Ledger.jobOf(table), List.copyOf(read(database, connection, table).values()));
+            all.put(
+                Bookkeeping.jobOf(table), List.copyOf(read(database, connection, table).values()));
           } else if (note.get().startsWith(NOTE)) {
-            all.put(Ledger.jobOf(table), List.of(parse(note.get().substring(NOTE.length()))));
+            all.put(Bookkeeping.jobOf(table), List.of(parse(note.get().substring(NOTE.length()))));
           }
         } catch (SQLException e) {
           // Its job may just have been dropped.
@@ -90,7 +91,7 @@ public record Links(List<Feed> feeds, List<String> sharesWith) {
   /** Makes the table if it is missing. */
   public static void prepare(DestinationDatabase database, Connection connection, String job)
       throws SQLException {
-    if (database.catalog(connection).describe(Ledger.linksTable(job)).isEmpty()) {
+    if (database.catalog(connection).describe(Bookkeeping.linksTable(job)).isEmpty()) {
       new LedgerTables(database, connection, job).createLinks(database.designer(connection));
     }
   }
@@ -98,7 +99,7 @@ public record Links(List<Feed> feeds, List<String> sharesWith) {
   /** Writes only what has changed, so that an idle job leaves its destination idle. */
   public void write(DestinationDatabase database, Connection connection, String job, String flow)
       throws SQLException {
-    TableName table = Ledger.linksTable(job);
+    TableName table = Bookkeeping.linksTable(job);
     Map<String, Links> byFlow = read(database, connection, table);
     Links before = byFlow.put(flow, this);
     if (equals(before)) {

@@ -38,8 +38,8 @@ public record OtherWriter(
         throws SQLException {
       fold = designer::foldTableName;
       for (TableName flows :
-          new Ledger(database, connection, job).counterparts(Ledger.flowsTable(job))) {
-        String other = Ledger.jobOf(flows);
+          new Ledger(database, connection, job).counterparts(Bookkeeping.flowsTable(job))) {
+        String other = Bookkeeping.jobOf(flows);
         for (LedgerEntry entry : readable(new Ledger(database, connection, other))) {
           entry.routes().values().stream()
               .filter(route -> entry.phase() != Phase.DONE && !route.retired())
@@ -87,7 +87,7 @@ public record OtherWriter(
   public static boolean isHidden(Database database, Connection connection, String job)
       throws SQLException {
     try {
-      Sql.exists(connection, "SELECT 1 FROM " + database.qualify(Ledger.flowsTable(job)));
+      Sql.exists(connection, "SELECT 1 FROM " + database.qualify(Bookkeeping.flowsTable(job)));
       return false;
     } catch (SQLException e) {
       if (Failures.mayPass(e)) {

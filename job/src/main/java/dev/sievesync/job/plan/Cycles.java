@@ -7,7 +7,7 @@ import dev.sievesync.job.engine.DestinationOnlyEngine;
 import dev.sievesync.job.engine.Digest;
 import dev.sievesync.job.engine.Engines;
 import dev.sievesync.job.engine.TableDesigner;
-import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.Bookkeeping;
 import dev.sievesync.job.ledger.Links;
 import dev.sievesync.job.ledger.Links.Feed;
 import dev.sievesync.job.ledger.Links.Origin;
@@ -127,7 +127,7 @@ public final class Cycles {
                     route.source().name(),
                     maker.get(),
                     route.target(),
-                    Ledger.flowsTable(maker.get()).namespace()));
+                    Bookkeeping.flowsTable(maker.get()).namespace()));
       }
     }
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.ledger.Bookkeeping;
 import dev.sievesync.job.ledger.KnownTables;
 import dev.sievesync.job.ledger.KnownTablesStore;
 import dev.sievesync.job.ledger.Ledger;
@@ -161,7 +162,8 @@ final class DestinationSurvey implements AutoCloseable {
       TableDesigner designer = designer(catalog);
       List<String> denied =
           sessions.ask(
-              catalog, connection -> designer.privilegeProblems(Ledger.flowsTable(job.name())));
+              catalog,
+              connection -> designer.privilegeProblems(Bookkeeping.flowsTable(job.name())));
       denied.forEach(problems::add);
       if (!denied.isEmpty()) {
         return History.none();

@@ -11,7 +11,7 @@ import dev.sievesync.job.ledger.RouteRecord.Outline;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -66,8 +66,8 @@ public final class History {
     return known;
   }
 
-  List<RouteRecord> routes() {
-    return List.copyOf(records.values());
+  Map<String, RouteRecord> routesById() {
+    return Collections.unmodifiableMap(records);
   }
 
   /** A flow's entry, if it has got past its set-up. */
@@ -239,46 +239,10 @@ public final class History {
         .isPresent();
   }
 
-  private static Set<String> active(Map<String, RouteRecord> routes) {
+  static Set<String> active(Map<String, RouteRecord> routes) {
     return routes.entrySet().stream()
         .filter(route -> !route.getValue().retired())
         .map(Map.Entry::getKey)
         .collect(Collectors.toCollection(TreeSet::new));
-  }
-
-  /** What a run will do about each difference. */
-  List<String> describe(List<Flow> flows) {
-    if (isFinished(flows)) {
-      return List.of("The copy is done, and a run would change nothing.");
-    }
-    List<String> lines = new ArrayList<>();
-    Set<String> gone = active(records);
-    for (Flow flow : flows) {
-      for (Route route : flow.routes()) {
-        gone.remove(route.id());
-        if (of(route).isEmpty() && !records.isEmpty()) {
-          lines.add(route.id() + " is new to the job.");
-        }
-        change(flow, route)
-            .ifPresent(cause -> lines.add(route.id() + " is copied again: " + cause + "."));
-      }
-    }
-    Set<String> takenOver =
-        flows.stream()
-            .flatMap(flow -> flow.targets().values().stream())
-            .filter(
-                target ->
-                    !target.isShared() && !keepsOwners(target) && leftBehindIn(target).isEmpty())
-            .map(target -> target.name().id())
-            .collect(Collectors.toSet());
-    for (String id : gone) {
-      lines.add(
-          id
-              + " is no longer in the job. "
-              + (takenOver.contains(requireNonNull(records.get(id)).outline().target())
-                  ? "Its rows give way to those of the table that goes there now."
-                  : "Its rows stay."));
-    }
-    return lines;
   }
 }

@@ -68,7 +68,7 @@ final class LookAlikes {
     this.selections = all.stream().filter(each -> schemas.containsKey(each.source())).toList();
     this.schemas = schemas;
     this.present = present;
-    List<RouteRecord> routes = history.routes();
+    List<RouteRecord> routes = List.copyOf(history.routesById().values());
     this.isFirstRun = routes.isEmpty();
     routes.stream()
         .filter(route -> !route.retired())

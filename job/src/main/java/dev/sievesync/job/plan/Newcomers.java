@@ -4,7 +4,7 @@ import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.Catalog;
 import dev.sievesync.job.engine.Engines;
 import dev.sievesync.job.engine.SourceDatabase;
-import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.Bookkeeping;
 import dev.sievesync.udf.objects.DatabaseRule;
 import dev.sievesync.udf.objects.Hierarchy;
 import dev.sievesync.udf.objects.Naming;
@@ -56,7 +56,7 @@ public record Newcomers(
     for (String catalog : catalogs) {
       List<TableName> tables =
           ask(catalog, Catalog::tables).stream()
-              .filter(table -> !Ledger.isBookkeeping(table))
+              .filter(table -> !Bookkeeping.includes(table))
               .toList();
       if (!known.containsAll(tables)) {
         Optional<TableName> found =

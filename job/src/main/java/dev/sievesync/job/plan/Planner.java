@@ -3,7 +3,6 @@ package dev.sievesync.job.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.Constraints;
 import dev.sievesync.job.engine.Engine;
 import dev.sievesync.job.engine.Engines;
@@ -14,7 +13,6 @@ import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.objects.TableRule;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -105,13 +103,7 @@ public final class Planner {
               problems.check(() -> Cycles.check(flow, history.get(), job.existing(), problems)));
     }
     if (job.mode().follows()) {
-      flows.forEach(flow -> checkLog(flow, source, history));
-      if (flows.isEmpty()) {
-        source.checkServerLog();
-      }
-      if (!job.startFrom().isEmpty()) {
-        source.checkStart(flows, history);
-      }
+      source.logs(history).check(flows);
     }
     problems.throwIfAny();
     return new Plan(
@@ -121,7 +113,10 @@ public final class Planner {
         flows,
         history.orElseThrow(),
         source.known(),
-        Stream.of(source.notes(), destination.notes(), history.orElseThrow().describe(flows))
+        Stream.of(
+                source.notes(),
+                destination.notes(),
+                new RevisionNotes(history.orElseThrow()).describe(flows))
             .flatMap(Collection::stream)
             .toList());
   }
@@ -150,28 +145,6 @@ public final class Planner {
                     null,
                     Constraints.NONE,
                     feeds));
-  }
-
-  private void checkLog(Flow flow, SourceSurvey source, Optional<History> history) {
-    LogOwner owner = LogOwner.of(flow);
-    try {
-      if (history.isPresent() && owner.isAnothers(history.get())) {
-        problems.add(owner.refusal());
-      } else {
-        source.checkLog(flow, logStage(flow, history));
-      }
-    } catch (SQLException e) {
-      throw JobServers.failure(job.source(), e);
-    }
-  }
-
-  private static ChangeLog.Stage logStage(Flow flow, Optional<History> history) {
-    if (history.isPresent() && history.get().started(flow).isPresent()) {
-      return ChangeLog.Stage.CREATED;
-    }
-    return history.isPresent() && !history.get().entries().containsKey(flow.name())
-        ? ChangeLog.Stage.NEW
-        : ChangeLog.Stage.BEING_CREATED;
   }
 
   /**

@@ -1,13 +1,12 @@
 package dev.sievesync.job.plan;
 
 import dev.sievesync.job.engine.Catalog;
-import dev.sievesync.job.engine.ChangeLog;
 import dev.sievesync.job.engine.Failures;
 import dev.sievesync.job.engine.SourceDatabase;
 import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.ledger.Bookkeeping;
 import dev.sievesync.job.ledger.HeldTable;
 import dev.sievesync.job.ledger.KnownTables;
-import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.ledger.Restriction;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.objects.ColumnSelector;
@@ -154,7 +153,7 @@ final class SourceSurvey implements AutoCloseable {
         catalog,
         unused ->
             inCatalog(catalog, Catalog::tables).stream()
-                .filter(table -> !Ledger.isBookkeeping(table))
+                .filter(table -> !Bookkeeping.includes(table))
                 .toList());
   }
 
@@ -236,59 +235,9 @@ final class SourceSurvey implements AutoCloseable {
                         + " match."));
   }
 
-  void checkLog(Flow flow, ChangeLog.Stage stage) {
-    check(flow.sourceCatalog(), flow.log(), stage);
-  }
-
-  /** Checks {@code startFrom}, which only a job that has not started uses. */
-  void checkStart(List<Flow> flows, Optional<History> history) {
-    String startFrom = servers.job().startFrom();
-    if (history.filter(known -> !known.sources().isEmpty()).isPresent()) {
-      notes.add(
-          "startFrom is ignored, changed or not: the job has started, and goes on from its own"
-              + " position. To start elsewhere, run `sievesync drop` first.");
-    } else if (flows.size() > 1) {
-      problems.add(
-          "startFrom: a slot serves one source database and one destination database, and the"
-              + " objects name more. Make a job for each.");
-    } else {
-      for (Flow flow : flows) {
-        problems
-            .attempt(
-                () ->
-                    sessions.ask(
-                        flow.sourceCatalog(),
-                        connection -> flow.log().checkStart(connection, startFrom)))
-            .ifPresent(notes::add);
-        flow.targets().values().stream()
-            .filter(target -> !target.exists())
-            .forEach(
-                target ->
-                    notes.add(
-                        target.name()
-                            + " does not exist, so it will lack the rows from before startFrom."));
-      }
-    }
-  }
-
-  /** Reports the server's settings even though no table got as far as a flow. */
-  void checkServerLog() {
-    String catalog = servers.naming().sourceCatalog();
-    check(
-        catalog,
-        servers.source(catalog).changeLog(Flow.nameOf(servers.job().name(), "", ""), List.of()),
-        ChangeLog.Stage.BEING_CREATED);
-  }
-
-  private void check(String catalog, ChangeLog log, ChangeLog.Stage stage) {
-    problems.check(
-        () ->
-            sessions.run(
-                catalog,
-                connection -> {
-                  log.check(connection, stage, problems);
-                  notes.addAll(log.notes(connection));
-                }));
+  /** Its notes join this survey's. */
+  LogSurvey logs(Optional<History> history) {
+    return new LogSurvey(servers, sessions, history, problems, notes);
   }
 
   interface CatalogQuery<T> {

@@ -8,7 +8,7 @@ import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.DistributedDatabase;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
-import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.Bookkeeping;
 import dev.sievesync.job.ledger.OtherWriter;
 import dev.sievesync.job.ledger.RouteRecord;
 import dev.sievesync.udf.objects.Route;
@@ -89,7 +89,7 @@ record TargetSurvey(
         others,
         ddl,
         oneLane ? List.of() : design.laneColumns(shape.columns()),
-        tracksOwners ? Ledger.ownersTable(job.name(), name) : null,
+        tracksOwners ? Bookkeeping.ownersTable(job.name(), name) : null,
         shape.constraints(),
         feeds);
   }
@@ -116,7 +116,7 @@ record TargetSurvey(
     if (maker.isPresent() && OtherWriter.isHidden(database, connection, maker.get())) {
       problems.add(
           "%s: the job %s made this table, and the user may not read whether it still writes to it. Grant the user SELECT on all of %s, or choose another table with NewTableName."
-              .formatted(name, maker.get(), Ledger.flowsTable(maker.get()).namespace()));
+              .formatted(name, maker.get(), Bookkeeping.flowsTable(maker.get()).namespace()));
       return false;
     }
     return true;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.engine.RowStream;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TransactionlessDatabase;
+import dev.sievesync.job.ledger.Bookkeeping;
 import dev.sievesync.job.ledger.JobLock;
-import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.ledger.LedgerEntry;
 import dev.sievesync.job.ledger.OtherWriter;
 import dev.sievesync.job.plan.Flow;
@@ -98,7 +98,7 @@ public final class RowMender implements AutoCloseable {
     }
     // Another job may have merged its rows into a table that this one began alone.
     List<TableName> theirs =
-        flow.ledger(connection).counterparts(Ledger.ownersTable(flow.job(), target.name()));
+        flow.ledger(connection).counterparts(Bookkeeping.ownersTable(flow.job(), target.name()));
     List<Row> own = new ArrayList<>();
     for (Row key : keys) {
       if (isOwn(key, theirs)) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
-import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.Bookkeeping;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.Target;
 import dev.sievesync.udf.objects.Route;
@@ -42,7 +42,7 @@ public final class Scratch {
   private final int[] written;
 
   Scratch(Flow flow, Route route, Connection connection) {
-    TableName table = Ledger.scratchTable(flow.job(), route.target());
+    TableName table = Bookkeeping.scratchTable(flow.job(), route.target());
     this.database = flow.destination();
     this.connection = connection;
     this.name = flow.destination().qualify(table);
@@ -73,7 +73,7 @@ public final class Scratch {
     try (Connection connection = database.connect()) {
       TableDesigner designer = database.designer(connection);
       for (Target target : targets) {
-        TableName table = Ledger.scratchTable(flows.get(0).job(), target.name());
+        TableName table = Bookkeeping.scratchTable(flows.get(0).job(), target.name());
         List<Column> columns =
             new ArrayList<>(designer.columnsFor(null, List.of(NUMBER_COLUMN), List.of()));
         target

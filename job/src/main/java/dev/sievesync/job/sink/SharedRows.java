@@ -1,7 +1,7 @@
 package dev.sievesync.job.sink;
 
 import dev.sievesync.job.engine.Failures;
-import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.Bookkeeping;
 import dev.sievesync.job.ledger.OtherWriter;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.Target;
@@ -133,7 +133,7 @@ final class SharedRows {
       theirClaims =
           flow
               .ledger(connection)
-              .counterparts(Ledger.ownersTable(flow.job(), target.name()))
+              .counterparts(Bookkeeping.ownersTable(flow.job(), target.name()))
               .stream()
               .map(this::claimsIn)
               .toList();

@@ -7,7 +7,7 @@ import dev.sievesync.job.engine.Digest;
 import dev.sievesync.job.engine.Listing;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
-import dev.sievesync.job.ledger.Ledger;
+import dev.sievesync.job.ledger.Bookkeeping;
 import dev.sievesync.job.ledger.OtherWriter;
 import dev.sievesync.job.plan.Flow;
 import dev.sievesync.job.plan.Target;
@@ -37,7 +37,7 @@ public final class Sweeper {
     this.database = flow.destination();
     this.route = route;
     this.target = flow.target(route);
-    this.seen = Ledger.table(flow.job(), "seen_" + Digest.of(route.id()));
+    this.seen = Bookkeeping.table(flow.job(), "seen_" + Digest.of(route.id()));
   }
 
   /** Starts with no key seen. */
@@ -98,7 +98,7 @@ public final class Sweeper {
   private List<Listing> notTheirs(Connection connection) throws SQLException {
     return flow
         .ledger(connection)
-        .counterparts(Ledger.ownersTable(flow.job(), target.name()))
+        .counterparts(Bookkeeping.ownersTable(flow.job(), target.name()))
         .stream()
         .map(this::absentFrom)
         .toList();

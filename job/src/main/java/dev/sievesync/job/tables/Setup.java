@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.LogPosition;
-import dev.sievesync.job.engine.LoggedTable;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.TableDesigner;
 import dev.sievesync.job.ledger.JobLock;
@@ -23,8 +22,6 @@ import dev.sievesync.job.plan.Target;
 import dev.sievesync.job.sink.Scratch;
 import dev.sievesync.job.sink.Sweeper;
 import dev.sievesync.udf.objects.Route;
-import dev.sievesync.udf.problem.BadInputException;
-import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
@@ -103,8 +100,8 @@ final class Setup {
     DestinationDatabase destination = flows.get(0).destination();
     try (Connection connection = destination.connect()) {
       for (Flow flow : flows) {
-        requireOwnLog(flow);
-        requireNoGaps(connection, flow);
+        logOf(flow).requireOwnLog();
+        logOf(flow).requireNoGaps(connection);
       }
       announce(connection, flows);
       for (Flow flow : flows) {
@@ -113,7 +110,7 @@ final class Setup {
     }
     Map<String, LogPosition> positions = new HashMap<>();
     for (Flow flow : flows) {
-      positions.put(flow.name(), position(flow));
+      positions.put(flow.name(), logOf(flow).position());
     }
     Optional<JobLock> joining =
         flows.stream().allMatch(flow -> joinedBy(flow).isEmpty())
@@ -124,6 +121,10 @@ final class Setup {
     } finally {
       joining.ifPresent(JobLock::close);
     }
+  }
+
+  private LogSetup logOf(Flow flow) {
+    return new LogSetup(plan.job(), history, flow, notices);
   }
 
   private List<Target> joinedBy(Flow flow) {
@@ -179,37 +180,6 @@ final class Setup {
     }
   }
 
-  /** A job of the same name may have made the log since the plan, and this one would replace it. */
-  private void requireOwnLog(Flow flow) throws SQLException {
-    LogOwner owner = LogOwner.of(flow);
-    if (mode.follows() && owner.isAnothers(history)) {
-      throw new BadInputException(owner.refusal());
-    }
-  }
-
-  /**
-   * The source may have stopped logging a table that is otherwise as it was. Once the log is
-   * revised, nothing would show that some of its changes are missing.
-   */
-  private void requireNoGaps(Connection connection, Flow flow) throws SQLException {
-    Optional<LedgerEntry> started = history.started(flow);
-    if (started.isEmpty() || !mode.follows()) {
-      return;
-    }
-    Set<TableName> gaps =
-        flow.routes().stream()
-            .filter(route -> history.since(flow, route).isPresent())
-            .map(route -> route.source().name())
-            .collect(Collectors.toCollection(HashSet::new));
-    gaps.retainAll(Set.copyOf(flow.log().silentlyAltered()));
-    if (!gaps.isEmpty()) {
-      String cause = PlanOutdatedException.ALTERED;
-      flow.ledger(connection)
-          .markStale(started.get(), route -> gaps.contains(route.outline().source()) ? cause : "");
-      throw new PlanOutdatedException(gaps.iterator().next() + ": " + cause);
-    }
-  }
-
   /**
    * Records a new flow before it creates anything at the source, so that it knows its own slot. A
    * table that is about to be altered is marked, so that it is copied even if the edit is undone.
@@ -261,32 +231,5 @@ final class Setup {
               target.columns().stream().map(Column::name).toList(),
               target.owners() == null || history.keepsOwners(target) ? old.keyShape() : "");
     };
-  }
-
-  /** A flow that joins a job later is copied, so it starts from now. */
-  private LogPosition createLog(Flow flow) throws SQLException, InterruptedException {
-    // A publication that outlived another job's slot still has that job's label.
-    LogOwner.of(flow).unlabel();
-    String startFrom = plan.job().startFrom();
-    return startFrom.isEmpty() || !history.sources().isEmpty()
-        ? flow.log().create(notices)
-        : flow.log().createAt(startFrom);
-  }
-
-  private LogPosition position(Flow flow) throws SQLException, InterruptedException {
-    if (!mode.follows()) {
-      return LogPosition.NONE;
-    }
-    LogPosition position =
-        history.started(flow).isEmpty() ? createLog(flow) : flow.log().revise(notices);
-    // The log is read from the position, so DDL since the plan was made would go unseen.
-    try (Connection connection = flow.source().connect()) {
-      List<TableName> altered =
-          LoggedTable.alteredAmong(flow.loggedTables(), flow.source().catalog(connection));
-      if (!altered.isEmpty()) {
-        throw new PlanOutdatedException(altered.get(0) + ": " + PlanOutdatedException.ALTERED);
-      }
-    }
-    return position;
   }
 }

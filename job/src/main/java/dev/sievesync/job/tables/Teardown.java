@@ -3,6 +3,7 @@ package dev.sievesync.job.tables;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.SourceDatabase;
+import dev.sievesync.job.ledger.Bookkeeping;
 import dev.sievesync.job.ledger.JobLock;
 import dev.sievesync.job.ledger.Ledger;
 import dev.sievesync.job.plan.Ends;
@@ -49,7 +50,7 @@ final class Teardown {
         try (Connection connection = destination.connect()) {
           if (new Ledger(destination, connection, job.name())
               .drop(destination.designer(connection))) {
-            removed.accept("bookkeeping in " + Ledger.flowsTable(job.name()).namespace());
+            removed.accept("bookkeeping in " + Bookkeeping.flowsTable(job.name()).namespace());
           }
         }
       }
