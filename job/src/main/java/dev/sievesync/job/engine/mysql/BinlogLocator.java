@@ -45,7 +45,10 @@ final class BinlogLocator {
         .at(position.server(), position.file(), position.offset());
   }
 
-  /** The server reads the file up to the offset. Unknown if no event starts there. */
+  /**
+   * The server reads the file up to the offset. Unknown if no event starts there, or if an earlier
+   * one is larger than max_allowed_packet, as that of an update to a large row can be.
+   */
   private Gtids mariaDbGtids(String file, long offset) throws SQLException {
     return flavor.parse(
         Sql.patiently(
@@ -63,9 +66,13 @@ final class BinlogLocator {
     requireFiles(saved);
     BinlogContext context = BinlogContext.of(saved);
     Gtids gtids = flavor.parse(context.gtids());
-    if (gtids instanceof Gtids.Domains
-        && !gtids.isSameAs(mariaDbGtids(saved.file(), saved.offset()))) {
-      throw Binlog.lost(saved, ANOTHER_LOG);
+    if (gtids instanceof Gtids.Domains) {
+      Gtids stated = mariaDbGtids(saved.file(), saved.offset());
+      // Where the server cannot say, the reader still knows the file by the time it was begun.
+      boolean leftToReader = stated instanceof Gtids.Unknown && context.created() != 0;
+      if (!leftToReader && !gtids.isSameAs(stated)) {
+        throw Binlog.lost(saved, ANOTHER_LOG);
+      }
     }
     // A position that was saved with no GTIDs can have them by now, and a failover needs them.
     if (gtids instanceof Gtids.Unknown
