@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine.mysql;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
@@ -44,8 +45,7 @@ final class JsonReplacements {
       return "";
     }
     JsonReplacements found = new JsonReplacements();
-    // One character for each byte, so that keys pass through unchanged.
-    try (JsonParser tokens = JsonTokens.of(new String(document, ISO_8859_1))) {
+    try (JsonParser tokens = JsonTokens.of(new String(document, UTF_8))) {
       for (JsonToken token = tokens.nextToken(); token != null; token = tokens.nextToken()) {
         String literal = token.isNumeric() ? literal(tokens.getText()) : null;
         if (literal != null) {
@@ -66,13 +66,16 @@ final class JsonReplacements {
     if (place.inArray()) {
       return path.append('[').append(place.getCurrentIndex()).append(']');
     }
-    JsonScalars.quote(place.getCurrentName(), path.append('.'));
+    // As in a JsonValue, a path has one character for each byte.
+    JsonScalars.quote(
+        new String(place.getCurrentName().getBytes(UTF_8), ISO_8859_1), path.append('.'));
     return path;
   }
 
   /** SQL for a printed number, or null if the JSON parser gives one that prints the same. */
   private static @Nullable String literal(String printed) {
-    boolean hasExponent = printed.contains("e");
+    // PostgreSQL's json keeps a number as it was typed.
+    boolean hasExponent = printed.contains("e") || printed.contains("E");
     if (!hasExponent && !printed.contains(".")) {
       BigInteger number = new BigInteger(printed);
       return number.bitLength() > (number.signum() < 0 ? Long.SIZE - 1 : Long.SIZE)

@@ -26,18 +26,27 @@ final class LargeValues implements AutoCloseable {
     return value.length > LARGEST_BOUND_BYTES;
   }
 
+  /** The most that a statement, and a value sent in pieces, may have. */
+  static int packetBytes(Connection session) throws SQLException {
+    return Integer.parseInt(Sql.string(session, "SELECT @@max_allowed_packet"));
+  }
+
+  /** The variable for a cell, among the rows of one statement. */
+  static String variable(int row, int column) {
+    return "@sievesync_" + row + "_" + column;
+  }
+
   /**
    * Sets a variable to a binary string.
    *
    * @param subject what the value is, for a message
    */
   void send(String variable, byte[] value, String subject) throws SQLException {
-    int packet = Integer.parseInt(Sql.string(session, "SELECT @@max_allowed_packet"));
+    int packet = packetBytes(session);
     // Past this size CONCAT gives NULL, with only a warning.
     if (value.length > packet) {
       throw new CannotContinueException(
-          "%s has a value of %,d bytes, and the server takes at most %,d. Raise its max_allowed_packet."
-              .formatted(subject, value.length, packet));
+          tooLarge(subject, value, packet) + ". Raise its max_allowed_packet.");
     }
     variables.add(variable);
     Sql.execute(session, "SET " + variable + " = _binary ''");
@@ -48,6 +57,11 @@ final class LargeValues implements AutoCloseable {
           "SET %1$s = CONCAT(%1$s, ?)".formatted(variable),
           (Object) Arrays.copyOfRange(value, start, Math.min(start + piece, value.length)));
     }
+  }
+
+  static String tooLarge(String subject, byte[] value, int packet) {
+    return "%s has a value of %,d bytes, and the server takes at most %,d"
+        .formatted(subject, value.length, packet);
   }
 
   /** Gives the server its memory back. */

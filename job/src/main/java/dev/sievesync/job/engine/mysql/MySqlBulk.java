@@ -43,7 +43,7 @@ record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkW
   @Override
   public boolean load(TableName table, List<Column> columns, List<Row> rows) throws SQLException {
     if (hasStoredText(columns, rows)
-        || !ExactJsonWriter.inexactColumns(database, connection, table, columns, rows).isEmpty()) {
+        || !MySqlRowWriter.inexactColumns(database, connection, table, columns, rows).isEmpty()) {
       return false;
     }
     try (Statement statement = connection.createStatement()) {

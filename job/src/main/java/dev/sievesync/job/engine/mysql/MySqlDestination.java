@@ -94,7 +94,7 @@ public class MySqlDestination extends MySqlDatabase implements DestinationDataba
 
   @Override
   public RowWriter rows(Connection connection) {
-    return new ExactJsonWriter(
+    return new MySqlRowWriter(
         this,
         connection,
         new DialectWriter(this, connection, this::dialect, MySqlDestination::onDuplicateKeep));

@@ -72,7 +72,8 @@ record MySqlJudge(
         for (int i = 0; i < columns.size(); i++) {
           byte[] value = parameter(rows.get(index), i);
           if (value != null && LargeValues.isLarge(value)) {
-            large.send(variable(index, i), value, table + ": column " + columns.get(i).name());
+            large.send(
+                LargeValues.variable(index, i), value, table + ": column " + columns.get(i).name());
           } else {
             bind(statement, parameter++, columns.get(i), value);
           }
@@ -94,10 +95,6 @@ record MySqlJudge(
     return kind == Kind.JSON && value != null
         ? TypedJson.text(value)
         : MySqlCharsets.parameter(kind, value);
-  }
-
-  private static String variable(int row, int column) {
-    return "@sievesync_" + row + "_" + column;
   }
 
   /** A column to which this server gives another type in the stand-in than in the table. */
@@ -133,7 +130,8 @@ record MySqlJudge(
       StringBuilder select = new StringBuilder("SELECT " + index + " n");
       for (int i = 0; i < columns.size(); i++) {
         byte[] value = parameter(rows.get(index), i);
-        String holder = value != null && LargeValues.isLarge(value) ? variable(index, i) : "?";
+        String holder =
+            value != null && LargeValues.isLarge(value) ? LargeValues.variable(index, i) : "?";
         select.append(", ").append(expression(columns.get(i), rows.get(index).bytes(i), holder));
         select.append(" c").append(i);
       }

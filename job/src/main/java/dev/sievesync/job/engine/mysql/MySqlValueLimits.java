@@ -8,6 +8,7 @@ import dev.sievesync.job.engine.ValueLimits;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
 import java.math.BigDecimal;
+import java.sql.SQLException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,13 @@ public final class MySqlValueLimits implements ValueLimits {
               : Optional.empty();
       default -> Optional.empty();
     };
+  }
+
+  @Override
+  public Optional<String> remedy(SQLException refusal) {
+    return refusal.getErrorCode() == MySqlRowWriter.VALUE_OVER_PACKET
+        ? Optional.of("Raise the destination's max_allowed_packet and run again")
+        : Optional.empty();
   }
 
   private static @Nullable String number(byte[] value) {

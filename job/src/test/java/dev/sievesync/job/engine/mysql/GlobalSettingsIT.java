@@ -62,9 +62,15 @@ class GlobalSettingsIT extends Stories {
         "CREATE TABLE t (id int PRIMARY KEY, n int, code int UNIQUE)",
         "CREATE TABLE keyless (n int, f float)",
         "INSERT INTO t SELECT n, n, n FROM " + source.engine.series(3_000),
-        "INSERT INTO keyless SELECT n, n FROM t");
+        "INSERT INTO keyless SELECT n, n FROM t",
+        // Written into a statement, these values would be too large for a packet.
+        "CREATE TABLE large (id int PRIMARY KEY, bytes longblob, body longtext)",
+        "CREATE TABLE large_keyless (bytes longblob)",
+        "INSERT INTO large VALUES (1, REPEAT(x'ff00', 400000), ''), (2, NULL, 'é')",
+        "INSERT INTO large_keyless SELECT bytes FROM large");
     scenario.wholeJob();
     setGlobal(
+        "max_allowed_packet = 1048576",
         "sql_select_limit = 2",
         "max_join_size = 100",
         "sql_safe_updates = ON",
@@ -77,12 +83,20 @@ class GlobalSettingsIT extends Stories {
     source.execute(
         "UPDATE t SET code = -code WHERE id < 10",
         "DELETE FROM t WHERE id > 2990",
-        "DELETE FROM keyless WHERE n < 10");
+        "DELETE FROM keyless WHERE n < 10",
+        "UPDATE large SET bytes = NULL, body = REPEAT('é''', 300000) WHERE id = 1",
+        "INSERT INTO large VALUES (3, REPEAT(x'00', 600000), 'é')",
+        "UPDATE large_keyless SET bytes = REVERSE(bytes)");
     scenario.sync();
 
     scenario.assertSame("SELECT * FROM t");
     scenario.assertSame("SELECT * FROM keyless");
+    scenario.assertSame("SELECT id, sha2(bytes, 256), sha2(body, 256) FROM large");
+    scenario.assertSame("SELECT sha2(bytes, 256) FROM large_keyless");
     scenario.command("verify").succeeded();
+
+    source.execute("INSERT INTO large VALUES (4, REPEAT(x'00', 1048577), '')");
+    scenario.run().failed(".large", "id = 4", "\"bytes\"", "max_allowed_packet");
   }
 
   @Test

@@ -78,6 +78,24 @@ class JsonIT {
     }
   }
 
+  /** PostgreSQL's json keeps its text as it was typed, in spellings that MySQL never prints. */
+  @Test
+  void aJsonColumnOfTheUsersOwnTakesPostgresText() throws Exception {
+    try (Scenario scenario =
+        new Scenario(new PostgresTestEngine(), new MySqlTestEngine(), folder)) {
+      scenario.source.execute(
+          "CREATE TABLE t (id int PRIMARY KEY, doc json)",
+          "INSERT INTO t VALUES (1, '[1E5]'), (2, '{\"caf\\u00e9\": 1.50, \"\\u8ba2é\": 2.50}')");
+      scenario.destination.create();
+      scenario.destination.execute("CREATE TABLE t (id int PRIMARY KEY, doc json)");
+      scenario.wholeJob();
+      scenario.sync();
+
+      assertThat(scenario.destination.rows("SELECT CAST(doc AS CHAR) FROM t ORDER BY id"))
+          .containsExactly("[100000.0]", "{\"café\": 1.50, \"订é\": 2.50}");
+    }
+  }
+
   private interface Comparison {
     void assertHolds(String table, String sourceQuery) throws SQLException;
   }

@@ -11,16 +11,24 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.BitSet;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /**
- * Writes rows whose documents need {@link JsonReplacements}, and leaves all others to {@code
- * plain}. Each such row has SQL of its own, so the driver cannot batch them.
+ * Writes the batches that bound values alone cannot carry, as they have {@link LargeValues} or
+ * documents that need {@link JsonReplacements}, and leaves all others to {@code plain}. Each such
+ * row has SQL of its own, so the driver cannot batch them.
  */
-record ExactJsonWriter(MySqlDatabase database, Connection connection, RowWriter plain)
+record MySqlRowWriter(MySqlDatabase database, Connection connection, RowWriter plain)
     implements RowWriter {
+  /** The server's number for a result that is larger than max_allowed_packet. */
+  static final int VALUE_OVER_PACKET = 1301;
+
   private static final int STATEMENT_BYTES = 1 << 20;
+  private static final Set<Kind> STRINGS =
+      EnumSet.of(Kind.BINARY, Kind.TEXT, Kind.JSON, Kind.OTHER);
 
   @Override
   public void insert(TableName table, List<Column> columns, List<Row> rows) throws SQLException {
@@ -68,7 +76,8 @@ record ExactJsonWriter(MySqlDatabase database, Connection connection, RowWriter 
         int column = i;
         inexact.set(
             i,
-            none.getMetaData().getColumnTypeName(i + 1).equals("JSON")
+            columns.get(i).type().kind() == Kind.JSON
+                && none.getMetaData().getColumnTypeName(i + 1).equals("JSON")
                 && rows.stream()
                     .map(row -> row.bytes(column))
                     .map(JsonReplacements::keepingText)
@@ -78,47 +87,83 @@ record ExactJsonWriter(MySqlDatabase database, Connection connection, RowWriter 
     return inexact;
   }
 
-  /** Returns false, with nothing written, if the plain way is exact. */
+  /** Returns false, with nothing written, if the plain way will do. */
   private boolean writeExactly(TableName table, List<Column> columns, List<Row> rows, String ending)
       throws SQLException {
     BitSet inexact = inexactColumns(database, connection, table, columns, rows);
-    if (inexact.isEmpty()) {
+    if (inexact.isEmpty() && rows.stream().noneMatch(row -> LargeValues.isLarge(row.packed()))) {
+      return false;
+    }
+    int packet = LargeValues.packetBytes(connection);
+    // Hexadecimal and escapes can double a value, and the rest of the statement needs room too.
+    if (inexact.isEmpty() && rows.stream().allMatch(row -> row.heapBytes() < packet / 4)) {
       return false;
     }
     String start =
         "INSERT INTO %s (%s) VALUES "
             .formatted(database.qualify(table), database.quoteAll(names(columns)));
+    int enough = Math.min(STATEMENT_BYTES, packet / 8);
     for (int from = 0, to = 0; from < rows.size(); from = to) {
       StringJoiner sql = new StringJoiner(", ", start, ending);
-      for (long bytes = 0; to < rows.size() && bytes + sql.length() < STATEMENT_BYTES; to++) {
-        sql.add(values(rows.get(to), columns.size(), inexact));
+      for (long bytes = 0;
+          to < rows.size() && (to == from || bytes + sql.length() < enough);
+          to++) {
+        sql.add(values(columns, rows.get(to), to - from, inexact));
         bytes += rows.get(to).heapBytes();
       }
-      execute(sql.toString(), columns, rows.subList(from, to));
+      execute(sql.toString(), columns, rows.subList(from, to), packet);
     }
     return true;
   }
 
-  private static String values(Row row, int width, BitSet inexact) {
+  /** {@code index} is the row's in its statement. */
+  private static String values(List<Column> columns, Row row, int index, BitSet inexact) {
     StringJoiner values = new StringJoiner(", ", "(", ")");
-    for (int i = 0; i < width; i++) {
+    for (int i = 0; i < columns.size(); i++) {
+      Kind kind = columns.get(i).type().kind();
+      byte[] value = row.bytes(i);
+      String holder = "?";
+      if (value != null && goesInPieces(kind, value)) {
+        String variable = LargeValues.variable(index, i);
+        boolean asBytes = kind == Kind.BINARY || MySqlCharsets.asBytes(kind, value).isPresent();
+        holder = asBytes ? variable : "CONVERT(" + variable + " USING utf8mb4)";
+      }
       values.add(
           JsonReplacements.apply(
-              inexact.get(i) ? JsonReplacements.keepingText(row.bytes(i)) : "", "?"));
+              inexact.get(i) ? JsonReplacements.keepingText(value) : "", holder));
     }
     return values.toString();
   }
 
-  private void execute(String sql, List<Column> columns, List<Row> rows) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+  private void execute(String sql, List<Column> columns, List<Row> rows, int packet)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql);
+        LargeValues large = new LargeValues(connection)) {
       int parameter = 1;
-      for (Row row : rows) {
+      for (int index = 0; index < rows.size(); index++) {
         for (int i = 0; i < columns.size(); i++) {
-          database.bind(statement, parameter++, columns.get(i).type().kind(), row.bytes(i));
+          Kind kind = columns.get(i).type().kind();
+          byte[] value = rows.get(index).bytes(i);
+          if (value != null && goesInPieces(kind, value)) {
+            byte[] sent = MySqlCharsets.asBytes(kind, value).orElse(value);
+            String subject = "the column \"" + columns.get(i).name() + '"';
+            // As an error about data, this has the caller find the row and name it.
+            if (sent.length > packet) {
+              throw new SQLException(
+                  LargeValues.tooLarge(subject, sent, packet), "22001", VALUE_OVER_PACKET);
+            }
+            large.send(LargeValues.variable(index, i), sent, subject);
+          } else {
+            database.bind(statement, parameter++, kind, value);
+          }
         }
       }
       statement.executeUpdate();
     }
+  }
+
+  private static boolean goesInPieces(Kind kind, byte[] value) {
+    return STRINGS.contains(kind) && LargeValues.isLarge(value);
   }
 
   private static List<String> names(List<Column> columns) {
