@@ -38,7 +38,12 @@ public final class LogScope {
   }
 
   public boolean follows(int table) {
-    return !abandoned.get(table) && transaction.compareTo(since.get(table)) >= 0;
+    return followsAt(table, transaction);
+  }
+
+  /** Whether a table's changes at another place count. */
+  public boolean followsAt(int table, LogPosition position) {
+    return !abandoned.get(table) && position.compareTo(since.get(table)) >= 0;
   }
 
   /** Stops following a table to which something happened that row changes cannot express. */

@@ -15,15 +15,12 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Looks through the binlog after a past position for what a reader would meet too late: it decodes
  * rows by today's columns, and never sees those of an XA transaction that was prepared earlier.
  */
 final class BinlogBacklog {
-  private static final Pattern XA = Pattern.compile("XA (END|COMMIT) (X'\\w*',X'\\w*',-?\\d+)");
-
   private final Connection connection;
   private final List<LoggedTable> tables;
   private final UnaryOperator<String> fold;
@@ -44,7 +41,7 @@ final class BinlogBacklog {
         from,
         Binlog.endOffset(connection),
         (file, entry) -> {
-          Matcher xa = XA.matcher(entry.info());
+          Matcher xa = XaRecovery.LOGGED.matcher(entry.info());
           if (xa.matches()) {
             checkXa(xa.group(1), xa.group(2));
           } else {

@@ -50,12 +50,13 @@ final class BinlogEvents {
       LogScope scope,
       BinlogTables tables,
       LoggedStatements statements,
+      UnlistedXa unlisted,
       LogReader.Listener listener) {
     PreparedTransactions prepared = new PreparedTransactions();
     this.tables = tables;
     this.statements = statements;
     this.cursor = new BinlogCursor(from, flavor, scope, listener, prepared::earliest);
-    this.transaction = new BinlogTransaction(scope, cursor, prepared, listener);
+    this.transaction = new BinlogTransaction(scope, cursor, prepared, unlisted, listener);
   }
 
   void accept(Event event) throws IOException, SQLException, InterruptedException {

@@ -86,6 +86,7 @@ final class BinlogReader implements LogReader {
               scope,
               new BinlogTables(source, connection, scope, charsets),
               new LoggedStatements(source, connection, scope),
+              new UnlistedXa(source, scope, new LogPosition("", start.file(), start.offset())),
               listener);
 
       context.configure(split);

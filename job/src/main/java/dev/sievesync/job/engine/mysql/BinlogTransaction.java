@@ -32,6 +32,7 @@ final class BinlogTransaction {
   private final LogScope scope;
   private final BinlogCursor cursor;
   private final PreparedTransactions prepared;
+  private final UnlistedXa unlisted;
   private final LogReader.Listener listener;
   private final List<RowChange> held = new ArrayList<>();
   private final Map<String, Long> savepoints = new HashMap<>();
@@ -44,9 +45,11 @@ final class BinlogTransaction {
       LogScope scope,
       BinlogCursor cursor,
       PreparedTransactions prepared,
+      UnlistedXa unlisted,
       LogReader.Listener listener) {
     this.cursor = cursor;
     this.prepared = prepared;
+    this.unlisted = unlisted;
     this.scope = scope;
     this.listener = listener;
   }
@@ -90,12 +93,11 @@ final class BinlogTransaction {
     } else if (sql.startsWith("XA START")) {
       begin(Type.XA);
     } else if (sql.startsWith("XA COMMIT ")) {
-      prepared.remove(sql.substring("XA COMMIT ".length())).stream()
-          .filter(change -> scope.follows(change.table()))
-          .forEach(held::add);
-      commit();
+      commitPrepared(sql.substring("XA COMMIT ".length()));
     } else if (sql.startsWith("XA ROLLBACK ")) {
-      prepared.remove(sql.substring("XA ROLLBACK ".length()));
+      String name = sql.substring("XA ROLLBACK ".length());
+      prepared.remove(name);
+      unlisted.forget(name);
       rollBack();
     } else if (sql.startsWith("SAVEPOINT ")) {
       savepoints.put(savepoint(sql, "SAVEPOINT "), released + held.size());
@@ -117,7 +119,20 @@ final class BinlogTransaction {
 
   void prepare(String name) {
     prepared.add(name, cursor.place(), held);
+    unlisted.prepare(name, cursor.position());
     end();
+  }
+
+  private void commitPrepared(String name) throws SQLException, InterruptedException {
+    if (cursor.isRereading()) {
+      unlisted.forget(name);
+    } else {
+      unlisted.commit(name);
+    }
+    prepared.remove(name).stream()
+        .filter(change -> scope.follows(change.table()))
+        .forEach(held::add);
+    commit();
   }
 
   void rollBack() throws SQLException {

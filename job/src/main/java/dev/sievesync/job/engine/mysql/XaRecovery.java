@@ -8,8 +8,10 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /**
  * Asks the server for its prepared XA transactions. Their rows are in the binlog already, but no
@@ -17,6 +19,9 @@ import java.util.function.Consumer;
  * ended.
  */
 final class XaRecovery {
+  /** The statement that ends a transaction's rows, or that commits them, as the binlog lists it. */
+  static final Pattern LOGGED = Pattern.compile("XA (END|COMMIT) (X'\\w*',X'\\w*',-?\\d+)");
+
   private static final long PAUSE_MILLIS = 1_000;
 
   /** XAER_RMERR, which is how MySQL 8 refuses a user without XA_RECOVER_ADMIN. */
@@ -39,23 +44,33 @@ final class XaRecovery {
    * to list them only on a server that has run XA transactions.
    */
   static List<String> prepared(Connection connection) throws SQLException {
+    Optional<List<String>> listed = list(connection);
+    if (listed.isEmpty()
+        && Sql.exists(
+            connection,
+            "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_xa_start', 'Com_xa_commit') AND Value"
+                + " > 0")) {
+      throw new BadInputException(
+          "source: the server runs XA transactions, and a copy has to wait for the prepared ones,"
+              + " which the user may not list. Run: GRANT XA_RECOVER_ADMIN ON *.* TO "
+              + MySqlDatabase.currentUser(connection)
+              + ";");
+    }
+    return listed.orElse(List.of());
+  }
+
+  static boolean mayList(Connection connection) throws SQLException {
+    return list(connection).isPresent();
+  }
+
+  private static Optional<List<String>> list(Connection connection) throws SQLException {
     try {
-      return Sql.list(connection, "XA RECOVER", XaRecovery::xid);
+      return Optional.of(Sql.list(connection, "XA RECOVER", XaRecovery::xid));
     } catch (SQLException e) {
       if (!DENIED.contains(e.getErrorCode())) {
         throw e;
       }
-      if (Sql.exists(
-          connection,
-          "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_xa_start', 'Com_xa_commit') AND Value >"
-              + " 0")) {
-        throw new BadInputException(
-            "source: the server runs XA transactions, and a copy has to wait for the prepared ones,"
-                + " which the user may not list. Run: GRANT XA_RECOVER_ADMIN ON *.* TO "
-                + MySqlDatabase.currentUser(connection)
-                + ";");
-      }
-      return List.of();
+      return Optional.empty();
     }
   }
 

@@ -175,16 +175,28 @@ class BusySourceIT {
 
   @Test
   void aServerThatRunsXaTransactionsNeedsThePrivilegeToListThem() throws Exception {
+    setGtidMode("ON");
     source.execute(
         "REVOKE XA_RECOVER_ADMIN ON *.* FROM " + source.namespace,
-        "CREATE TABLE t (id int PRIMARY KEY)");
-    scenario.wholeJob();
+        "CREATE TABLE t (id int PRIMARY KEY)",
+        "CREATE TABLE unchosen (id int PRIMARY KEY)");
+    prepare("'old'", "INSERT INTO t VALUES (0)");
+    // After this nothing shows the user that the server has run XA, so the copy does not wait.
+    source.restartServer();
+    scenario.job("TableIncludes: [{TableName: t}]");
     scenario.sync();
-    source.execute("XA START 'x'", "INSERT INTO t VALUES (1)", "XA END 'x'", "XA PREPARE 'x'");
+    prepare("'other'", "INSERT INTO unchosen VALUES (1)");
+    source.execute("FLUSH BINARY LOGS");
 
-    // Following goes on, and only a new copy stops.
+    // Following goes on, also past a commit whose prepare an earlier run has read.
     scenario.run().succeeded("XA_RECOVER_ADMIN");
-    source.execute("CREATE TABLE later (id int PRIMARY KEY)");
+    source.execute("XA COMMIT 'other'");
+    prepare("'x'", "INSERT INTO t VALUES (1)");
+    assertThat(scenario.run().succeeded().output()).doesNotContain("copied again");
+
+    // Only a new copy can bring this one's row, and a copy stops.
+    source.execute("XA COMMIT 'old'");
+    scenario.run().failed("copied again", "XA_RECOVER_ADMIN");
     source.execute(scenario.run().refused("XA_RECOVER_ADMIN").remedies());
 
     List<String> notices = new ArrayList<>();
@@ -199,6 +211,10 @@ class BusySourceIT {
     assertThat(notices).singleElement().asString().contains("prepared XA");
     scenario.sync();
     scenario.assertSame("SELECT * FROM t");
+  }
+
+  private void prepare(String name, String statement) {
+    source.execute("XA START " + name, statement, "XA END " + name, "XA PREPARE " + name);
   }
 
   private static long commits(Connection connection, LogPosition from, LogPosition to)
