@@ -93,8 +93,9 @@ public final class FilteredQuery {
       PreparedStatement query = source.rowSelect().prepareStreaming(connection, sql);
       binder.bind(query);
       ResultSet result = query.executeQuery();
-      List<Row> rows;
-      while (Instant.now().isBefore(deadline) && !(rows = next(result, columns)).isEmpty()) {
+      for (List<Row> rows = next(result, columns);
+          !rows.isEmpty() && Instant.now().isBefore(deadline);
+          rows = next(result, columns)) {
         if (FilterFailure.fails(rows, evaluator::test)) {
           return FilterFailure.culprit(rows, evaluator::test).map(row -> row.project(inLayout));
         }
