@@ -149,11 +149,11 @@ public final class JobFile {
   private static Endpoint endpoint(Section job, String role, Problems problems) {
     JsonNode node =
         required(job, role, "{url: \"jdbc:mysql://db:3306\", user: me, password: \"${PASSWORD}\"}");
-    String[] keys =
-        role.equals("source")
-            ? new String[] {"url", "user", "password"}
-            : new String[] {"url", "user", "password", "engine"};
-    Section section = new Section(node, job.place() + ": " + role, problems, keys);
+    Section section =
+        new Section(node, job.place() + ": " + role, problems, "url", "user", "password", "engine");
+    if (role.equals("source") && section.node("engine").isPresent()) {
+      section.report("unknown key \"engine\". Only a destination takes it. Remove it.");
+    }
     return new Endpoint(
         role,
         section.requiredText("url").strip(),
