@@ -17,6 +17,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Types that only one engine has, and values that the other cannot hold. */
 class CrossEngineValuesIT {
+  /** Oracle MySQL's TIME_TO_SEC drops the fraction. */
+  private static final String MYSQL_SECONDS =
+      "IF(LEFT(%1$s, 1) = '-', -1, 1) * (HOUR(%1$s) * 3600 + MINUTE(%1$s) * 60 + SECOND(%1$s) +"
+          + " MICROSECOND(%1$s) * 0.000001)";
 
   @Nested
   class IntoPostgres extends Stories {
@@ -28,7 +32,9 @@ class CrossEngineValuesIT {
     void typesLoseNothing() throws Exception {
       source.execute(
           "CREATE TABLE t (id int PRIMARY KEY, a tinyint(1), b bigint unsigned, c float, d bit(4),"
-              + " e time(1), f timestamp(3) null, g enum('x,y'), h uuid, i char(3))");
+              + " e time(1), f timestamp(3) null, g enum('x,y'), h "
+              + source.engine.uuid()
+              + ", i char(3))");
       assertArrives(
           scenario,
           "2, 18446744073709551615, 16777216, b'0010', '-100:30:00.5', '2020-06-01 12:00:00.25', 1,"
@@ -51,7 +57,7 @@ class CrossEngineValuesIT {
             case "date", "datetime" ->
                 "IF(MONTH(%1$s) = 0, NULL, DATE_FORMAT(%1$s, '%%Y-%%m-%%d %%T.%%f'))";
             case "timestamp" -> "NULLIF(CAST(UNIX_TIMESTAMP(%s) AS DECIMAL(20,6)), 0)";
-            case "time" -> "CAST(TIME_TO_SEC(%s) AS DECIMAL(20,6))";
+            case "time" -> MYSQL_SECONDS;
             case "float", "double" -> "%s + 0e0";
             case "bit", "int", "decimal", "year" -> "%s + 0";
             // The plain driver reads latin1 by Java's table.
@@ -142,7 +148,7 @@ class CrossEngineValuesIT {
                 "CASE WHEN abs(%1$s) < 'Infinity' THEN %1$s::float8 + 0 END";
             case "bit(3)" -> "%s::int";
             case "bytea" -> "%s";
-            case "time" -> "extract(epoch FROM %s)";
+            case "time" -> "extract(epoch FROM %s)::numeric(20,6)";
             case "date", "timestamp", "timestamptz" ->
                 "CASE WHEN %1$s BETWEEN '0001-01-01' AND '9999-12-31' THEN to_char(%1$s,"
                     + " 'YYYY-MM-DD HH24:MI:SS.US') END";
@@ -155,7 +161,7 @@ class CrossEngineValuesIT {
       return (switch (type) {
             case "boolean", "bit(3)" -> "%s + 0";
             case "real", "double precision" -> "%s + 0e0";
-            case "time" -> "TIME_TO_SEC(%s)";
+            case "time" -> MYSQL_SECONDS;
             case "date", "timestamp", "timestamptz" -> "DATE_FORMAT(%s, '%%Y-%%m-%%d %%T.%%f')";
             default -> "%s";
           })

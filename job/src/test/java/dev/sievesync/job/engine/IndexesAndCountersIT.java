@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.Stories;
 import java.util.List;
@@ -184,7 +185,12 @@ class IndexesAndCountersIT {
       createInMySql(source);
       scenario.job(RENAMING);
       scenario.sync();
-      source.execute("ALTER TABLE t MODIFY code varchar(2000)");
+      // Only MariaDB can keep a value of that length unique.
+      source.execute(
+          "ALTER TABLE t MODIFY code varchar(2000)"
+              + (ServerVersion.MARIADB.isUnderTest()
+                  ? ""
+                  : ", DROP INDEX code, ADD UNIQUE (code(768))"));
       scenario.sync();
 
       assertThat(destination.rows(MYSQL_INDEXES))

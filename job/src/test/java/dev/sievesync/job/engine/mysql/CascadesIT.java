@@ -72,7 +72,7 @@ class CascadesIT {
           "DELETE FROM shops WHERE id = 6",
           "INSERT INTO shops VALUES (6, 's6')",
           "INSERT INTO orders VALUES (6, 1, 0)",
-          "DELETE FROM tree WHERE id = " + (serverCascades ? 4 : 2),
+          "DELETE FROM tree WHERE id = " + (serverCascades ? 8 : 2),
           "SET foreign_key_checks = 0",
           "DELETE FROM shops WHERE id = 7",
           "SET foreign_key_checks = 1");
