@@ -99,7 +99,8 @@ class RedisVerifyIT extends RedisStories {
       for (int round = 0; round < 3; round++) {
         assertThat(Outcome.of("verify", job).succeeded().output()).doesNotContain("kept changing");
       }
-      destination.run("INCRBY app:count 5", "RPUSH app:pushed intruder");
+      // A counter that is a few ahead looks right whenever the job is just that many behind.
+      destination.run("INCRBY app:count 5000000", "RPUSH app:pushed intruder");
       Outcome.of("verify", job).failed("Found 2 differences", "app:count", "intruder");
       Outcome.of("verify", job, "--repair").succeeded("Repaired 2 differences");
       load.stop();
