@@ -1,5 +1,7 @@
 package dev.sievesync.job.contract;
 
+import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.Sql;
@@ -49,11 +51,11 @@ abstract class CrashStories extends Stories {
       }
       // These were loaded by the killed run, and no range that is read again will bring them.
       source.execute(
-          "DELETE FROM items WHERE id > "
-              + Churn.RESERVED
-              + " AND id % 50 = 1 AND id < "
-              + (rows - 1000)
-              + " AND version = 0");
+          IntStream.range(Churn.RESERVED + 1, rows - 1000)
+              .filter(id -> id % 50 == 1)
+              .mapToObj(Integer::toString)
+              // For a range MariaDB 11 would scan the table, and wait for the open transaction.
+              .collect(joining(", ", "DELETE FROM items WHERE version = 0 AND id IN (", ")")));
       OpenTransaction acrossSecondKill = new OpenTransaction(source, 2);
       try (JobProcess second = JobProcess.run(scenario)) {
         second.await(() -> !earlierWaits.containsAll(lockWaits()));

@@ -1,5 +1,6 @@
 package dev.sievesync.job.contract;
 
+import dev.sievesync.job.testing.AlsoOnNewest;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -20,6 +21,7 @@ abstract class SliceStories extends Stories {
   }
 
   @Test
+  @AlsoOnNewest
   void rowsEnterAndLeaveAFilteredRenamedTable() throws Exception {
     String filter =
         "id < 100 and (n > 10 or city in ('Oslo', 'Rome')) and not (day < '2022-01-01') and card is"
@@ -68,6 +70,7 @@ abstract class SliceStories extends Stories {
   }
 
   @Test
+  @AlsoOnNewest
   void valuesArriveUnchangedInTheCopyAndInTheLog() throws Exception {
     source.execute(
         "CREATE TABLE v (id bigint PRIMARY KEY, s smallint NOT NULL, d decimal(30,10), f double precision, t text, c varchar(9), day date, stamp %s, b %s)"

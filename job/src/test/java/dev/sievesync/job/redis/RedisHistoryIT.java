@@ -1,5 +1,6 @@
 package dev.sievesync.job.redis;
 
+import dev.sievesync.job.testing.AlsoOnNewest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
@@ -10,6 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random histories through kills and cut connections. -Dsievesync.redis.seeds=N runs more. */
+@AlsoOnNewest
 class RedisHistoryIT extends RedisStories {
   private static final int KILLS = 3;
 

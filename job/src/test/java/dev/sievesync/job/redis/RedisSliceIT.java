@@ -1,5 +1,6 @@
 package dev.sievesync.job.redis;
 
+import dev.sievesync.job.testing.AlsoOnNewest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.Outcome;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What reaches the destination. */
+@AlsoOnNewest
 class RedisSliceIT extends RedisStories {
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.sievesync.job.testing;
 
+import org.snakeyaml.engine.v2.api.LoadSettings;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,7 +36,7 @@ public final class FlinkCluster implements AutoCloseable {
 
   /** The launcher's folder lacks what the job's jar has too, and what only a cluster needs. */
   private static final String CLASS_PATH =
-      Stream.of(StringUtils.class, StandaloneApplicationClusterEntryPoint.class)
+      Stream.of(StringUtils.class, LoadSettings.class, StandaloneApplicationClusterEntryPoint.class)
           .map(type -> type.getProtectionDomain().getCodeSource().getLocation().getPath())
           .collect(
               joining(File.pathSeparator, TARGET.resolve("lib") + "/*" + File.pathSeparator, ""));
