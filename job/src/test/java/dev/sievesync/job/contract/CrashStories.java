@@ -1,7 +1,6 @@
 package dev.sievesync.job.contract;
 
 import static java.util.stream.Collectors.joining;
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.Sql;
@@ -18,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** {@code kill -9} at parallelism 2, while the source is written to and holds transactions open. */

@@ -1,10 +1,10 @@
 package dev.sievesync.job.contract;
 
-import dev.sievesync.job.testing.AlsoOnNewest;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.Capability;
 import dev.sievesync.job.testing.Needs;
 import dev.sievesync.job.testing.Stories;

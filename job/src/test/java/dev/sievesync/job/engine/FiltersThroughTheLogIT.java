@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
@@ -42,12 +43,21 @@ class FiltersThroughTheLogIT {
   @TempDir Path folder;
 
   @Test
-  void fromMariaDb() throws Exception {
-    check(
-        new MySqlTestEngine(),
-        AwkwardMySql.TABLE,
-        "SET sql_mode = DEFAULT, time_zone = DEFAULT",
-        "SET sql_mode = ''");
+  @AlsoOnNewest
+  void fromMySql() throws Exception {
+    try (Connection admin = Servers.mySql().connect("")) {
+      // Oracle MySQL's default mode forbids some of the table's dates, which stops the job.
+      Sql.execute(admin, "SET GLOBAL sql_mode = REPLACE(@@GLOBAL.sql_mode, 'NO_ZERO_IN_DATE', '')");
+      try {
+        check(
+            new MySqlTestEngine(),
+            AwkwardMySql.TABLE,
+            "SET sql_mode = DEFAULT, time_zone = DEFAULT",
+            "SET sql_mode = ''");
+      } finally {
+        Sql.execute(admin, "SET GLOBAL sql_mode = DEFAULT");
+      }
+    }
   }
 
   @Test

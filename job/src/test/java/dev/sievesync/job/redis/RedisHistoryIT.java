@@ -1,8 +1,8 @@
 package dev.sievesync.job.redis;
 
-import dev.sievesync.job.testing.AlsoOnNewest;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import java.util.List;
 import java.util.Random;

@@ -1,6 +1,5 @@
 package dev.sievesync.job.testing;
 
-import org.snakeyaml.engine.v2.api.LoadSettings;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint;
+import org.snakeyaml.engine.v2.api.LoadSettings;
 
 /**
  * A JobManager and TaskManagers in processes of their own, from Maven's Flink jars, on loopback.

@@ -137,7 +137,7 @@ final class MySqlAmbiguities {
         || node.isCall("ISNULL");
   }
 
-  private static boolean isRequiredDate(Column column) {
+  static boolean isRequiredDate(Column column) {
     Kind kind = column.type().kind();
     return !column.nullable() && (kind == Kind.DATE || kind == Kind.DATETIME);
   }

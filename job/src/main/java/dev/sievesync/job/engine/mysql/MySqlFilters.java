@@ -36,13 +36,19 @@ final class MySqlFilters {
     FilterTrial.run(database, connection, parsed, MySqlFilters::blamesCondition);
 
     String sql = parsed.root().sql();
+    boolean isMariaDb = MySqlDatabase.isMariaDb(connection);
     MySqlJudge source =
-        new MySqlJudge(database, table.name(), parsed.columns(), sql, session.mode());
+        new MySqlJudge(
+            database,
+            table.name(),
+            parsed.columns(),
+            sql,
+            session.mode(),
+            !isMariaDb && MySqlJudgeLimits.zeroDatesDiffer(parsed, session));
     // Java's answers are not tested against 5.7, which is also what OceanBase says that it is.
     Optional<LocalJudge> local =
-        MySqlDatabase.isMariaDb(connection)
-                || connection.getMetaData().getDatabaseMajorVersion() >= 8
-            ? JavaCompiler.compile(parsed, new MySqlSemantics(connection, session))
+        isMariaDb || connection.getMetaData().getDatabaseMajorVersion() >= 8
+            ? JavaCompiler.compile(parsed, new MySqlSemantics(connection, session, isMariaDb))
             : Optional.empty();
     if (local.map(LocalJudge::mayOverflow).orElse(true)) {
       MySqlJudgeLimits.refuse(parsed, session, source, connection);

@@ -34,9 +34,16 @@ import org.jspecify.annotations.Nullable;
  * and the second pours the values into columns of the very same types.
  *
  * @param mode the flags of the server's {@code sql_mode}
+ * @param zeroDatesDiffer whether the condition may answer otherwise for the zero date in a NOT NULL
+ *     column than in its stand-in, which is nullable
  */
 record MySqlJudge(
-    MySqlDatabase database, TableName table, List<Column> columns, String sql, Set<String> mode)
+    MySqlDatabase database,
+    TableName table,
+    List<Column> columns,
+    String sql,
+    Set<String> mode,
+    boolean zeroDatesDiffer)
     implements SourceJudge {
   private static final String ZERO_DATE = "0000-00-00";
 
@@ -47,7 +54,7 @@ record MySqlJudge(
 
   @Override
   public SourceJudge forTwin(TableName twin) {
-    return new MySqlJudge(database, twin, columns, sql, mode);
+    return new MySqlJudge(database, twin, columns, sql, mode, zeroDatesDiffer);
   }
 
   @Override
@@ -203,7 +210,9 @@ record MySqlJudge(
     int day = Integer.parseInt(date, 8, 10, 10);
     boolean storable =
         (month == 0 || day == 0)
-            ? (date.startsWith(ZERO_DATE) || !mode.contains("NO_ZERO_IN_DATE"))
+            ? (date.startsWith(ZERO_DATE)
+                ? column.nullable() || !zeroDatesDiffer
+                : !mode.contains("NO_ZERO_IN_DATE"))
             : (mode.contains("ALLOW_INVALID_DATES")
                 || YearMonth.of(Integer.parseInt(date, 0, 4, 10), month).isValidDay(day));
     if (!storable) {

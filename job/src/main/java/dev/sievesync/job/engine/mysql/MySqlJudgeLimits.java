@@ -24,6 +24,24 @@ final class MySqlJudgeLimits {
     refuseRetypedColumns(condition, source, connection);
   }
 
+  /**
+   * Under NO_ZERO_DATE, Oracle MySQL makes NULL of a zero date that COALESCE or its like picks,
+   * unless the types say that the result cannot be NULL.
+   */
+  static boolean zeroDatesDiffer(Condition condition, MySqlSession session) {
+    return session.mode().contains("NO_ZERO_DATE")
+        && condition
+            .root()
+            .walk()
+            .filter(
+                node ->
+                    node.role() == Role.CASE
+                        || node.isCall("COALESCE", "GREATEST", "IF", "IFNULL", "LEAST", "NULLIF"))
+            .flatMap(Node::walk)
+            .flatMap(node -> condition.column(node).stream())
+            .anyMatch(MySqlAmbiguities::isRequiredDate);
+  }
+
   /** The stand-in for a ZEROFILL column has the same number, but prints it without the zeros. */
   private static void refuseZeroFilledText(Condition condition) {
     for (Node node : condition.root().walk().filter(MySqlJudgeLimits::mayReadText).toList()) {

@@ -13,7 +13,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What the server makes of values, in the session at hand. */
-record MySqlSemantics(Connection connection, MySqlSession session) implements Semantics {
+record MySqlSemantics(Connection connection, MySqlSession session, boolean isMariaDb)
+    implements Semantics {
   /** Outside these years no offset can carry a time into the range of a TIMESTAMP. */
   private static final int FIRST_ZONED_YEAR = 1969;
 
@@ -39,6 +40,9 @@ record MySqlSemantics(Connection connection, MySqlSession session) implements Se
       case LOOSE_NOT -> !session.mode().contains("HIGH_NOT_PRECEDENCE");
       case ZERO_DATE -> !session.mode().contains("NO_ZERO_DATE");
       case BACKSLASH_ESCAPES_PATTERNS -> !session.mode().contains("NO_BACKSLASH_ESCAPES");
+      // In a list Oracle MySQL takes -1 for the largest unsigned number. It casts such a date, and
+      // by default that makes NULL of one with a zero in it.
+      case COLUMNS_IN_LISTS, DATE_BESIDE_DATETIME -> isMariaDb;
       case NARROW_INTEGERS, INTEGER_DIVISION, TEXT_TAKES_COLUMN_TYPE, ENUMS_COMPARE_BY_PLACE ->
           false;
     };
@@ -75,6 +79,10 @@ record MySqlSemantics(Connection connection, MySqlSession session) implements Se
     List<Moment> instants = new ArrayList<>();
     for (String literal : literals) {
       int year = Integer.parseInt(literal, 0, 4, 10);
+      // Oracle MySQL answers for a time outside a TIMESTAMP's range as if none could be zero.
+      if (!isMariaDb && (year <= 1970 || year >= 2038)) {
+        return Optional.empty();
+      }
       if (year < FIRST_ZONED_YEAR || year > LAST_ZONED_YEAR) {
         instants.add(Moment.ofDate(literal));
       } else if (session.fixedOffset().isPresent()) {

@@ -30,6 +30,7 @@ class MySqlFilterDifferentialIT {
   static void createTable() throws Exception {
     server = Servers.startMySql("--default-time-zone=+00:00");
     MySqlFilterBenches.createAwkward(server, "awkward");
+    // Under its default mode, Oracle MySQL cannot be asked about a date like 2022-12-00.
     MySqlFilterBenches.createAwkward(server, "whole_dates");
     try (Connection admin = MySqlFilterBenches.admin(server)) {
       Sql.execute(
@@ -57,22 +58,20 @@ class MySqlFilterDifferentialIT {
     server.close();
   }
 
-  private static FilterBench openUnder(String zone, String mode) throws SQLException {
+  private static FilterBench openUnder(String zone, String mode, String database)
+      throws SQLException {
     try (Connection admin = MySqlFilterBenches.admin(server)) {
       Sql.execute(
           admin,
           "SET GLOBAL time_zone = '" + zone + "'",
           "SET GLOBAL sql_mode = " + (mode.equals("DEFAULT") ? mode : "'" + mode + "'"));
-      // Oracle MySQL's default mode cannot be handed a date like 2022-12-00, which stops the job.
-      boolean wholeDates =
-          Sql.string(admin, "SELECT @@GLOBAL.sql_mode").contains("NO_ZERO_IN_DATE");
-      return MySqlFilterBenches.open(server, wholeDates ? "whole_dates" : "awkward");
     }
+    return MySqlFilterBenches.open(server, database);
   }
 
   @Test
   void takesCareOnlyNearAClockChange() throws SQLException {
-    try (FilterBench bench = openUnder("Seasons", "DEFAULT")) {
+    try (FilterBench bench = openUnder("Seasons", "DEFAULT", "awkward")) {
       assertThat(bench.compile("ts > '2022-07-01' and ts > ts0 and id % 4").asksSource()).isFalse();
       assertThat(bench.compile("ts > '2022-10-30 02:30:00'").asksSource()).isTrue();
       assertThatThrownBy(() -> bench.compile("ts > ts0 and y = 22"))
@@ -83,7 +82,7 @@ class MySqlFilterDifferentialIT {
   @Test
   @OnlyOn(MARIADB)
   void refusesAModeInWhichEmptyTextIsNull() throws SQLException {
-    try (FilterBench bench = openUnder("+00:00", "EMPTY_STRING_IS_NULL")) {
+    try (FilterBench bench = openUnder("+00:00", "EMPTY_STRING_IS_NULL", "awkward")) {
       assertThatThrownBy(() -> bench.compile("bin = ''"))
           .hasMessageContaining("EMPTY_STRING_IS_NULL");
     }
@@ -94,13 +93,15 @@ class MySqlFilterDifferentialIT {
       delimiter = '|',
       textBlock =
           """
-          50 | +05:30  | DEFAULT
-          30 | Seasons | 'STRICT_TRANS_TABLES,ERROR_FOR_DIVISION_BY_ZERO'
-          15 | -08:00  | 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,NO_UNSIGNED_SUBTRACTION,NO_ZERO_DATE'
-          5  | +00:00  | HIGH_NOT_PRECEDENCE
+          30 | +05:30  | whole_dates | DEFAULT
+          20 | +01:00  | awkward     | DEFAULT
+          30 | Seasons | awkward     | 'STRICT_TRANS_TABLES,ERROR_FOR_DIVISION_BY_ZERO'
+          15 | -08:00  | awkward     | 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,NO_UNSIGNED_SUBTRACTION,NO_ZERO_DATE'
+          5  | +00:00  | awkward     | HIGH_NOT_PRECEDENCE
           """)
-  void agreesWithTheServer(int percent, String zone, String mode) throws Exception {
-    try (FilterBench bench = openUnder(zone, mode)) {
+  void agreesWithTheServer(int percent, String zone, String database, String mode)
+      throws Exception {
+    try (FilterBench bench = openUnder(zone, mode, database)) {
       Differential.assertAgreement(
           "MySQL " + zone + " " + mode,
           bench,

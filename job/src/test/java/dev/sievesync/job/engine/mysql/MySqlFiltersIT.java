@@ -100,6 +100,21 @@ class MySqlFiltersIT {
     assertThat(bench.agreeing("d <> '0000-00-00'").asksSource()).isFalse();
   }
 
+  /** Oracle MySQL has answers of its own to these. */
+  @ParameterizedTest
+  @AlsoOnNewest
+  @ValueSource(
+      strings = {
+        "ubig in (2, 0, i)",
+        "ts0 > '0001-01-01'",
+        "not ts <= '1960-01-01'",
+        "ts0 >= '1970-01-01'",
+        "ts < '2040-01-01'"
+      })
+  void agreesAtTheEdgesOfAType(String condition) throws SQLException {
+    bench.agreeing(condition);
+  }
+
   @Test
   void looksUpTenThousandValues() throws SQLException {
     String values = IntStream.range(0, 10_000).mapToObj(n -> "'" + n + "'").collect(joining(","));

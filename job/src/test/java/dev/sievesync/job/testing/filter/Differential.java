@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.CannotContinueException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -23,6 +24,7 @@ public final class Differential {
   private enum Outcome {
     COMPILED_TO_JAVA,
     SENT_TO_THE_SOURCE,
+    STOPPED_AT_A_FORBIDDEN_DATE,
     REFUSED_LIKE_THE_SOURCE,
     REFUSED_THOUGH_THE_SOURCE_RUNS_IT
   }
@@ -82,11 +84,16 @@ public final class Differential {
             ? expected
             : unlessRaising(() -> bench.selected("(" + condition + ") AND id >= 0"));
     check(condition, "copy", expectedOfCopy, unlessRaising(() -> bench.copied(filter)));
-    check(
-        condition,
-        filter.asksSource() ? "source" : "Java",
-        expected,
-        unlessRaising(() -> evaluate(filter)));
+    try {
+      check(
+          condition,
+          filter.asksSource() ? "source" : "Java",
+          expected,
+          unlessRaising(() -> evaluate(filter)));
+    } catch (CannotContinueException e) {
+      assertThat(e).hasMessageContaining("a date that the source's sql_mode forbids");
+      return Outcome.STOPPED_AT_A_FORBIDDEN_DATE;
+    }
     return filter.asksSource() ? Outcome.SENT_TO_THE_SOURCE : Outcome.COMPILED_TO_JAVA;
   }
 

@@ -60,6 +60,10 @@ final class Numbers {
 
   Peers<BigDecimal> peers(List<Node> operands) throws SQLException {
     Node first = operands.get(0);
+    NotExact.unless(
+        operands.size() == 2
+            || scope.follows(Rule.COLUMNS_IN_LISTS)
+            || operands.stream().skip(1).flatMap(Node::walk).noneMatch(scope::isColumn));
     boolean quoted =
         scope.isColumn(first)
             && scope.type(first).kind() == Kind.INTEGER

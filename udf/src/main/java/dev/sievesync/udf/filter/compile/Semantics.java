@@ -24,7 +24,11 @@ public interface Semantics {
     /** Without an ESCAPE, a backslash escapes in a LIKE pattern. */
     BACKSLASH_ESCAPES_PATTERNS,
     /** An enum compares by the place of its label, not as text. */
-    ENUMS_COMPARE_BY_PLACE
+    ENUMS_COMPARE_BY_PLACE,
+    /** A number is compared by value with the columns in an IN list or the bounds of a BETWEEN. */
+    COLUMNS_IN_LISTS,
+    /** A date column beside one with a time of day is its midnight, whatever the date. */
+    DATE_BESIDE_DATETIME
   }
 
   boolean follows(Rule rule);

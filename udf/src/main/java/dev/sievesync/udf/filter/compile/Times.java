@@ -55,7 +55,11 @@ final class Times {
 
   private static Value<Moment> column(Scope scope, Node column, Kind comparedWith) {
     Kind kind = scope.type(column).kind();
-    NotExact.unless(kind == comparedWith || (isLocalDate(kind) && isLocalDate(comparedWith)));
+    NotExact.unless(
+        kind == comparedWith
+            || (isLocalDate(kind)
+                && isLocalDate(comparedWith)
+                && scope.follows(Rule.DATE_BESIDE_DATETIME)));
     return scope.text(column).map(isTime(kind) ? Moment::ofTime : Moment::ofDate);
   }
 
