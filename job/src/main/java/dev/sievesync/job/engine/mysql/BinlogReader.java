@@ -94,7 +94,13 @@ final class BinlogReader implements LogReader {
       context.getDatabaseSchema().close();
       ErrorHandler errors = context.getErrorHandler();
       Task task = new Task(context, split, events);
-      client.prepare(errors::setProducerThrowable);
+      client.prepare(
+          failure -> {
+            // The handler logs a stack trace, and a disconnect after a stop is no failure.
+            if (running) {
+              errors.setProducerThrowable(failure);
+            }
+          });
       task.execute(
           () -> running && errors.getProducerThrowable() == null,
           context.getMySqlPartition(),
