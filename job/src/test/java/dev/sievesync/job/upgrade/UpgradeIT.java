@@ -2,6 +2,7 @@ package dev.sievesync.job.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.testing.FlinkCluster;
 import dev.sievesync.job.testing.JobProcess;
@@ -9,6 +10,7 @@ import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
+import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.TestEngine;
 import java.io.IOException;
@@ -35,7 +37,17 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Timeout(value = 8, unit = TimeUnit.MINUTES)
 class UpgradeIT {
-  private static final Named<TestEngine> MYSQL = Named.of("MySQL", new MySqlTestEngine());
+  /** Other tests leave tagged GTIDs on the shared Oracle MySQL, which 0.1.0 cannot read. */
+  private static final Named<TestEngine> MYSQL =
+      Named.of(
+          "MySQL",
+          new MySqlTestEngine() {
+            @Override
+            public ThrowawayServer server(String role) throws Exception {
+              return Servers.mySqlWithUnloggedCascades();
+            }
+          });
+
   private static final Named<TestEngine> POSTGRES =
       Named.of("PostgreSQL", new PostgresTestEngine());
 
@@ -273,6 +285,7 @@ class UpgradeIT {
         shop.change();
         shop.awaitSame();
         counters.awaitSame();
+        awaitIdle(cluster, tablesJob);
         String tablesSavepoint = cluster.stop(tablesJob);
         String keysSavepoint = cluster.stop(keysJob);
         List<String> generation = shop.generation();
@@ -297,5 +310,15 @@ class UpgradeIT {
         counters.awaitSame();
       }
     }
+  }
+
+  /** 0.1.0 fails to stop if the savepoint is the checkpoint at which it finds itself idle. */
+  private static void awaitIdle(FlinkCluster cluster, String job) {
+    long before = completedCheckpoints(cluster, job);
+    cluster.await(job, () -> completedCheckpoints(cluster, job) > before + 5);
+  }
+
+  private static long completedCheckpoints(FlinkCluster cluster, String job) {
+    return cluster.get("/jobs/" + job + "/checkpoints").at("/counts/completed").asLong();
   }
 }
