@@ -1,5 +1,7 @@
 package dev.sievesync.job.contract;
 
+import java.util.ArrayList;
+import java.util.List;
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
@@ -34,6 +36,9 @@ abstract class ClusterStories extends Stories {
               .setNumberSlotsPerTaskManager(2)
               .build());
 
+  /** The operators borrow their plan from these, which must not be collected meanwhile. */
+  private final List<JobKind.Locked> plans = new ArrayList<>();
+
   ClusterStories(TestEngine from, TestEngine to) {
     super(from, to);
   }
@@ -46,6 +51,7 @@ abstract class ClusterStories extends Stories {
   @AfterEach
   void stopFlink() {
     flink.after();
+    plans.clear();
   }
 
   @Test
@@ -85,6 +91,7 @@ abstract class ClusterStories extends Stories {
     environment.setParallelism(parallelism);
     try (JobKind.Locked locked = JobKinds.of(job).validate(job).lock()) {
       locked.prepare(notice -> {}).graph().accept(environment);
+      plans.add(locked);
     }
     JobGraph graph = environment.getStreamGraph().getJobGraph();
     graph.setSavepointRestoreSettings(restore);
