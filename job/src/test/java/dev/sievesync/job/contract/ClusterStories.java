@@ -1,7 +1,5 @@
 package dev.sievesync.job.contract;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
@@ -12,6 +10,8 @@ import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.execution.SavepointFormatType;

@@ -7,8 +7,10 @@ import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Refuses conditions for which {@link MySqlJudge}'s bound values are not as good as the rows. */
 final class MySqlJudgeLimits {
@@ -45,7 +47,8 @@ final class MySqlJudgeLimits {
   /** The stand-in for a ZEROFILL column has the same number, but prints it without the zeros. */
   private static void refuseZeroFilledText(Condition condition) {
     for (Node node : condition.root().walk().filter(MySqlJudgeLimits::mayReadText).toList()) {
-      for (Node operand : node.operands()) {
+      List<Node> read = node.value().equals("||") ? terms(node).toList() : node.operands();
+      for (Node operand : read) {
         if (condition.column(operand).filter(MySqlAmbiguities::isZeroFilled).isPresent()) {
           throw condition.refuse(
               operand,
@@ -54,6 +57,13 @@ final class MySqlJudgeLimits {
         }
       }
     }
+  }
+
+  /** To the server, {@code ||} binds more tightly than the arithmetic beside it. */
+  private static Stream<Node> terms(Node node) {
+    return Set.of(Role.OPERATOR, Role.SUM, Role.PRODUCT).contains(node.role())
+        ? node.operands().stream().flatMap(MySqlJudgeLimits::terms)
+        : Stream.of(node);
   }
 
   private static boolean mayReadText(Node node) {

@@ -88,6 +88,15 @@ class MySqlFilterDifferentialIT {
     }
   }
 
+  @Test
+  void refusesAZeroFilledColumnThatPipesWouldJoinAsText() throws SQLException {
+    try (FilterBench bench = openUnder("+00:00", "PIPES_AS_CONCAT", "awkward")) {
+      assertThatThrownBy(() -> bench.compile("1 || u div 2 > 9"))
+          .hasMessageContaining("leading zeros");
+      bench.agreeing("1 || (u + 0) > 99");
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -166,7 +166,9 @@ final class Numbers {
       NotExact.unless(
           right.value() instanceof Constant<BigDecimal> divisor
               && divisor.value() != null
-              && divisor.value().signum() != 0);
+              && divisor.value().signum() != 0
+              // Oracle MySQL finds the least BIGINT out of range when it is divided by 1.
+              && !(operator.equals("DIV") && divisor.value().compareTo(BigDecimal.ONE) == 0));
     }
     boolean dropsFraction = operator.equals("DIV") || scope.follows(Rule.INTEGER_DIVISION);
     Arithmetic arithmetic =
