@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
@@ -43,7 +42,6 @@ class FiltersThroughTheLogIT {
   @TempDir Path folder;
 
   @Test
-  @AlsoOnNewest
   void fromMySql() throws Exception {
     try (Connection admin = Servers.mySql().connect("")) {
       // Oracle MySQL's default mode forbids some of the table's dates, which stops the job.

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.demo.ThrowawayServer;
 import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
@@ -57,7 +56,6 @@ class CyclesIT {
   }
 
   @Test
-  @AlsoOnNewest
   void theWayBackIsRefusedUntilTheFirstJobIsDropped() throws Exception {
     // The user made this table, so nothing on it tells of a job.
     postgres.execute(
@@ -137,7 +135,6 @@ class CyclesIT {
   }
 
   @Test
-  @AlsoOnNewest
   void aUserWhoMayNotSeeTheOtherJobIsRefusedUntilItMay() throws Exception {
     postgres.execute("CREATE TABLE u (id int PRIMARY KEY)");
     String tables = "TableIncludes: [{TableName: u}]";

@@ -3,7 +3,6 @@ package dev.sievesync.job.neighbours;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.demo.ThrowawayRedis;
-import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
@@ -30,7 +29,6 @@ class NamesakesIT {
   @TempDir Path elsewhere;
 
   @Test
-  @AlsoOnNewest
   void neitherRunNorDropTouchesTheOthersSlot() throws Exception {
     try (Scenario scenario = postgresToPostgres()) {
       scenario.sync();

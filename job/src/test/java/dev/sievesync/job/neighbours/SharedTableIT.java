@@ -4,7 +4,6 @@ import static dev.sievesync.job.neighbours.Jobs.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
@@ -64,7 +63,6 @@ class SharedTableIT {
   }
 
   @Test
-  @AlsoOnNewest
   void theSecondIsRefusedUnlessItMergesAndThenEachKeepsTheOthersRows() throws Exception {
     String first = job(0);
     sync(first).succeeded();

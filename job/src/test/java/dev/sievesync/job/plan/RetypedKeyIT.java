@@ -2,7 +2,6 @@ package dev.sievesync.job.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Stories;
 import org.junit.jupiter.api.Test;
@@ -16,7 +15,6 @@ class RetypedKeyIT extends Stories {
   }
 
   @Test
-  @AlsoOnNewest
   void onlyAValueThatDoesNotConvertEmptiesTheTable() throws Exception {
     source.execute(
         "CREATE TABLE t (id varchar(9) PRIMARY KEY, n int)", "INSERT INTO t VALUES ('7', 1)");

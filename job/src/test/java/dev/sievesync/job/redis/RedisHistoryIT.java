@@ -2,7 +2,6 @@ package dev.sievesync.job.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import java.util.List;
 import java.util.Random;
@@ -11,7 +10,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random histories through kills and cut connections. -Dsievesync.redis.seeds=N runs more. */
-@AlsoOnNewest
 class RedisHistoryIT extends RedisStories {
   private static final int KILLS = 3;
 

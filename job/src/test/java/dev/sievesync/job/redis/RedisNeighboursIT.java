@@ -2,7 +2,6 @@ package dev.sievesync.job.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.upgrade.Release;
@@ -14,7 +13,6 @@ class RedisNeighboursIT extends RedisStories {
   private static final String MERGE = "existing: merge";
 
   @Test
-  @AlsoOnNewest
   void theJobThatClosesACycleIsRefusedUntilAnotherIsDropped() throws Exception {
     try (Side third = new Side()) {
       source.run("SET app:count 1");

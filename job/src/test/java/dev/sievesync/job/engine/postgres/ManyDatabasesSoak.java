@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each database has a log of its own, and all of them share one heap. */
-class ManyDatabasesIT {
+class ManyDatabasesSoak {
   private static final List<String> DATABASES =
       IntStream.range(0, 12).mapToObj(n -> "shard" + n).toList();
   private static final String SUMMARY =
