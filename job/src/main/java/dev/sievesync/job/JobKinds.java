@@ -2,8 +2,8 @@ package dev.sievesync.job;
 
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.redis.RedisJobs;
-import dev.sievesync.job.run.JobKind;
-import dev.sievesync.job.tables.TableJobs;
+import dev.sievesync.job.relational.TableJobs;
+import dev.sievesync.job.runtime.JobKind;
 
 /** The kinds of job that there are. */
 public final class JobKinds {

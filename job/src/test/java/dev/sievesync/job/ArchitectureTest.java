@@ -1,10 +1,14 @@
 package dev.sievesync.job;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -22,22 +26,27 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.sievesync");
 
-  /** Each may use only those before it. */
-  private static final List<String> LAYERS =
-      List.of(
-          "config", "engine", "verify", "run", "ledger", "plan", "sink", "source", "compare",
-          "tables", "redis", "demo", "cli");
+  private static final String ENGINES = "(mysql|postgres|sqlserver|analytic\\w+)";
 
-  @Test
-  void noPackageUsesALaterLayer() {
-    for (int i = 0; i < LAYERS.size() - 1; i++) {
+  /** In each row, a package may use only those before it. */
+  @ParameterizedTest
+  @CsvSource(
+      textBlock =
+          """
+          '', support config engine runtime relational redis demo cli
+          engine., jdbc source destination
+          engine.mysql., binlog filter write
+          engine.postgres., wal filter write
+          """)
+  void noPackageUsesALaterOne(String parent, String children) {
+    List<String> layers = Stream.of(children.split(" ")).map(name -> job(parent + name)).toList();
+    for (int i = 0; i < layers.size() - 1; i++) {
       noClasses()
           .that()
-          .resideInAPackage(job(LAYERS.get(i)))
+          .resideInAPackage(layers.get(i))
           .should()
           .dependOnClassesThat(
-              resideInAnyPackage(
-                  LAYERS.stream().skip(i + 1).map(ArchitectureTest::job).toArray(String[]::new)))
+              resideInAnyPackage(layers.stream().skip(i + 1).toArray(String[]::new)))
           .check(PRODUCT);
     }
   }
@@ -46,7 +55,7 @@ class ArchitectureTest {
   void noPackagesFormACycle() {
     slices().matching("dev.sievesync.(*).(*)..").should().beFreeOfCycles().check(PRODUCT);
     slices().matching("dev.sievesync.job.redis.(*)").should().beFreeOfCycles().check(PRODUCT);
-    slices().matching("dev.sievesync.job.engine.(*)").should().beFreeOfCycles().check(PRODUCT);
+    slices().matching("dev.sievesync.job.engine.(*)..").should().beFreeOfCycles().check(PRODUCT);
   }
 
   @Test
@@ -55,23 +64,22 @@ class ArchitectureTest {
         .that()
         .resideInAPackage(job("redis"))
         .should()
-        .dependOnClassesThat(
-            resideInAnyPackage(
-                Stream.of("ledger", "plan", "sink", "source", "compare", "tables")
-                    .map(ArchitectureTest::job)
-                    .toArray(String[]::new)))
+        .dependOnClassesThat(resideInAPackage(job("relational")))
         .check(PRODUCT);
   }
 
   @Test
   void onlyTheRegistryKnowsAnEngine() {
+    DescribedPredicate<JavaClass> inAnEngine =
+        describe(
+            "are in an engine",
+            type -> type.getName().matches("dev.sievesync.job.engine." + ENGINES + "\\..*"));
     noClasses()
-        .that()
-        .resideOutsideOfPackage("dev.sievesync.job.engine.*")
+        .that(not(inAnEngine))
         .and()
         .doNotBelongToAnyOf(Engines.class)
         .should()
-        .dependOnClassesThat(resideInAPackage("dev.sievesync.job.engine.*"))
+        .dependOnClassesThat(inAnEngine)
         .check(PRODUCT);
   }
 

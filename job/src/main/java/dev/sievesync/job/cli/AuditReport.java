@@ -1,7 +1,7 @@
 package dev.sievesync.job.cli;
 
-import dev.sievesync.job.verify.Audit;
-import dev.sievesync.job.verify.Tally;
+import dev.sievesync.job.runtime.report.Audit;
+import dev.sievesync.job.runtime.report.Tally;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.sievesync.job.cli;
 
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.run.StateDirectory;
+import dev.sievesync.job.runtime.StateDirectory;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.concurrent.atomic.AtomicBoolean;

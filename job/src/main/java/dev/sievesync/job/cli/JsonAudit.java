@@ -1,8 +1,8 @@
 package dev.sievesync.job.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.sievesync.job.verify.Difference;
-import dev.sievesync.job.verify.Tally;
+import dev.sievesync.job.runtime.report.Difference;
+import dev.sievesync.job.runtime.report.Tally;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;

@@ -1,8 +1,8 @@
 package dev.sievesync.job.cli;
 
-import dev.sievesync.job.run.Launch;
-import dev.sievesync.job.run.RunProgress;
-import dev.sievesync.job.run.Runner;
+import dev.sievesync.job.runtime.Launch;
+import dev.sievesync.job.runtime.Runner;
+import dev.sievesync.job.runtime.report.RunProgress;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,9 +2,9 @@ package dev.sievesync.job.cli;
 
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.engine.LogPosition;
-import dev.sievesync.job.engine.Snapshot;
-import dev.sievesync.job.run.DryRun;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.Snapshot;
+import dev.sievesync.job.runtime.DryRun;
 import java.io.File;
 import java.io.PrintWriter;
 import java.io.Writer;

@@ -2,7 +2,7 @@ package dev.sievesync.job.cli;
 
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.run.Runner;
+import dev.sievesync.job.runtime.Runner;
 import java.io.PrintWriter;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jline.utils.Signals;

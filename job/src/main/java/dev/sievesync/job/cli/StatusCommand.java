@@ -5,7 +5,7 @@ import static dev.sievesync.job.cli.TextTable.words;
 
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.run.JobStatus;
+import dev.sievesync.job.runtime.report.JobStatus;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;

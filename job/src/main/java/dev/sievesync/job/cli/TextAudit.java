@@ -3,8 +3,8 @@ package dev.sievesync.job.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.sievesync.job.verify.Difference;
-import dev.sievesync.job.verify.Tally;
+import dev.sievesync.job.runtime.report.Difference;
+import dev.sievesync.job.runtime.report.Tally;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Collection;

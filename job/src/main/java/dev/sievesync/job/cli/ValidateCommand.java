@@ -2,8 +2,8 @@ package dev.sievesync.job.cli;
 
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.run.JobKind;
-import dev.sievesync.job.run.Runner;
+import dev.sievesync.job.runtime.JobKind;
+import dev.sievesync.job.runtime.Runner;
 import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

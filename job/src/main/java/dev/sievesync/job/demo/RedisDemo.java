@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.run.Runner;
+import dev.sievesync.job.runtime.Runner;
 import dev.sievesync.udf.keys.KeyRules;
 import java.io.PrintWriter;
 import java.nio.file.Files;

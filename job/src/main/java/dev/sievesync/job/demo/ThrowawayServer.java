@@ -1,6 +1,6 @@
 package dev.sievesync.job.demo;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;

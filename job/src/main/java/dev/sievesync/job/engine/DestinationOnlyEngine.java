@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine;
 
 import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.engine.source.SourceDatabase;
 
 /** An engine that can be written to but not read from. {@link Engines} refuses it as a source. */
 public interface DestinationOnlyEngine extends Engine {

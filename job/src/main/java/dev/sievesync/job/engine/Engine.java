@@ -1,6 +1,8 @@
 package dev.sievesync.job.engine;
 
 import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.udf.objects.Hierarchy;
 import java.sql.SQLException;
 import java.util.List;

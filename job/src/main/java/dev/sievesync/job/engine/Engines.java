@@ -51,7 +51,7 @@ public final class Engines {
     return engine;
   }
 
-  static Optional<String> standardState(SQLException failure) {
+  public static Optional<String> standardState(SQLException failure) {
     return ALL.stream().flatMap(engine -> engine.standardState(failure).stream()).findFirst();
   }
 

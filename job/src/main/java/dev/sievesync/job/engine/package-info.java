@@ -1,4 +1,4 @@
-/** What the job needs from a database engine. Each engine is one package below this one. */
+/** The registry of engines. Each engine is one package below this one. */
 @NullMarked
 package dev.sievesync.job.engine;
 

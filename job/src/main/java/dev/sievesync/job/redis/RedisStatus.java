@@ -6,7 +6,7 @@ import dev.sievesync.job.redis.ledger.Bookmark;
 import dev.sievesync.job.redis.ledger.LedgerKeys;
 import dev.sievesync.job.redis.ledger.RedisLock;
 import dev.sievesync.job.redis.ledger.Standing;
-import dev.sievesync.job.run.JobStatus;
+import dev.sievesync.job.runtime.report.JobStatus;
 import dev.sievesync.udf.keys.StreamPosition;
 import java.util.List;
 import java.util.Optional;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.demo.ThrowawayPostgres;
 import dev.sievesync.job.demo.ThrowawayServer;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.PostgresTestEngine;

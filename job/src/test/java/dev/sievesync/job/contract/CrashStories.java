@@ -3,7 +3,7 @@ package dev.sievesync.job.contract;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.Capability;
 import dev.sievesync.job.testing.Churn;
 import dev.sievesync.job.testing.JobProcess;

@@ -2,6 +2,7 @@ package dev.sievesync.job.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.engine.jdbc.Failures;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sievesync.job.config.Endpoint;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;

@@ -2,7 +2,7 @@ package dev.sievesync.job.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.Proxy;
 import dev.sievesync.job.testing.Stories;

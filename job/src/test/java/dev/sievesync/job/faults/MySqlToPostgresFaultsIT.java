@@ -3,9 +3,9 @@ package dev.sievesync.job.faults;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.DestinationDatabase;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.postgres.PostgresEngine;
-import dev.sievesync.job.ledger.JobLock;
+import dev.sievesync.job.relational.ledger.JobLock;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Patience;

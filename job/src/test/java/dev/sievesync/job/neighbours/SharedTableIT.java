@@ -3,7 +3,7 @@ package dev.sievesync.job.neighbours;
 import static dev.sievesync.job.neighbours.Jobs.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;

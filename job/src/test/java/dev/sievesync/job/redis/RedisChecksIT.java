@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.TestCertificate;

@@ -2,7 +2,7 @@ package dev.sievesync.job.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

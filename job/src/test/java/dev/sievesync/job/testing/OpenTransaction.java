@@ -1,6 +1,6 @@
 package dev.sievesync.job.testing;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 

@@ -1,7 +1,7 @@
 package dev.sievesync.job.testing;
 
 import dev.sievesync.job.demo.ThrowawayServer;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -3,7 +3,7 @@ package dev.sievesync.job.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.demo.ThrowawayServer;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.FlinkCluster;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;

@@ -2,15 +2,15 @@ package dev.sievesync.job.engine.analyticmysql;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sievesync.job.engine.ColumnChoice;
-import dev.sievesync.job.engine.Counters;
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.DestinationDatabase;
-import dev.sievesync.job.engine.IndexDesigner;
-import dev.sievesync.job.engine.NoCounters;
-import dev.sievesync.job.engine.NoIndexes;
-import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.engine.destination.ColumnChoice;
+import dev.sievesync.job.engine.destination.Counters;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.destination.IndexDesigner;
+import dev.sievesync.job.engine.destination.NoCounters;
+import dev.sievesync.job.engine.destination.NoIndexes;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;

@@ -1,9 +1,9 @@
 package dev.sievesync.job.engine.analyticmysql;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.DestinationOnlyEngine;
 import dev.sievesync.job.engine.Engine;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.mysql.MySqlEngine;
 import dev.sievesync.udf.objects.Hierarchy;
 import java.util.List;

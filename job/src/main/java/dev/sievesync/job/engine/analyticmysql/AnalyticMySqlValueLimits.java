@@ -1,8 +1,8 @@
 package dev.sievesync.job.engine.analyticmysql;
 
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.ValueLimits;
-import dev.sievesync.job.engine.mysql.MySqlValueLimits;
+import dev.sievesync.job.engine.destination.ValueLimits;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.mysql.write.MySqlValueLimits;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
 import java.util.EnumSet;

@@ -1,13 +1,13 @@
 package dev.sievesync.job.engine.analyticpostgres;
 
-import dev.sievesync.job.engine.ColumnChoice;
-import dev.sievesync.job.engine.Counters;
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.IndexDesigner;
-import dev.sievesync.job.engine.NoCounters;
-import dev.sievesync.job.engine.NoIndexes;
-import dev.sievesync.job.engine.postgres.PostgresDesigner;
-import dev.sievesync.job.engine.postgres.PostgresDestination;
+import dev.sievesync.job.engine.destination.ColumnChoice;
+import dev.sievesync.job.engine.destination.Counters;
+import dev.sievesync.job.engine.destination.IndexDesigner;
+import dev.sievesync.job.engine.destination.NoCounters;
+import dev.sievesync.job.engine.destination.NoIndexes;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.postgres.write.PostgresDesigner;
+import dev.sievesync.job.engine.postgres.write.PostgresDestination;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;

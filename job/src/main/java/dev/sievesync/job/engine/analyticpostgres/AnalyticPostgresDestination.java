@@ -1,14 +1,14 @@
 package dev.sievesync.job.engine.analyticpostgres;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.BulkWriter;
-import dev.sievesync.job.engine.Constraints;
-import dev.sievesync.job.engine.DistributedDatabase;
-import dev.sievesync.job.engine.Failures;
-import dev.sievesync.job.engine.RowWriter;
-import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.engine.TableDesigner;
-import dev.sievesync.job.engine.postgres.PostgresDestination;
+import dev.sievesync.job.engine.destination.BulkWriter;
+import dev.sievesync.job.engine.destination.Constraints;
+import dev.sievesync.job.engine.destination.DistributedDatabase;
+import dev.sievesync.job.engine.destination.RowWriter;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.write.PostgresDestination;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;

@@ -2,9 +2,9 @@ package dev.sievesync.job.engine.analyticpostgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sievesync.job.engine.DestinationDatabase;
-import dev.sievesync.job.engine.RowBatch;
-import dev.sievesync.job.engine.RowWriter;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.destination.RowWriter;
+import dev.sievesync.job.engine.jdbc.RowBatch;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;

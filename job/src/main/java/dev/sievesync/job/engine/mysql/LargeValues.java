@@ -1,6 +1,6 @@
 package dev.sievesync.job.engine.mysql;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -12,27 +12,27 @@ import java.util.List;
  * Sends values to the server in pieces, as user variables that a statement can then name. The
  * driver writes bound bytes in hex, so a value that the server holds may not fit in a statement.
  */
-final class LargeValues implements AutoCloseable {
+public final class LargeValues implements AutoCloseable {
   private static final int LARGEST_BOUND_BYTES = 256 << 10;
 
   private final Connection session;
   private final List<String> variables = new ArrayList<>();
 
-  LargeValues(Connection session) {
+  public LargeValues(Connection session) {
     this.session = session;
   }
 
-  static boolean isLarge(byte[] value) {
+  public static boolean isLarge(byte[] value) {
     return value.length > LARGEST_BOUND_BYTES;
   }
 
   /** The most that a statement, and a value sent in pieces, may have. */
-  static int packetBytes(Connection session) throws SQLException {
+  public static int packetBytes(Connection session) throws SQLException {
     return Integer.parseInt(Sql.string(session, "SELECT @@max_allowed_packet"));
   }
 
   /** The variable for a cell, among the rows of one statement. */
-  static String variable(int row, int column) {
+  public static String variable(int row, int column) {
     return "@sievesync_" + row + "_" + column;
   }
 
@@ -41,7 +41,7 @@ final class LargeValues implements AutoCloseable {
    *
    * @param subject what the value is, for a message
    */
-  void send(String variable, byte[] value, String subject) throws SQLException {
+  public void send(String variable, byte[] value, String subject) throws SQLException {
     int packet = packetBytes(session);
     // Past this size CONCAT gives NULL, with only a warning.
     if (value.length > packet) {
@@ -59,7 +59,7 @@ final class LargeValues implements AutoCloseable {
     }
   }
 
-  static String tooLarge(String subject, byte[] value, int packet) {
+  public static String tooLarge(String subject, byte[] value, int packet) {
     return "%s has a value of %,d bytes, and the server takes at most %,d"
         .formatted(subject, value.length, packet);
   }

@@ -1,8 +1,9 @@
 package dev.sievesync.job.engine.mysql;
 
-import dev.sievesync.job.engine.Batches;
-import dev.sievesync.job.engine.Catalog;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Catalog;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.write.MySqlCounters;
+import dev.sievesync.job.support.Batches;
 import dev.sievesync.udf.objects.LetterCase;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;

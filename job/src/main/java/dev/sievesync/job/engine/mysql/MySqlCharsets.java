@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * Reads and writes text without losing the bytes that Unicode cannot carry. Only the server knows
  * its conversion tables, so it is the one to say which values are {@link StoredText}.
  */
-final class MySqlCharsets {
+public final class MySqlCharsets {
   /** Only an enum or a set has it; other columns become binary strings. */
-  static final String BINARY = "binary";
+  public static final String BINARY = "binary";
 
   /**
    * The way back is tried from UTF-16, which unlike MariaDB's UTF-8 takes no lone surrogate. Oracle
@@ -33,14 +33,14 @@ final class MySqlCharsets {
   private MySqlCharsets() {}
 
   /** The select-list item for {@code value}, an expression of that type. */
-  static String select(String value, ColumnType type) {
+  public static String select(String value, ColumnType type) {
     return StoredText.mayOccurIn(type) && !type.charset().equals(BINARY)
         ? SPELLING.formatted(value, MySqlDatabase.quoted(type.charset()))
         : value;
   }
 
   /** What {@link #select} gave, as a row spells it. */
-  static byte[] read(byte[] selected, ColumnType type) throws SQLException {
+  public static byte[] read(byte[] selected, ColumnType type) throws SQLException {
     if (type.charset().equals(BINARY)) {
       boolean isUtf8 = Arrays.equals(new String(selected, UTF_8).getBytes(UTF_8), selected);
       return isUtf8 ? selected : new StoredText(selected, "\uFFFD".getBytes(UTF_8)).spelling();
@@ -57,7 +57,7 @@ final class MySqlCharsets {
    * An expression for a value in its column's character set, where {@code holder} is given what
    * {@link #parameter} returns.
    */
-  static String expression(ColumnType type, byte @Nullable [] value, String holder) {
+  public static String expression(ColumnType type, byte @Nullable [] value, String holder) {
     String text =
         value != null && StoredText.isSpelling(type.kind(), value)
             ? holder
@@ -67,12 +67,12 @@ final class MySqlCharsets {
         : text;
   }
 
-  static byte @Nullable [] parameter(Kind kind, byte @Nullable [] value) {
+  public static byte @Nullable [] parameter(Kind kind, byte @Nullable [] value) {
     return value == null ? null : asBytes(kind, value).orElse(value);
   }
 
   /** The bytes to send for text that a Java string would change. */
-  static Optional<byte[]> asBytes(Kind kind, byte[] value) {
+  public static Optional<byte[]> asBytes(Kind kind, byte[] value) {
     if (StoredText.isSpelling(kind, value)) {
       return Optional.of(StoredText.parse(value).bytes());
     }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.mysql.cj.jdbc.Driver;
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.Catalog;
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Catalog;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.objects.LetterCase;
 import dev.sievesync.udf.row.Kind;
 import java.math.BigDecimal;
@@ -24,7 +24,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Connections to one MySQL or MariaDB server, and how names and values are written for it. */
-class MySqlDatabase implements Database {
+public class MySqlDatabase implements Database {
   private static final long serialVersionUID = 1L;
 
   /** To a database, a table and a column. */
@@ -32,7 +32,7 @@ class MySqlDatabase implements Database {
 
   private final Endpoint endpoint;
 
-  MySqlDatabase(Endpoint endpoint) {
+  public MySqlDatabase(Endpoint endpoint) {
     this.endpoint = endpoint;
   }
 
@@ -89,7 +89,7 @@ class MySqlDatabase implements Database {
     return Sql.setUp(connection, "SET wait_timeout = " + silenceLimit().toSeconds());
   }
 
-  static boolean isMariaDb(Connection connection) throws SQLException {
+  public static boolean isMariaDb(Connection connection) throws SQLException {
     return connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
   }
 
@@ -103,7 +103,7 @@ class MySqlDatabase implements Database {
     return quoted(identifier);
   }
 
-  static String quoted(String identifier) {
+  public static String quoted(String identifier) {
     return '`' + identifier.replace("`", "``") + '`';
   }
 
@@ -142,18 +142,18 @@ class MySqlDatabase implements Database {
   }
 
   /** The session's account, as a GRANT names it. */
-  static String currentUser(Connection connection) throws SQLException {
+  public static String currentUser(Connection connection) throws SQLException {
     String account = Sql.string(connection, "SELECT CURRENT_USER()");
     int at = account.lastIndexOf('@');
     return quoted(account.substring(0, at)) + "@" + quoted(account.substring(at + 1));
   }
 
-  static boolean isDenied(SQLException failure) {
+  public static boolean isDenied(SQLException failure) {
     return ACCESS_DENIED.contains(failure.getErrorCode());
   }
 
   /** Maps the database and table names that this server takes for the same to one. */
-  static UnaryOperator<String> tableNameFolding(Connection connection) throws SQLException {
+  public static UnaryOperator<String> tableNameFolding(Connection connection) throws SQLException {
     return letterCase(connection)::fold;
   }
 

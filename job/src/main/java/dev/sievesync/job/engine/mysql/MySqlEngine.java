@@ -1,9 +1,11 @@
 package dev.sievesync.job.engine.mysql;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.Engine;
-import dev.sievesync.job.engine.SourceDatabase;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.mysql.filter.MySqlFilters;
+import dev.sievesync.job.engine.mysql.write.MySqlDestination;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.udf.objects.Hierarchy;
 import java.util.List;
 

@@ -3,9 +3,9 @@ package dev.sievesync.job.engine.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.sievesync.job.engine.Batches;
-import dev.sievesync.job.engine.Failures;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.support.Batches;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
@@ -25,12 +25,12 @@ import java.util.stream.IntStream;
  * The true labels of an enum or set in a legacy character set. The catalog shows labels in utf8mb3,
  * which loses some. A type with such a label is declared with all its labels in hexadecimal.
  */
-final class MySqlLabels {
+public final class MySqlLabels {
   private static final Pattern HEX_LABEL = Pattern.compile("x'(\\p{XDigit}*)'");
   private static final Pattern HEX_DECLARATION = Pattern.compile("(enum|set)\\(x'");
   private static final int MOST_LABELS_IN_A_QUERY = 500;
 
-  /** As in {@link MySqlJudge}, the recursion pours numbers into a column of the very same type. */
+  /** As in {@code MySqlJudge}, the recursion pours numbers into a column of the very same type. */
   private static final String LABELS =
       """
       WITH RECURSIVE sievesync_labels AS (
@@ -124,7 +124,7 @@ final class MySqlLabels {
   }
 
   /** Each label in the column's character set; none if the catalog's labels are the true ones. */
-  static List<byte[]> stored(ColumnType type) {
+  public static List<byte[]> stored(ColumnType type) {
     return HEX_DECLARATION.matcher(type.declaration()).lookingAt()
         ? HEX_LABEL
             .matcher(type.declaration())
@@ -135,7 +135,7 @@ final class MySqlLabels {
   }
 
   /** The value that the binlog gives as an enum's number, from 1, or as a set's bits. */
-  static byte[] valueOf(Kind kind, List<byte[]> stored, long number) {
+  public static byte[] valueOf(Kind kind, List<byte[]> stored, long number) {
     if (kind == Kind.ENUM) {
       return number == 0 ? new byte[0] : stored.get((int) number - 1);
     }

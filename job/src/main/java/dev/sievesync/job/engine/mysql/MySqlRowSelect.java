@@ -2,7 +2,7 @@ package dev.sievesync.job.engine.mysql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.sievesync.job.engine.RowSelect;
+import dev.sievesync.job.engine.jdbc.RowSelect;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import java.math.BigDecimal;
@@ -12,8 +12,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** Selects MySQL values so that they are spelt as {@link BinlogValues} spells them. */
-final class MySqlRowSelect implements RowSelect {
+/** Selects MySQL values so that they are spelt as {@code BinlogValues} spells them. */
+public final class MySqlRowSelect implements RowSelect {
   @Override
   public String expression(Column column) {
     String name = MySqlDatabase.quoted(column.name());

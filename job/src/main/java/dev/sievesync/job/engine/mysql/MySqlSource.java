@@ -1,14 +1,18 @@
 package dev.sievesync.job.engine.mysql;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.ChangeLog;
-import dev.sievesync.job.engine.Failures;
-import dev.sievesync.job.engine.LogPosition;
-import dev.sievesync.job.engine.LoggedTable;
-import dev.sievesync.job.engine.RowSelect;
-import dev.sievesync.job.engine.Snapshot;
-import dev.sievesync.job.engine.SourceDatabase;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.RowSelect;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.binlog.Binlog;
+import dev.sievesync.job.engine.mysql.binlog.InnoDbCascades;
+import dev.sievesync.job.engine.mysql.binlog.MySqlSnapshots;
+import dev.sievesync.job.engine.mysql.filter.MySqlFilters;
+import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.Snapshot;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.objects.Cascade;
 import dev.sievesync.udf.problem.BadInputException;
@@ -21,10 +25,10 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** A MySQL or MariaDB server as a source. */
-final class MySqlSource extends MySqlDatabase implements SourceDatabase {
+public final class MySqlSource extends MySqlDatabase implements SourceDatabase {
   private static final long serialVersionUID = 1L;
 
-  MySqlSource(Endpoint endpoint) {
+  public MySqlSource(Endpoint endpoint) {
     super(endpoint);
   }
 
@@ -90,7 +94,7 @@ final class MySqlSource extends MySqlDatabase implements SourceDatabase {
   }
 
   /** A table's CREATE TABLE, or the empty string if there is no such table. */
-  String definition(Connection connection, TableName table) throws SQLException {
+  public String definition(Connection connection, TableName table) throws SQLException {
     try {
 
       return Sql.list(connection, "SHOW CREATE TABLE " + qualify(table), row -> row.getString(2))

@@ -9,17 +9,17 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 
 /** Spells numbers and times as MySQL prints them. It takes zero dates, as java.time does not. */
-final class MySqlText {
+public final class MySqlText {
   private static final int MICRO_DIGITS = 6;
 
   private MySqlText() {}
 
-  static byte[] ofDouble(double value) {
+  public static byte[] ofDouble(double value) {
     return Double.toString(value).getBytes(US_ASCII);
   }
 
   /** A row's value as the text that MySQL reads back exactly. */
-  static String forWriting(Kind kind, byte[] value) {
+  public static String forWriting(Kind kind, byte[] value) {
     String text = new String(value, UTF_8);
     return switch (kind) {
       case BOOLEAN -> text.equals("t") ? "1" : "0";
@@ -30,20 +30,21 @@ final class MySqlText {
     };
   }
 
-  static byte[] ofDate(int year, int month, int day) {
+  public static byte[] ofDate(int year, int month, int day) {
     return new Digits().date(year, month, day).bytes();
   }
 
-  static byte[] ofDateTime(int year, int month, int day, int secondOfDay, int micros, int scale) {
+  public static byte[] ofDateTime(
+      int year, int month, int day, int secondOfDay, int micros, int scale) {
     return new Digits().date(year, month, day).mark(' ').time(secondOfDay, micros, scale).bytes();
   }
 
-  static byte[] ofDuration(boolean negative, int seconds, int micros, int scale) {
+  public static byte[] ofDuration(boolean negative, int seconds, int micros, int scale) {
     return (negative ? new Digits().mark('-') : new Digits()).time(seconds, micros, scale).bytes();
   }
 
   /** The epoch itself is out of a TIMESTAMP's range and stands for the zero date. */
-  static byte[] ofInstant(long epochSecond, int micros, int scale) {
+  public static byte[] ofInstant(long epochSecond, int micros, int scale) {
     LocalDateTime utc = LocalDateTime.ofEpochSecond(epochSecond, 0, ZoneOffset.UTC);
     Digits date =
         epochSecond == 0 && micros == 0

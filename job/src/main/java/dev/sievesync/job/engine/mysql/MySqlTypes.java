@@ -12,12 +12,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** MySQL's and MariaDB's types, as their catalog describes them. */
-final class MySqlTypes {
+public final class MySqlTypes {
   /** MariaDB's vector, whose values all have the declared length. */
   static final String VECTOR = "vector";
 
   /** Our name for Oracle MySQL's vector, whose values may be shorter than it is declared. */
-  static final String VARYING_VECTOR = "varvector";
+  public static final String VARYING_VECTOR = "varvector";
 
   private static final Pattern LABEL = Pattern.compile("'((?:[^'\\\\]|''|\\\\.)*+)'");
   private static final Pattern ESCAPE = Pattern.compile("''|\\\\.");
@@ -78,7 +78,7 @@ final class MySqlTypes {
     };
   }
 
-  static boolean isVector(ColumnType type) {
+  public static boolean isVector(ColumnType type) {
     return type.name().equals(VECTOR) || type.name().equals(VARYING_VECTOR);
   }
 

@@ -7,7 +7,7 @@ import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.exceptions.CJException;
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.Database;
+import dev.sievesync.job.engine.jdbc.Database;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.Suggestions;
 import java.time.Duration;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  *
  * @param options the driver options, with user and password
  */
-record MySqlUrl(String host, int port, Map<String, String> options) {
+public record MySqlUrl(String host, int port, Map<String, String> options) {
   private static final Map<String, String> MARIADB_SSL_MODES =
       Map.of(
           "disable",
@@ -39,7 +39,7 @@ record MySqlUrl(String host, int port, Map<String, String> options) {
   private static final String SOCKET_TIMEOUT = "socketTimeout";
   private static final Set<String> URL_PARTS = Set.of("host", "port", "dbname", "protocol", "type");
 
-  static MySqlUrl of(Endpoint endpoint) {
+  public static MySqlUrl of(Endpoint endpoint) {
     HostInfo server = onlyHost(endpoint);
     Map<String, String> options = new HashMap<>(server.getHostProperties());
     options.keySet().removeAll(URL_PARTS);
@@ -94,16 +94,16 @@ record MySqlUrl(String host, int port, Map<String, String> options) {
   }
 
   /** A timeout of 0 turns off the driver's limit alone. */
-  Duration silenceLimit() {
+  public Duration silenceLimit() {
     long millis = Long.parseLong(options.getOrDefault(SOCKET_TIMEOUT, "0"));
     return millis == 0 ? Database.DEFAULT_SILENCE_LIMIT : Duration.ofSeconds((millis + 999) / 1000);
   }
 
-  String user() {
+  public String user() {
     return options.getOrDefault("user", "");
   }
 
-  String password() {
+  public String password() {
     return options.getOrDefault("password", "");
   }
 

@@ -1,16 +1,16 @@
 package dev.sievesync.job.engine.mysql;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 
 /** Finds a server that applies another's changes: whose, and whether it logs them. */
-final class ReplicaCheck {
+public final class ReplicaCheck {
   private static final int SYNTAX_ERROR = 1064;
   private static final int NEEDS_PRIVILEGE = 1227;
 
-  enum State {
+  public enum State {
     /** It logs what it applies, or applies nothing. */
     COMPLETE,
     STOPPED,
@@ -22,7 +22,7 @@ final class ReplicaCheck {
 
   private ReplicaCheck() {}
 
-  static State of(Connection connection) throws SQLException {
+  public static State of(Connection connection) throws SQLException {
     List<String> off =
         Sql.strings(
             connection,

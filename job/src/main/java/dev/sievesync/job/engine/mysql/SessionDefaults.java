@@ -3,7 +3,7 @@ package dev.sievesync.job.engine.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -12,9 +12,10 @@ import java.util.Map;
  * Undoes, for one session, the global settings that would cut the job's statements short or change
  * what they do. Any user may set these for their own session.
  */
-final class SessionDefaults {
+public final class SessionDefaults {
   /** Every server has these, and they limit SHOW as well. DEFAULT would mean the global value. */
-  static final String NO_ROW_LIMITS = "sql_select_limit=18446744073709551615,sql_big_selects=1";
+  public static final String NO_ROW_LIMITS =
+      "sql_select_limit=18446744073709551615,sql_big_selects=1";
 
   private static final String WAIT_TIMEOUT = "wait_timeout";
 
@@ -40,7 +41,7 @@ final class SessionDefaults {
   private SessionDefaults() {}
 
   /** Returns the connection, which is closed if this fails. */
-  static Connection restore(Connection connection) throws SQLException {
+  public static Connection restore(Connection connection) throws SQLException {
     try {
       Sql.execute(connection, "SET " + NO_ROW_LIMITS);
       String changes =

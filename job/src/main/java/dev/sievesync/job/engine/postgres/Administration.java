@@ -1,12 +1,12 @@
 package dev.sievesync.job.engine.postgres;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 
 /** Says how this server's settings are changed. A managed service forbids ALTER SYSTEM. */
-record Administration(Connection connection) {
+public record Administration(Connection connection) {
 
   /**
    * A managed service, known by the role that it gives its customers in place of a superuser.
@@ -29,7 +29,7 @@ record Administration(Connection connection) {
               "neon_superuser", "its project's settings", "logical replication to enabled"));
 
   /** What to do to give a setting a value that takes a restart, with no full stop. */
-  String changing(String setting, String value) throws SQLException {
+  public String changing(String setting, String value) throws SQLException {
     String assignment = setting + " = " + value;
     for (Service service : SERVICES) {
       if (hasRole(service.role())) {
@@ -55,7 +55,7 @@ record Administration(Connection connection) {
   }
 
   /** The statement that lets the session's user read the WAL. */
-  String grantReplication() throws SQLException {
+  public String grantReplication() throws SQLException {
     return (hasRole("rds_replication")
             ? "GRANT rds_replication TO %s;"
             : "ALTER ROLE %s REPLICATION;")
@@ -63,7 +63,7 @@ record Administration(Connection connection) {
   }
 
   /** The statement that gives the user's later sessions in this database a setting. */
-  String roleDefault(String setting, String value) throws SQLException {
+  public String roleDefault(String setting, String value) throws SQLException {
     return Sql.string(
         connection,
         "SELECT format('ALTER ROLE %I IN DATABASE %I SET %s = %s;', session_user,"

@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows that a query takes as arrays of text, and sees as a table with their columns' types. */
-record BoundRows(List<Column> columns) {
-  interface Cells {
+public record BoundRows(List<Column> columns) {
+  public interface Cells {
     byte @Nullable [] at(int row, int column);
   }
 
@@ -20,7 +20,7 @@ record BoundRows(List<Column> columns) {
    * A FROM item whose {@code sievesync_row} numbers the rows from 0. Outside the subquery a
    * collation is implicit, as a column's is. OFFSET 0 keeps it whole.
    */
-  String table() {
+  public String table() {
     StringBuilder typed = new StringBuilder();
     StringBuilder names = new StringBuilder();
     for (int i = 0; i < columns.size(); i++) {
@@ -38,7 +38,7 @@ record BoundRows(List<Column> columns) {
         .formatted(typed, ", ?::text[]".repeat(columns.size()), names);
   }
 
-  Object[] parameters(int rows, Cells cells) {
+  public Object[] parameters(int rows, Cells cells) {
     Object[] arrays = new Object[columns.size() + 1];
     arrays[0] = IntStream.range(0, rows).toArray();
     for (int i = 0; i < columns.size(); i++) {

@@ -1,7 +1,7 @@
 package dev.sievesync.job.engine.postgres;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.problem.BadInputException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -16,14 +16,14 @@ import org.postgresql.PGConnection;
  * Notices a connection pooler that lends a session out for one transaction at a time. The job's
  * settings and its lock would stay on that session for other clients, and be missing from its own.
  */
-final class Poolers {
+public final class Poolers {
   /** The proxied logins that have shown a session of their own, which costs a second connection. */
   private static final Set<String> TRUSTED = ConcurrentHashMap.newKeySet();
 
   private Poolers() {}
 
   /** Whether something that speaks the protocol answers the login in the server's place. */
-  static boolean isProxied(Connection connection) throws SQLException {
+  public static boolean isProxied(Connection connection) throws SQLException {
     return backend(connection) != connection.unwrap(PGConnection.class).getBackendPID();
   }
 

@@ -2,9 +2,10 @@ package dev.sievesync.job.engine.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sievesync.job.engine.Catalog;
-import dev.sievesync.job.engine.LoggedTable;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Catalog;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.write.PostgresDesigner;
+import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Index;
 import dev.sievesync.udf.row.TableName;
@@ -20,7 +21,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads PostgreSQL's system catalogs. */
-final class PostgresCatalog implements Catalog {
+public final class PostgresCatalog implements Catalog {
 
   private static final String INDEXES =
       """
@@ -210,24 +211,24 @@ final class PostgresCatalog implements Catalog {
   }
 
   /** The tables' oids, as a parameter of type {@code oid[]}. */
-  static String oids(List<LoggedTable> tables) {
+  public static String oids(List<LoggedTable> tables) {
     return array(tables.stream().map(table -> oid(table.schema())));
   }
 
-  static String array(Stream<Long> oids) {
+  public static String array(Stream<Long> oids) {
     return oids.map(Object::toString).collect(joining(",", "{", "}"));
   }
 
-  static long oid(TableSchema table) {
+  public static long oid(TableSchema table) {
     return Long.parseLong(table.identity().split("/", -1)[0]);
   }
 
   /** Each column's type oid and modifier, with a colon between them. */
-  static List<String> wireTypes(TableSchema table) {
+  public static List<String> wireTypes(TableSchema table) {
     return List.of(table.identity().split("/", -1)[1].split(",", -1));
   }
 
-  static List<String> strings(ResultSet row, int column) throws SQLException {
+  public static List<String> strings(ResultSet row, int column) throws SQLException {
     return List.of((String[]) row.getArray(column).getArray());
   }
 }

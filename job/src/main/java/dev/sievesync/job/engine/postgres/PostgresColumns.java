@@ -2,8 +2,8 @@ package dev.sievesync.job.engine.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sievesync.job.engine.SourceDatabase;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.TypeDefinition;
@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads a table's columns from the catalog. */
-final class PostgresColumns {
-  static final String DEFAULT_COLLATION = "pg_catalog.\"default\"";
+public final class PostgresColumns {
+  public static final String DEFAULT_COLLATION = "pg_catalog.\"default\"";
 
   /** Follows each domain down to its base type, which is how its values are spelt. */
   private static final String COLUMNS =

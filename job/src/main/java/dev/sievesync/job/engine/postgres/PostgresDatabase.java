@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.row.Kind;
 import java.net.URLEncoder;
@@ -25,14 +25,14 @@ import org.postgresql.Driver;
 import org.postgresql.PGProperty;
 
 /** Connections to one PostgreSQL database, and how names and values are written for it. */
-class PostgresDatabase implements Database {
+public class PostgresDatabase implements Database {
   private static final long serialVersionUID = 1L;
 
   /**
    * Lifts the time limits, of which older servers lack some, and fixes the text of every value,
    * whatever the server's and the role's defaults are.
    */
-  static final String SESSION =
+  public static final String SESSION =
       "SET statement_timeout = 0; SET lock_timeout = 0; SET idle_in_transaction_session_timeout ="
           + " 0; SELECT set_config(name, '0', false) FROM"
           + " unnest('{transaction_timeout,idle_session_timeout}'::text[]) name WHERE"
@@ -51,13 +51,13 @@ class PostgresDatabase implements Database {
   private final Endpoint endpoint;
   private final String name;
 
-  PostgresDatabase(Endpoint endpoint, String name) {
+  public PostgresDatabase(Endpoint endpoint, String name) {
     this.endpoint = endpoint;
     this.name = name;
   }
 
   /** The URL's parts and driver options, with the job file's user and password over them. */
-  static Map<String, String> options(Endpoint endpoint) {
+  public static Map<String, String> options(Endpoint endpoint) {
     Properties parsed = Driver.parseURL(endpoint.resolvedUrl(), null);
     // The driver takes user:password@host for a host, and would print it.
     if (parsed == null || parsed.getProperty(PGProperty.PG_HOST.getName(), "").contains("@")) {
@@ -82,7 +82,7 @@ class PostgresDatabase implements Database {
   }
 
   /** The URL's hosts as {@code host:port,host:port}. */
-  static String addresses(Map<String, String> options) {
+  public static String addresses(Map<String, String> options) {
     String[] hosts = requireNonNull(options.get(PGProperty.PG_HOST.getName())).split(",", -1);
     String[] ports = requireNonNull(options.get(PGProperty.PG_PORT.getName())).split(",", -1);
     return IntStream.range(0, hosts.length)
@@ -90,7 +90,7 @@ class PostgresDatabase implements Database {
         .collect(joining(","));
   }
 
-  String name() {
+  public String name() {
     return name;
   }
 
@@ -105,7 +105,7 @@ class PostgresDatabase implements Database {
   }
 
   /** Connects with driver options that win over the URL's, and runs {@code setUp} last. */
-  Connection connect(Map<String, String> overrides, String... setUp) throws SQLException {
+  public Connection connect(Map<String, String> overrides, String... setUp) throws SQLException {
     Map<String, String> options = options(endpoint);
     options.put(PGProperty.PG_DBNAME.getName(), name);
     // Rows are taken as the server's own text.
@@ -121,7 +121,7 @@ class PostgresDatabase implements Database {
   }
 
   /** A session that takes the replication protocol's commands. */
-  Connection connectForReplication() throws SQLException {
+  public Connection connectForReplication() throws SQLException {
     return connect(
         Map.of(
             "replication",
@@ -167,7 +167,7 @@ class PostgresDatabase implements Database {
     return quoted(identifier);
   }
 
-  static String quoted(String identifier) {
+  public static String quoted(String identifier) {
     return '"' + identifier.replace("\"", "\"\"") + '"';
   }
 
@@ -185,7 +185,7 @@ class PostgresDatabase implements Database {
   }
 
   /** The session's user, as a GRANT names it. */
-  static String currentUser(Connection connection) throws SQLException {
+  public static String currentUser(Connection connection) throws SQLException {
     return Sql.string(connection, "SELECT quote_ident(current_user)");
   }
 }

@@ -1,9 +1,11 @@
 package dev.sievesync.job.engine.postgres;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.Engine;
-import dev.sievesync.job.engine.SourceDatabase;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.postgres.filter.PostgresFilters;
+import dev.sievesync.job.engine.postgres.write.PostgresDestination;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.udf.objects.Hierarchy;
 import java.util.List;
 import java.util.Map;

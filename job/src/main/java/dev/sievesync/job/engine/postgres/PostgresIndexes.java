@@ -1,6 +1,6 @@
 package dev.sievesync.job.engine.postgres;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Index;
 import java.sql.Connection;

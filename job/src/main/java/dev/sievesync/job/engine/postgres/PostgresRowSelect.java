@@ -2,7 +2,7 @@ package dev.sievesync.job.engine.postgres;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.sievesync.job.engine.RowSelect;
+import dev.sievesync.job.engine.jdbc.RowSelect;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Selects PostgreSQL values as the server's own text, which is what pgoutput sends too. */
-final class PostgresRowSelect implements RowSelect {
+public final class PostgresRowSelect implements RowSelect {
   /** Until the size of the rows is known. */
   private static final int FIRST_FETCH_ROWS = 8;
 

@@ -1,13 +1,16 @@
 package dev.sievesync.job.engine.postgres;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.ChangeLog;
-import dev.sievesync.job.engine.LogPosition;
-import dev.sievesync.job.engine.LoggedTable;
-import dev.sievesync.job.engine.RowSelect;
-import dev.sievesync.job.engine.Snapshot;
-import dev.sievesync.job.engine.SourceDatabase;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.RowSelect;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.filter.PostgresFilters;
+import dev.sievesync.job.engine.postgres.wal.Publication;
+import dev.sievesync.job.engine.postgres.wal.Slot;
+import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.Snapshot;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.TableName;
@@ -18,10 +21,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** A PostgreSQL database as a source. */
-final class PostgresSource extends PostgresDatabase implements SourceDatabase {
+public final class PostgresSource extends PostgresDatabase implements SourceDatabase {
   private static final long serialVersionUID = 1L;
 
-  PostgresSource(Endpoint endpoint, String name) {
+  public PostgresSource(Endpoint endpoint, String name) {
     super(endpoint, name);
   }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's types, as its catalog describes them. */
-final class PostgresTypes {
+public final class PostgresTypes {
   private static final int HEADER_BYTES = 4;
   private static final int DEFAULT_SECOND_DIGITS = 6;
 
@@ -19,7 +19,8 @@ final class PostgresTypes {
 
   private PostgresTypes() {}
 
-  static ColumnType builtIn(String name, int modifier, String declaration, String collation) {
+  public static ColumnType builtIn(
+      String name, int modifier, String declaration, String collation) {
     record Shape(Kind kind, long size, int scale) {
       Shape(Kind kind) {
         this(kind, ColumnType.UNBOUNDED, 0);
@@ -97,7 +98,7 @@ final class PostgresTypes {
         requireNonNullElse(labels, List.of()));
   }
 
-  static boolean isBuiltIn(ColumnType type) {
+  public static boolean isBuiltIn(ColumnType type) {
     return !type.name().startsWith("user:");
   }
 }

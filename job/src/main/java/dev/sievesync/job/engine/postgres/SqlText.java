@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Finds and replaces names in SQL that the server itself printed. */
-final class SqlText {
+public final class SqlText {
   private static final String NAME = "(?:\"(?:[^\"]++|\"\")++\"|[\\p{L}_][\\p{L}\\p{N}_$]*+)";
   private static final Pattern TOKEN =
       Pattern.compile(
@@ -25,7 +25,7 @@ final class SqlText {
   private SqlText() {}
 
   /** Replaces each name, given with its qualifiers and quotes. */
-  static String withNames(String sql, UnaryOperator<String> replacement) {
+  public static String withNames(String sql, UnaryOperator<String> replacement) {
     return TOKEN
         .matcher(sql)
         .replaceAll(
@@ -39,7 +39,7 @@ final class SqlText {
   }
 
   /** The names that are neither types nor functions, unquoted. Key words are among them. */
-  static Set<String> columns(String sql) {
+  public static Set<String> columns(String sql) {
     return TOKEN
         .matcher(sql)
         .results()
@@ -48,7 +48,7 @@ final class SqlText {
         .collect(Collectors.toSet());
   }
 
-  static String withColumns(String sql, Map<String, String> newNames) {
+  public static String withColumns(String sql, Map<String, String> newNames) {
     return TOKEN
         .matcher(sql)
         .replaceAll(
@@ -62,7 +62,7 @@ final class SqlText {
   }
 
   /** The driver would take an operator's question mark for a parameter. */
-  static String forPreparing(String sql) {
+  public static String forPreparing(String sql) {
     return TOKEN
         .matcher(sql)
         .replaceAll(
@@ -70,12 +70,12 @@ final class SqlText {
   }
 
   /** Every session has standard_conforming_strings on, so a backslash stands for itself. */
-  static String literal(String text) {
+  public static String literal(String text) {
     return "'" + text.replace("'", "''") + "'";
   }
 
   /** One atomic statement that runs others if a condition holds. */
-  static String runIf(String condition, List<String> statements) {
+  public static String runIf(String condition, List<String> statements) {
     String body =
         " BEGIN IF "
             + condition

@@ -1,6 +1,6 @@
 package dev.sievesync.job.engine.postgres;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.TypeDefinition;
 import dev.sievesync.udf.row.TypeDefinition.Sort;
 import java.sql.Connection;
@@ -14,9 +14,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a type is made of, down to the built-in types. */
-final class TypeDefinitions {
+public final class TypeDefinitions {
   /** Built-in types, and their arrays, that name the server's own objects or take no input. */
-  static final Pattern LOCAL = Pattern.compile("_?(reg.*|aclitem|gtsvector|pg_(?!lsn|snapshot).*)");
+  public static final Pattern LOCAL =
+      Pattern.compile("_?(reg.*|aclitem|gtsvector|pg_(?!lsn|snapshot).*)");
 
   /**
    * The type {@code t} with a modifier, qualified whatever the search path unless it is built in.
@@ -80,14 +81,15 @@ final class TypeDefinitions {
   }
 
   /** Each comes after those that it needs. */
-  static List<TypeDefinition> ofType(Connection connection, long oid) throws SQLException {
+  public static List<TypeDefinition> ofType(Connection connection, long oid) throws SQLException {
     TypeDefinitions reader = new TypeDefinitions(connection);
     reader.visit(oid);
     return reader.found.stream().distinct().toList();
   }
 
   /** Empty for the database's default. */
-  static Optional<TypeDefinition> ofCollation(Connection connection, long oid) throws SQLException {
+  public static Optional<TypeDefinition> ofCollation(Connection connection, long oid)
+      throws SQLException {
     return oid == 0
         ? Optional.empty()
         : Sql.first(

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.sievesync.job.engine.Failures;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableSchema;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * what it is given, or a byte with no character in an encoding such as WIN1252. The server's error
  * names neither the row nor the column, so they are searched for.
  */
-record UnreadableText(PostgresSource source, SQLException failure) {
+public record UnreadableText(PostgresSource source, SQLException failure) {
   private static final String NOT_UTF8 = "22021";
   private static final String UNTRANSLATABLE = "22P05";
 
@@ -35,12 +35,12 @@ record UnreadableText(PostgresSource source, SQLException failure) {
 
   private static final Pattern BYTE = Pattern.compile("0x(\\p{XDigit}{2})");
 
-  static boolean isCauseOf(SQLException failure) {
+  public static boolean isCauseOf(SQLException failure) {
     return Set.of(NOT_UTF8, UNTRANSLATABLE).contains(Failures.stateOf(failure));
   }
 
   /** Fails as the server would, if the decoder made {@code text} by replacing a message's bytes. */
-  static void requireIntact(String text, ByteBuffer message) throws SQLException {
+  public static void requireIntact(String text, ByteBuffer message) throws SQLException {
     if (text.indexOf('\uFFFD') >= 0
         && !ISO_8859_1
             .decode(message.duplicate().rewind())
@@ -53,14 +53,14 @@ record UnreadableText(PostgresSource source, SQLException failure) {
   /**
    * Names a row that passes the filter and has such text in one of the columns, if there is one.
    */
-  Optional<String> findIn(TableSchema table, List<Column> columns, @Nullable RowFilter filter)
-      throws SQLException {
+  public Optional<String> findIn(
+      TableSchema table, List<Column> columns, @Nullable RowFilter filter) throws SQLException {
     List<String> key = table.key().isEmpty() ? List.of("ctid") : table.key();
     String shown =
         key.stream()
             .map(column -> "encode(%s, 'escape')".formatted(bytesOf(column)))
             .collect(joining(", "));
-    try (Connection connection = Sql.patient(source.connect())) {
+    try (Connection connection = Sql.untimed(source.connect())) {
       if (filter != null) {
         Sql.execute(connection, filter.sessionSettings().toArray(String[]::new));
       }

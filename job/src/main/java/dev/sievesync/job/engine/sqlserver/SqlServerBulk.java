@@ -1,9 +1,9 @@
 package dev.sievesync.job.engine.sqlserver;
 
-import dev.sievesync.job.engine.BulkWriter;
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.Failures;
-import dev.sievesync.job.engine.RowWriter;
+import dev.sievesync.job.engine.destination.BulkWriter;
+import dev.sievesync.job.engine.destination.RowWriter;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;

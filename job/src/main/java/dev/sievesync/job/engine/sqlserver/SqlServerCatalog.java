@@ -1,7 +1,7 @@
 package dev.sievesync.job.engine.sqlserver;
 
-import dev.sievesync.job.engine.Catalog;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Catalog;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;

@@ -2,10 +2,10 @@ package dev.sievesync.job.engine.sqlserver;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sievesync.job.engine.Constraints;
-import dev.sievesync.job.engine.DestinationDatabase;
-import dev.sievesync.job.engine.TableChanges;
-import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.engine.destination.Constraints;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.destination.TableChanges;
+import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import java.util.ArrayList;

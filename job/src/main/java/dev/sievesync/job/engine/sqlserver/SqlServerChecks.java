@@ -1,6 +1,6 @@
 package dev.sievesync.job.engine.sqlserver;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;

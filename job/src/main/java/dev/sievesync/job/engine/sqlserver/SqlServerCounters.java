@@ -3,10 +3,10 @@ package dev.sievesync.job.engine.sqlserver;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sievesync.job.engine.Counters;
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.Digest;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.destination.Counters;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.support.Digest;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import java.math.BigDecimal;

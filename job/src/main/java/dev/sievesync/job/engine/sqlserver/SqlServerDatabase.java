@@ -3,8 +3,8 @@ package dev.sievesync.job.engine.sqlserver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.Kind;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

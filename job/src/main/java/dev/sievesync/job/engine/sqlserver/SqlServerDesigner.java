@@ -1,11 +1,11 @@
 package dev.sievesync.job.engine.sqlserver;
 
-import dev.sievesync.job.engine.ColumnChoice;
-import dev.sievesync.job.engine.Counters;
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.IndexDesigner;
-import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.engine.destination.ColumnChoice;
+import dev.sievesync.job.engine.destination.Counters;
+import dev.sievesync.job.engine.destination.IndexDesigner;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;

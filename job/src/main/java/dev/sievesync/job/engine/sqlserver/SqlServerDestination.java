@@ -3,16 +3,16 @@ package dev.sievesync.job.engine.sqlserver;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.BulkWriter;
-import dev.sievesync.job.engine.Constraints;
-import dev.sievesync.job.engine.DestinationDatabase;
-import dev.sievesync.job.engine.RowLock;
-import dev.sievesync.job.engine.RowSelect;
-import dev.sievesync.job.engine.RowWriter;
-import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.engine.TableChanges;
-import dev.sievesync.job.engine.TableDesigner;
-import dev.sievesync.job.engine.ValueLimits;
+import dev.sievesync.job.engine.destination.BulkWriter;
+import dev.sievesync.job.engine.destination.Constraints;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.destination.RowWriter;
+import dev.sievesync.job.engine.destination.TableChanges;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.destination.ValueLimits;
+import dev.sievesync.job.engine.jdbc.RowLock;
+import dev.sievesync.job.engine.jdbc.RowSelect;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
@@ -60,7 +60,7 @@ final class SqlServerDestination extends SqlServerDatabase implements Destinatio
 
   @Override
   public void createCatalog() throws SQLException {
-    try (Connection connection = Sql.patient(connectToServer())) {
+    try (Connection connection = Sql.untimed(connectToServer())) {
       Sql.execute(
           connection,
           "CREATE DATABASE " + quote(name()),

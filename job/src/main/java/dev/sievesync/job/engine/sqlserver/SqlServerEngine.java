@@ -1,8 +1,8 @@
 package dev.sievesync.job.engine.sqlserver;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.DestinationDatabase;
 import dev.sievesync.job.engine.DestinationOnlyEngine;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.udf.objects.Hierarchy;
 import java.sql.SQLException;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.sievesync.job.engine.sqlserver;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.IndexDesigner;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.destination.IndexDesigner;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.Index;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;

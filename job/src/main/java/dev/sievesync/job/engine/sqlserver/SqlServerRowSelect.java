@@ -2,7 +2,7 @@ package dev.sievesync.job.engine.sqlserver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sievesync.job.engine.RowSelect;
+import dev.sievesync.job.engine.jdbc.RowSelect;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;

@@ -2,7 +2,7 @@ package dev.sievesync.job.engine.sqlserver;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sievesync.job.engine.Database;
+import dev.sievesync.job.engine.jdbc.Database;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.TableName;

@@ -2,7 +2,7 @@ package dev.sievesync.job.engine.sqlserver;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.Column;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -2,8 +2,8 @@ package dev.sievesync.job.engine.sqlserver;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sievesync.job.engine.Constraints;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.destination.Constraints;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;

@@ -2,8 +2,8 @@ package dev.sievesync.job.engine.sqlserver;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.problem.BadInputException;
 import java.sql.Connection;
 import java.sql.DriverPropertyInfo;

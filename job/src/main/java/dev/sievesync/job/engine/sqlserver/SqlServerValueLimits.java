@@ -3,8 +3,8 @@ package dev.sievesync.job.engine.sqlserver;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.ValueLimits;
+import dev.sievesync.job.engine.destination.ValueLimits;
+import dev.sievesync.job.engine.jdbc.Database;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
 import java.time.DateTimeException;

@@ -1,8 +1,8 @@
 package dev.sievesync.job.engine.sqlserver;
 
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.RowWriter;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.destination.RowWriter;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;

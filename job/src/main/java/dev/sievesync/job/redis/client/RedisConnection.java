@@ -23,10 +23,10 @@ import redis.clients.jedis.util.RedisOutputStream;
  */
 public final class RedisConnection implements Closeable {
   /** How long a check waits for an answer. */
-  public static final Duration BRIEF = Duration.ofSeconds(15);
+  public static final Duration SHORT_TIMEOUT = Duration.ofSeconds(15);
 
   /** How long a running job waits: restoring a huge key takes minutes. */
-  public static final Duration PATIENT = Duration.ofMinutes(10);
+  public static final Duration LONG_TIMEOUT = Duration.ofMinutes(10);
 
   /** About how many keys a page of a scan passes over. */
   public static final int SCAN_COUNT = 1_000;
@@ -43,7 +43,7 @@ public final class RedisConnection implements Closeable {
     RedisUrl url = new RedisUrl(endpoint);
     role = endpoint.role();
     DefaultJedisClientConfig.Builder config =
-        DefaultJedisClientConfig.builder().timeoutMillis((int) BRIEF.toMillis());
+        DefaultJedisClientConfig.builder().timeoutMillis((int) SHORT_TIMEOUT.toMillis());
     if (url.usesTls()) {
       config.ssl(true).sslSocketFactory(RedisTls.socketFactory(url));
     }

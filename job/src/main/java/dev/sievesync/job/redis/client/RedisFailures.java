@@ -40,7 +40,8 @@ public final class RedisFailures {
     return orBadInput(
         endpoint,
         () -> {
-          try (RedisConnection server = new RedisConnection(endpoint, RedisConnection.BRIEF)) {
+          try (RedisConnection server =
+              new RedisConnection(endpoint, RedisConnection.SHORT_TIMEOUT)) {
             return question.ask(server);
           }
         });

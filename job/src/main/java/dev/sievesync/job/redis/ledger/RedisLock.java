@@ -29,8 +29,9 @@ public final class RedisLock implements AutoCloseable {
 
   private static RedisConnection acquire(Endpoint destination, LedgerKeys keys) throws IOException {
     Instant deadline = Instant.now().plus(PATIENCE);
-    RedisConnection subscriber = new RedisConnection(destination, RedisConnection.BRIEF);
-    try (RedisConnection counter = new RedisConnection(destination, RedisConnection.BRIEF)) {
+    RedisConnection subscriber = new RedisConnection(destination, RedisConnection.SHORT_TIMEOUT);
+    try (RedisConnection counter =
+        new RedisConnection(destination, RedisConnection.SHORT_TIMEOUT)) {
       while (Instant.now().isBefore(deadline)) {
         subscriber.call("SUBSCRIBE", keys.lock());
         if (holders(counter, keys) == 1) {

@@ -1,6 +1,6 @@
 package dev.sievesync.job.redis.sink;
 
-import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.redis.client.RedisFailures;
 import dev.sievesync.job.redis.plan.RedisPlan;
 import dev.sievesync.udf.keys.KeyBatch;

@@ -1,7 +1,7 @@
 package dev.sievesync.job.redis.sink;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.client.RedisFailures;
 import dev.sievesync.job.redis.ledger.Bookmark;
@@ -72,7 +72,7 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
   }
 
   private RedisConnection connect(Endpoint endpoint) throws IOException {
-    RedisConnection connection = new RedisConnection(endpoint, RedisConnection.PATIENT);
+    RedisConnection connection = new RedisConnection(endpoint, RedisConnection.LONG_TIMEOUT);
     connections.add(connection);
     return connection;
   }

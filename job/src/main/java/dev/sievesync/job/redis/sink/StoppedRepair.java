@@ -1,11 +1,11 @@
 package dev.sievesync.job.redis.sink;
 
-import dev.sievesync.job.engine.Batches;
 import dev.sievesync.job.redis.client.Info;
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.ledger.Bookmark;
 import dev.sievesync.job.redis.ledger.RedisLock;
 import dev.sievesync.job.redis.plan.RedisPlan;
+import dev.sievesync.job.support.Batches;
 import dev.sievesync.udf.keys.Command;
 import dev.sievesync.udf.keys.Key;
 import dev.sievesync.udf.keys.Step;
@@ -51,7 +51,7 @@ public final class StoppedRepair {
       RedisPlan plan, List<Key> keys, RedisConnection source, RedisConnection lookups)
       throws IOException {
     try (RedisConnection writes =
-        new RedisConnection(plan.destination(), RedisConnection.PATIENT)) {
+        new RedisConnection(plan.destination(), RedisConnection.LONG_TIMEOUT)) {
       StoppedRepair repair = new StoppedRepair(plan, source, writes, lookups);
       for (List<Key> batch : Batches.of(keys, SourceValues.KEYS_AT_ONCE)) {
         if (RedisLock.holders(lookups, plan.ledger()) > 0) {

@@ -1,11 +1,11 @@
 package dev.sievesync.job.redis.sink;
 
-import dev.sievesync.job.engine.Batches;
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.client.Reply;
 import dev.sievesync.job.redis.ledger.Bookmark;
 import dev.sievesync.job.redis.ledger.LedgerKeys;
 import dev.sievesync.job.redis.plan.RedisPlan;
+import dev.sievesync.job.support.Batches;
 import dev.sievesync.udf.keys.Bulk;
 import dev.sievesync.udf.keys.Command;
 import dev.sievesync.udf.keys.Key;

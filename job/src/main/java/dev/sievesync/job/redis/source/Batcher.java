@@ -1,6 +1,6 @@
 package dev.sievesync.job.redis.source;
 
-import dev.sievesync.job.run.Handoff;
+import dev.sievesync.job.runtime.Handoff;
 import dev.sievesync.udf.keys.KeyBatch;
 import dev.sievesync.udf.keys.Step;
 import dev.sievesync.udf.keys.StreamPosition;

@@ -6,7 +6,7 @@ import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.client.RedisFailures;
 import dev.sievesync.job.redis.ledger.Bookmark;
 import dev.sievesync.job.redis.plan.RedisPlan;
-import dev.sievesync.job.run.Handoff;
+import dev.sievesync.job.runtime.Handoff;
 import dev.sievesync.udf.keys.KeyBatch;
 import dev.sievesync.udf.keys.Step;
 import dev.sievesync.udf.keys.StreamPosition;
@@ -58,7 +58,7 @@ final class Replica {
 
   private void watchBookmark() throws IOException, InterruptedException {
     try (RedisConnection destination =
-        new RedisConnection(plan.destination(), RedisConnection.PATIENT)) {
+        new RedisConnection(plan.destination(), RedisConnection.LONG_TIMEOUT)) {
       latest = plan.readBookmark(destination);
       spawn("sievesync-replica", this::replicate);
       while (true) {

@@ -1,10 +1,10 @@
 package dev.sievesync.job.redis.source;
 
-import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.redis.ledger.RedisLock;
 import dev.sievesync.job.redis.plan.Cycles;
 import dev.sievesync.job.redis.plan.RedisPlan;
-import dev.sievesync.job.run.Handoff;
+import dev.sievesync.job.runtime.Handoff;
 import dev.sievesync.udf.function.MetricNames;
 import dev.sievesync.udf.keys.KeyBatch;
 import dev.sievesync.udf.keys.Step;

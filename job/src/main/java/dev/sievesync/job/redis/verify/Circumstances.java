@@ -5,7 +5,7 @@ import dev.sievesync.job.redis.ledger.RedisLock;
 import dev.sievesync.job.redis.ledger.Standing;
 import dev.sievesync.job.redis.plan.RedisPlan;
 import dev.sievesync.job.redis.plan.RedisPlanner;
-import dev.sievesync.job.verify.Audit;
+import dev.sievesync.job.runtime.report.Audit;
 import dev.sievesync.udf.keys.StreamPosition;
 import dev.sievesync.udf.problem.BadInputException;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.redis.client.Reply;
-import dev.sievesync.job.verify.Difference;
+import dev.sievesync.job.runtime.report.Difference;
 import dev.sievesync.udf.keys.Bulk;
 import java.io.IOException;
 import java.io.OutputStream;

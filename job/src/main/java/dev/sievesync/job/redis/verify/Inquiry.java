@@ -2,7 +2,7 @@ package dev.sievesync.job.redis.verify;
 
 import dev.sievesync.job.redis.client.Info;
 import dev.sievesync.job.redis.plan.RedisPlan;
-import dev.sievesync.job.verify.Audit;
+import dev.sievesync.job.runtime.report.Audit;
 import java.util.List;
 
 /**

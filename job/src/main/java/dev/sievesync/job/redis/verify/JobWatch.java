@@ -6,7 +6,7 @@ import dev.sievesync.job.redis.client.Info;
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.ledger.Bookmark;
 import dev.sievesync.job.redis.ledger.RedisLock;
-import dev.sievesync.job.verify.Audit;
+import dev.sievesync.job.runtime.report.Audit;
 import dev.sievesync.udf.keys.StreamPosition;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.IOException;
@@ -89,10 +89,10 @@ final class JobWatch {
       // A copy leaves the bookmark as it is.
       if (!bookmark.equals(before) || bookmark.position() == null) {
         moved = Instant.now();
-      } else if (Instant.now().isAfter(moved.plus(RedisConnection.PATIENT))) {
+      } else if (Instant.now().isAfter(moved.plus(RedisConnection.LONG_TIMEOUT))) {
         throw new CannotContinueException(
             "The job is running but has applied nothing for %d minutes, so differences cannot be told from lag. See its output for the cause, or stop it."
-                .formatted(RedisConnection.PATIENT.toMinutes()));
+                .formatted(RedisConnection.LONG_TIMEOUT.toMinutes()));
       }
       before = bookmark;
       if (Instant.now().isAfter(start.plus(QUIET_WAIT)) && !saidWaiting.getAndSet(true)) {

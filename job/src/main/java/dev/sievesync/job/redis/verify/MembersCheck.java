@@ -2,7 +2,7 @@ package dev.sievesync.job.redis.verify;
 
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.client.Reply;
-import dev.sievesync.job.verify.Difference;
+import dev.sievesync.job.runtime.report.Difference;
 import dev.sievesync.udf.keys.Bulk;
 import dev.sievesync.udf.keys.Command;
 import java.io.IOException;

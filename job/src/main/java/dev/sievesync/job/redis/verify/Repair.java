@@ -5,7 +5,7 @@ import dev.sievesync.job.redis.ledger.Bookmark;
 import dev.sievesync.job.redis.ledger.OtherJobs;
 import dev.sievesync.job.redis.ledger.Request;
 import dev.sievesync.job.redis.sink.StoppedRepair;
-import dev.sievesync.job.verify.Difference;
+import dev.sievesync.job.runtime.report.Difference;
 import dev.sievesync.udf.keys.Key;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -40,7 +40,7 @@ final class Session implements AutoCloseable {
   }
 
   private RedisConnection connect(Endpoint endpoint) throws IOException {
-    RedisConnection connection = new RedisConnection(endpoint, RedisConnection.PATIENT);
+    RedisConnection connection = new RedisConnection(endpoint, RedisConnection.LONG_TIMEOUT);
     opened.add(connection);
     return connection;
   }

@@ -3,7 +3,7 @@ package dev.sievesync.job.redis.verify;
 import dev.sievesync.job.redis.client.KeysInScope;
 import dev.sievesync.job.redis.client.RedisConnection;
 import dev.sievesync.job.redis.plan.RedisPlan;
-import dev.sievesync.job.verify.Audit;
+import dev.sievesync.job.runtime.report.Audit;
 import dev.sievesync.udf.keys.Key;
 import java.io.IOException;
 import java.util.List;

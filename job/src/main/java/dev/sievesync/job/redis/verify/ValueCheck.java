@@ -1,6 +1,6 @@
 package dev.sievesync.job.redis.verify;
 
-import dev.sievesync.job.verify.Difference;
+import dev.sievesync.job.runtime.report.Difference;
 import dev.sievesync.udf.keys.Bulk;
 import dev.sievesync.udf.keys.Command;
 import java.io.IOException;

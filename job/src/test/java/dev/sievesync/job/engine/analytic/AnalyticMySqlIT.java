@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.DestinationDatabase;
-import dev.sievesync.job.engine.Sql;
 import dev.sievesync.job.engine.analyticmysql.AnalyticMySqlEngine;
-import dev.sievesync.job.ledger.JobLock;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.relational.ledger.JobLock;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.analytic.AnalyticMySqlTestEngine;

@@ -5,8 +5,13 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.demo.ThrowawayServer;
-import dev.sievesync.job.engine.LogPosition;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.binlog.Binlog;
+import dev.sievesync.job.engine.mysql.binlog.BinlogListing;
+import dev.sievesync.job.engine.mysql.binlog.MySqlSnapshots;
+import dev.sievesync.job.engine.mysql.binlog.SnapshotChecksums;
+import dev.sievesync.job.engine.mysql.binlog.SnapshotWindow;
+import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.testing.OnlyOn;
 import dev.sievesync.job.testing.OwnServer;
 import dev.sievesync.job.testing.Patience;

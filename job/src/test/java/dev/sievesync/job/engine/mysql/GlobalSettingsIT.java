@@ -3,8 +3,9 @@ package dev.sievesync.job.engine.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.engine.TableDesigner;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.write.MySqlDestination;
 import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.ServerVersion;

@@ -2,6 +2,7 @@ package dev.sievesync.job.engine.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.engine.mysql.binlog.Binlog;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Patience;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.demo.ThrowawayPostgres;
 import dev.sievesync.job.demo.ThrowawayServer;
-import dev.sievesync.job.plan.Flow;
+import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.OwnServer;
 import dev.sievesync.job.testing.PostgresTestEngine;

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.demo.ThrowawayServer;
-import dev.sievesync.job.engine.LogPosition;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.wal.Slot;
+import dev.sievesync.job.engine.postgres.wal.SlotReading;
+import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.PostgresTestEngine;

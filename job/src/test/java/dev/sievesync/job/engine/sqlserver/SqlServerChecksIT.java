@@ -2,7 +2,7 @@ package dev.sievesync.job.engine.sqlserver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.sqlserver.DeadlockTrigger;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.Failures;
+import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.udf.problem.BadInputException;
 import java.io.IOException;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sievesync.job.config.Endpoint;
-import dev.sievesync.job.engine.DestinationDatabase;
-import dev.sievesync.job.engine.Failures;
-import dev.sievesync.job.engine.Sql;
-import dev.sievesync.job.ledger.JobLock;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.relational.ledger.JobLock;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.Servers;

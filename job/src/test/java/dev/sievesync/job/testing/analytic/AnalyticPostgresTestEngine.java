@@ -1,7 +1,7 @@
 package dev.sievesync.job.testing.analytic;
 
 import dev.sievesync.job.demo.ThrowawayServer;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.Capability;
 import dev.sievesync.job.testing.ExternalServer;
 import dev.sievesync.job.testing.Gateway;

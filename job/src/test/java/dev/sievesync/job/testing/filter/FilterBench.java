@@ -2,9 +2,9 @@ package dev.sievesync.job.testing.filter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.engine.Database;
-import dev.sievesync.job.engine.RowSelect;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.RowSelect;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;

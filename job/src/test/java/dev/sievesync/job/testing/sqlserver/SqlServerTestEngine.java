@@ -3,7 +3,7 @@ package dev.sievesync.job.testing.sqlserver;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.demo.ThrowawayServer;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.Capability;
 import dev.sievesync.job.testing.DestinationOnlyTestEngine;
 import dev.sievesync.job.testing.ExternalServer;

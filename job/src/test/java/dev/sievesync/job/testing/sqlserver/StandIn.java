@@ -1,7 +1,7 @@
 package dev.sievesync.job.testing.sqlserver;
 
 import dev.sievesync.job.demo.ThrowawayServer;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,0 +1,26 @@
+package dev.sievesync.job.engine.destination;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * What a destination table has that could refuse rows which are right, as they are written out of
+ * order.
+ *
+ * @param foreignKeys the statements that would drop the foreign keys from or to it, if its sessions
+ *     check them
+ */
+public record Constraints(List<Exclusion> exclusions, List<String> foreignKeys)
+    implements Serializable {
+  public static final Constraints NONE = new Constraints(List.of(), List.of());
+
+  /**
+   * A unique index or the like.
+   *
+   * @param wholeColumns the columns that it compares whole
+   * @param parts SQL for what two rows must have in common to exclude each other
+   * @param drop the statement that removes it
+   */
+  public record Exclusion(String name, List<String> wholeColumns, List<String> parts, String drop)
+      implements Serializable {}
+}

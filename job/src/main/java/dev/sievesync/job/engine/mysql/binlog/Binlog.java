@@ -1,0 +1,191 @@
+package dev.sievesync.job.engine.mysql.binlog;
+
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlDatabase;
+import dev.sievesync.job.engine.mysql.MySqlSource;
+import dev.sievesync.job.engine.mysql.ReplicaCheck;
+import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.LogReader;
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** A server's binary log. Reading it leaves no bookkeeping on the server. */
+public final class Binlog implements ChangeLog {
+  private static final long serialVersionUID = 1L;
+  private static final int SYNTAX_ERROR = 1064;
+
+  private final MySqlSource source;
+  private final List<LoggedTable> tables;
+
+  public Binlog(MySqlSource source, List<LoggedTable> tables) {
+    this.source = source;
+    this.tables = tables;
+  }
+
+  @Override
+  public void check(Connection connection, Stage stage, Problems problems) throws SQLException {
+    new BinlogChecks(source, connection, problems).run(tables, stage);
+  }
+
+  @Override
+  public List<String> notes(Connection connection) throws SQLException {
+    return Stream.concat(
+            BinlogRetention.of(connection, BinlogChecks.variables(connection)).stream()
+                .map(BinlogRetention.Finding::text),
+            XaRecovery.obstacles(connection).stream())
+        .toList();
+  }
+
+  @Override
+  public LogPosition create(Consumer<String> notices) throws SQLException, InterruptedException {
+    try (Connection connection = source.connect()) {
+      return new BinlogLocator(connection).withGtids(visible(connection, notices));
+    }
+  }
+
+  @Override
+  public String checkStart(Connection connection, String startFrom) throws SQLException {
+    BinlogStart start = new BinlogStart(connection, startFrom);
+    LogPosition position = start.position();
+    new BinlogBacklog(connection, tables).check(position);
+    return "The job starts at %s:%d, and takes the destination's rows for the source's at that place."
+        .formatted(position.file(), position.offset());
+  }
+
+  @Override
+  public LogPosition createAt(String startFrom) throws SQLException {
+    try (Connection connection = source.connect()) {
+      return new BinlogLocator(connection)
+          .withGtids(new BinlogStart(connection, startFrom).position());
+    }
+  }
+
+  @Override
+  public long retainedBytes(LogPosition from) throws SQLException {
+    BinlogContext.Place start = BinlogContext.start(from);
+    LogPosition first = new LogPosition("", start.file(), 0);
+    try (Connection connection = source.connect()) {
+      return Sql.list(
+              connection,
+              "SHOW BINARY LOGS",
+              row -> new LogPosition("", row.getString(1), row.getLong(2)))
+          .stream()
+          .filter(end -> end.compareTo(first) >= 0)
+          .mapToLong(
+              end ->
+                  Math.max(
+                      0, end.offset() - (end.file().equals(start.file()) ? start.offset() : 0)))
+          .sum();
+    }
+  }
+
+  /** Reading never starts at this position, so it needs no GTIDs. */
+  @Override
+  public LogPosition revise(Consumer<String> notices) throws SQLException, InterruptedException {
+    try (Connection connection = source.connect()) {
+      return visible(connection, notices);
+    }
+  }
+
+  private static LogPosition visible(Connection connection, Consumer<String> notices)
+      throws SQLException, InterruptedException {
+    LogPosition position;
+    if (MySqlDatabase.isMariaDb(connection)) {
+      position = MySqlSnapshots.beginOnMariaDb(connection, serverId(connection));
+      Sql.execute(connection, "COMMIT");
+    } else {
+      position = end(connection);
+      PendingCommits.await(connection, position, notices);
+    }
+    XaRecovery.awaitPrepared(connection, notices);
+    return position;
+  }
+
+  @Override
+  public LogPosition end() throws SQLException {
+    try (Connection connection = source.connect()) {
+      return end(connection);
+    }
+  }
+
+  public static LogPosition end(Connection connection) throws SQLException {
+    String server = serverId(connection);
+    LogPosition end = endOffset(connection);
+    return new LogPosition(server, end.file(), end.offset());
+  }
+
+  /** The end without the server's name, in one round trip. */
+  static LogPosition endOffset(Connection connection) throws SQLException {
+    return status(
+        connection, row -> new LogPosition("", row.getString("File"), row.getLong("Position")));
+  }
+
+  /** MySQL 8.4 renamed the statement. A proxy may state another version than its server's. */
+  static <T> T status(Connection connection, Sql.RowMapper<T> mapper) throws SQLException {
+    List<String> names = new ArrayList<>(List.of("SHOW MASTER STATUS", "SHOW BINARY LOG STATUS"));
+    DatabaseMetaData server = connection.getMetaData();
+    if (!MySqlDatabase.isMariaDb(connection)
+        && server.getDatabaseMajorVersion() * 100 + server.getDatabaseMinorVersion() >= 804) {
+      Collections.reverse(names);
+    }
+    try {
+      return Sql.list(connection, names.get(0), mapper).get(0);
+    } catch (SQLException e) {
+      if (e.getErrorCode() != SYNTAX_ERROR) {
+        throw e;
+      }
+      return Sql.list(connection, names.get(1), mapper).get(0);
+    }
+  }
+
+  private static String serverId(Connection connection) throws SQLException {
+    return new BinlogLocator(connection).server();
+  }
+
+  /**
+   * The binlog holds DDL, so the reader meets every alteration. But anything can happen to a table
+   * unlogged once the server has become a replica that does not log what it applies.
+   */
+  @Override
+  public List<TableName> silentlyAltered() throws SQLException {
+    try (Connection connection = source.connect()) {
+      return ReplicaCheck.of(connection) == ReplicaCheck.State.RUNNING
+          ? tables.stream().map(table -> table.schema().name()).toList()
+          : List.of();
+    }
+  }
+
+  @Override
+  public LogPosition locate(LogPosition saved) throws SQLException {
+    try (Connection connection = source.connect()) {
+      return new BinlogLocator(connection).locate(saved);
+    }
+  }
+
+  static CannotContinueException lost(LogPosition position, String cause) {
+    return new CannotContinueException(
+        "source: the binlog cannot be read from %s:%d: %s. To copy again, run `sievesync drop`, then run the job with `existing: replace`."
+            .formatted(position.file(), position.offset(), cause));
+  }
+
+  @Override
+  public LogReader reader(LogPosition from, List<LogPosition> since) {
+    return new BinlogReader(source, tables, from, since);
+  }
+
+  @Override
+  public List<String> drop() {
+    return List.of();
+  }
+}

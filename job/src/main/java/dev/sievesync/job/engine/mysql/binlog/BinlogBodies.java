@@ -1,0 +1,113 @@
+package dev.sievesync.job.engine.mysql.binlog;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.zip.InflaterInputStream;
+
+/** Reads the events that the connector's client has no decoder for, or a wrong one. */
+final class BinlogBodies {
+  private static final int GTID_FLAGS_AT = 12;
+  private static final int GTID_STANDALONE = 1;
+  private static final int GTID_PREPARED_XA = 64;
+  private static final int GTID_LIST_COUNT = (1 << 28) - 1;
+  private static final int XID_AT = 13;
+  private static final int NUMBERS_BEFORE_TAGGED_UUID = 6;
+
+  private BinlogBodies() {}
+
+  public static ByteBuffer fields(byte[] body) {
+    return ByteBuffer.wrap(body).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  static String mariaDbGtid(byte[] body, long server) {
+    return gtid(fields(body).getInt(8), (int) server, fields(body).getLong(0));
+  }
+
+  /** Empty for a single statement, which no commit follows. */
+  static Optional<BinlogTransaction.Type> mariaDbTransaction(byte[] gtid) {
+    int flags = gtid[GTID_FLAGS_AT];
+    return (flags & GTID_STANDALONE) != 0
+        ? Optional.empty()
+        : Optional.of(
+            (flags & GTID_PREPARED_XA) != 0
+                ? BinlogTransaction.Type.XA
+                : BinlogTransaction.Type.PLAIN);
+  }
+
+  /** A domain's latest GTID is listed last. */
+  static Gtids mariaDbGtidList(byte[] body) {
+    ByteBuffer fields = fields(body);
+    Gtids gtids = Gtids.Flavor.MARIADB.parse("");
+    for (int left = fields.getInt() & GTID_LIST_COUNT; left > 0; left--) {
+      gtids = gtids.plus(gtid(fields.getInt(), fields.getInt(), fields.getLong()));
+    }
+    return gtids;
+  }
+
+  private static String gtid(int domain, int server, long sequence) {
+    return Integer.toUnsignedString(domain)
+        + "-"
+        + Integer.toUnsignedString(server)
+        + "-"
+        + Long.toUnsignedString(sequence);
+  }
+
+  static String mySqlGtid(byte[] body) {
+    ByteBuffer uuid = ByteBuffer.wrap(body);
+    return new UUID(uuid.getLong(1), uuid.getLong(9)) + ":" + fields(body).getLong(17);
+  }
+
+  /**
+   * This event is in the format of MySQL's serialization library: three numbers, then each field
+   * after its id. The first four fields are flags, the UUID's bytes, the GTID's number and the tag.
+   */
+  static String taggedGtid(byte[] body) throws IOException {
+    EventInput in = new EventInput(body);
+    for (int i = 0; i < NUMBERS_BEFORE_TAGGED_UUID; i++) {
+      in.readVariableLong();
+    }
+    ByteBuffer uuid = ByteBuffer.allocate(2 * Long.BYTES);
+    while (uuid.hasRemaining()) {
+      uuid.put((byte) in.readVariableLong());
+    }
+    in.readVariableLong();
+    // The lowest bit is the sign.
+    long number = in.readVariableLong() >>> 1;
+    in.readVariableLong();
+    String tag = new String(in.read((int) in.readVariableLong()), US_ASCII);
+    return new UUID(uuid.getLong(0), uuid.getLong(Long.BYTES)) + ":" + tag + ":" + number;
+  }
+
+  /** MySQL logs XA COMMIT ... ONE PHASE as a prepare event. */
+  static boolean commitsAtOnce(byte[] prepare) {
+    return prepare[0] != 0;
+  }
+
+  /** The name of a prepared transaction, as both servers log it in statements. */
+  static String xid(byte[] prepare) {
+    ByteBuffer fields = fields(prepare);
+    int branchAt = XID_AT + fields.getInt(5);
+    return "X'%s',X'%s',%s"
+        .formatted(
+            HexFormat.of().formatHex(prepare, XID_AT, branchAt),
+            HexFormat.of().formatHex(prepare, branchAt, branchAt + fields.getInt(9)),
+            Integer.toString(fields.getInt(1)));
+  }
+
+  /** Undoes log_bin_compress for the rest of a body: a byte, the full length, then zlib's data. */
+  static byte[] inflate(byte[] body, int at) throws IOException {
+    int dataAt = at + 1 + (body[at] & 7);
+    try (InputStream data =
+        new InflaterInputStream(new ByteArrayInputStream(body, dataAt, body.length - dataAt))) {
+      return data.readAllBytes();
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package dev.sievesync.job.engine.mysql.binlog;
+
+import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import dev.sievesync.job.engine.mysql.MySqlText;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * The client's row decoder, with strings left as bytes and times spelt straight from their bits.
+ * Its own times go through java.util.Date, which has no zero date and no negative time.
+ */
+final class BinlogCells extends AbstractRowsEventDataDeserializer<EventData> {
+  private static final int PARTIAL_JSON = 1;
+
+  /** The cell of a JSON column for which the log has only what changed in the old document. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record PartialJson(byte[] oldDocument, byte[] diffs) implements Serializable {}
+
+  private final long table;
+  private final int[] jsonColumns;
+
+  BinlogCells(TableMapEventData layout) {
+    super(Map.of(layout.getTableId(), layout));
+    table = layout.getTableId();
+    byte[] types = layout.getColumnTypes();
+    jsonColumns =
+        IntStream.range(0, types.length)
+            .filter(i -> types[i] == (byte) ColumnType.JSON.getCode())
+            .toArray();
+  }
+
+  Serializable[] read(BitSet columns, ByteArrayInputStream in) throws IOException {
+    return deserializeRow(table, columns, in);
+  }
+
+  /** Reads the new row of a partial update, before which is a bit for each JSON column. */
+  Serializable[] readPartial(Serializable[] old, BitSet columns, ByteArrayInputStream in)
+      throws IOException {
+    BitSet partial =
+        (in.readPackedInteger() & PARTIAL_JSON) == 0
+            ? new BitSet()
+            : in.readBitSet(jsonColumns.length, true);
+    Serializable[] row = read(columns, in);
+    for (int bit : partial.stream().toArray()) {
+      int column = jsonColumns[bit];
+      if (row[column] != null) {
+        if (old[column] == null) {
+          throw new JsonDiffs.MismatchException();
+        }
+        row[column] = new PartialJson((byte[]) old[column], (byte[]) row[column]);
+      }
+    }
+    return row;
+  }
+
+  /** The document in the cell of a JSON column. */
+  static JsonValue json(Serializable cell) throws IOException {
+    return cell instanceof PartialJson partial
+        ? JsonDiffs.apply(partial.oldDocument(), partial.diffs())
+        : BinaryJson.of((byte[]) cell);
+  }
+
+  @Override
+  public EventData deserialize(ByteArrayInputStream in) {
+    throw new UnsupportedOperationException("Rows are read one by one");
+  }
+
+  @Override
+  protected Serializable deserializeString(int mostBytes, ByteArrayInputStream in)
+      throws IOException {
+    return deserializeVarString(mostBytes, in);
+  }
+
+  @Override
+  protected Serializable deserializeVarString(int mostBytes, ByteArrayInputStream in)
+      throws IOException {
+    return in.read(in.readInteger(mostBytes < 256 ? 1 : 2));
+  }
+
+  @Override
+  protected Serializable deserializeYear(ByteArrayInputStream in) throws IOException {
+    int stored = in.readInteger(1);
+    // Written as 0, the zero year would be read as 2000.
+    return stored == 0 ? "0000" : Integer.toString(1900 + stored);
+  }
+
+  @Override
+  protected Serializable deserializeDate(ByteArrayInputStream in) throws IOException {
+    int bits = in.readInteger(3);
+    return MySqlText.ofDate(bits >> 9, (bits >> 5) & 15, bits & 31);
+  }
+
+  @Override
+  protected Serializable deserializeDatetimeV2(int scale, ByteArrayInputStream in)
+      throws IOException {
+    long bits = bigEndian(in, 5);
+    int months = (int) (bits >> 22) & 0x1FFFF;
+    return MySqlText.ofDateTime(
+        months / 13,
+        months % 13,
+        (int) (bits >> 17) & 31,
+        seconds((int) bits & 0x1FFFF),
+        deserializeFractionalSeconds(scale, in),
+        scale);
+  }
+
+  @Override
+  protected Serializable deserializeTimestampV2(int scale, ByteArrayInputStream in)
+      throws IOException {
+    return MySqlText.ofInstant(bigEndian(in, 4), deserializeFractionalSeconds(scale, in), scale);
+  }
+
+  /** The clock and the fraction are one signed number, stored with an offset. */
+  @Override
+  protected Serializable deserializeTimeV2(int scale, ByteArrayInputStream in) throws IOException {
+    int fractionBytes = (scale + 1) / 2;
+    int fractionBits = 8 * fractionBytes;
+    long signed = bigEndian(in, 3 + fractionBytes) - (0x800000L << fractionBits);
+    long magnitude = Math.abs(signed);
+    int fraction = (int) (magnitude & ((1L << fractionBits) - 1));
+    int microsPerUnit = fractionBytes == 1 ? 10_000 : fractionBytes == 2 ? 100 : 1;
+    return MySqlText.ofDuration(
+        signed < 0, seconds((int) (magnitude >> fractionBits)), fraction * microsPerUnit, scale);
+  }
+
+  /** Minutes and seconds take six bits each, and the hours what is above them. */
+  public static int seconds(int clock) {
+    return (clock >> 12) * 3600 + ((clock >> 6) & 63) * 60 + (clock & 63);
+  }
+
+  private static long bigEndian(ByteArrayInputStream in, int bytes) throws IOException {
+    return Long.reverseBytes(in.readLong(bytes)) >>> (Long.SIZE - 8 * bytes);
+  }
+}

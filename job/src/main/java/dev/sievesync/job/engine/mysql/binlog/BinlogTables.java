@@ -1,0 +1,253 @@
+package dev.sievesync.job.engine.mysql.binlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.TableMapEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import dev.sievesync.job.engine.mysql.MySqlDatabase;
+import dev.sievesync.job.engine.mysql.MySqlSource;
+import dev.sievesync.job.engine.source.LogEvent.RowChange;
+import dev.sievesync.job.engine.source.LogScope;
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.TableName;
+import java.io.IOException;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
+
+/** Picks the logged tables' events out of the binlog and decodes their rows. */
+final class BinlogTables {
+  private static final int TABLE_ID_BYTES = 6;
+  private static final int DATABASE_LENGTH_AT = 8;
+  private static final byte BLOB = (byte) 252;
+  private static final byte VARCHAR = 15;
+
+  /**
+   * Column types that the client does not know, each with one that is laid out alike: MariaDB's
+   * compressed blob and varchar, and MySQL's vector.
+   */
+  private static final Map<Byte, Byte> LAID_OUT_AS =
+      Map.of((byte) 140, BLOB, (byte) 141, VARCHAR, (byte) 242, BLOB);
+
+  enum Operation {
+    INSERT,
+    UPDATE,
+    /** An update whose new row may have only the changes to its JSON values. */
+    PARTIAL_UPDATE,
+    DELETE
+  }
+
+  /** What a type of rows event holds, in which version of the format. */
+  record Layout(Operation operation, int version, boolean compressed) {
+    static final Map<Integer, Layout> BY_EVENT_TYPE =
+        Map.of(
+            23, new Layout(Operation.INSERT, 1, false),
+            24, new Layout(Operation.UPDATE, 1, false),
+            25, new Layout(Operation.DELETE, 1, false),
+            30, new Layout(Operation.INSERT, 2, false),
+            31, new Layout(Operation.UPDATE, 2, false),
+            32, new Layout(Operation.DELETE, 2, false),
+            39, new Layout(Operation.PARTIAL_UPDATE, 2, false),
+            166, new Layout(Operation.INSERT, 1, true),
+            167, new Layout(Operation.UPDATE, 1, true),
+            168, new Layout(Operation.DELETE, 1, true));
+  }
+
+  interface Changes {
+    void add(RowChange change) throws SQLException, InterruptedException;
+  }
+
+  /** A table as its last Table_map event laid it out. */
+  private static final class Mapped {
+    final int place;
+    final BinlogValues values;
+    byte[] event = {};
+    long number = -1;
+
+    /** How many columns its logged rows are known to have. */
+    int width;
+
+    /** How many of them are {@link HiddenColumns} that come first. */
+    int leading;
+
+    Mapped(int place, BinlogValues values, int width) {
+      this.place = place;
+      this.values = values;
+      this.width = width;
+    }
+
+    Serializable[] visible(Serializable[] cells) {
+      return leading == 0 ? cells : Arrays.copyOfRange(cells, leading, cells.length);
+    }
+  }
+
+  private final MySqlSource source;
+  private final LogScope scope;
+  private final UnaryOperator<String> fold;
+  private final Map<TableName, Mapped> byName = new HashMap<>();
+  private final Map<Long, Mapped> byNumber = new HashMap<>();
+
+  BinlogTables(MySqlSource source, Connection connection, LogScope scope, BinlogCharsets charsets)
+      throws SQLException {
+    this.source = source;
+    this.scope = scope;
+    this.fold = MySqlDatabase.tableNameFolding(connection);
+    for (LoggedTable table : scope.tables()) {
+      TableName name = table.schema().name();
+      byName.put(
+          folded(name),
+          new Mapped(
+              byName.size(), new BinlogValues(table, charsets), table.schema().columns().size()));
+    }
+  }
+
+  /** Takes in a Table_map event, which gives a table its number for the rows that follow. */
+  void map(byte[] event) throws IOException, SQLException {
+    long number = new EventInput(event).readLong(TABLE_ID_BYTES);
+    Mapped known = byNumber.get(number);
+    if (known != null && Arrays.equals(known.event, event)) {
+      return;
+    }
+    byNumber.remove(number);
+    int databaseLength = Byte.toUnsignedInt(event[DATABASE_LENGTH_AT]);
+    int tableLengthAt = DATABASE_LENGTH_AT + databaseLength + 2;
+    Mapped mapped =
+        byName.get(
+            folded(
+                new TableName(
+                    "",
+                    new String(event, DATABASE_LENGTH_AT + 1, databaseLength, UTF_8),
+                    new String(
+                        event,
+                        tableLengthAt + 1,
+                        Byte.toUnsignedInt(event[tableLengthAt]),
+                        UTF_8))));
+    if (mapped == null || !scope.follows(mapped.place)) {
+      return;
+    }
+    TableMapEventData layout =
+        layout(event, tableLengthAt + Byte.toUnsignedInt(event[tableLengthAt]) + 2);
+    if (layout.getColumnTypes().length != mapped.width
+        && !fitWidth(mapped, layout.getColumnTypes())) {
+      return;
+    }
+    mapped.values.use(layout);
+    mapped.event = event;
+    byNumber.remove(mapped.number, mapped);
+    mapped.number = number;
+    byNumber.put(number, mapped);
+  }
+
+  /**
+   * Returns false if the table is no longer followed, as it was altered with no trace in the log.
+   */
+  private boolean fitWidth(Mapped mapped, byte[] loggedTypes) throws SQLException {
+    LoggedTable table = scope.tables().get(mapped.place);
+    OptionalInt leading;
+    try (Connection connection = source.connect()) {
+      HiddenColumns hidden = new HiddenColumns(connection, table);
+      if (hidden.isAltered(source)) {
+        scope.abandon(mapped.place, PlanOutdatedException.ALTERED);
+        return false;
+      }
+      leading = hidden.leading(loggedTypes);
+    }
+    if (leading.isEmpty()) {
+      String cause =
+          "the binlog has %d columns for it, and the catalog %d"
+              .formatted(loggedTypes.length, table.schema().columns().size());
+      // A new plan would be the same, so copying again by itself could repeat at every change.
+      scope.abandon(mapped.place, cause);
+      throw new CannotContinueException(
+          ("%s: %s, so its changes cannot be read. If it was altered and changed back with"
+                  + " sql_log_bin=0, run the job again, which copies it again. If the server hides"
+                  + " columns of it, have them shown, or list the table under TableExcludes.")
+              .formatted(table.schema().name(), cause));
+    }
+    mapped.width = loggedTypes.length;
+    mapped.leading = leading.getAsInt();
+    return true;
+  }
+
+  /** Leaves off the optional metadata, which is not needed and differs between the servers. */
+  private static TableMapEventData layout(byte[] event, int columnsAt) throws IOException {
+    ByteArrayInputStream in =
+        new ByteArrayInputStream(Arrays.copyOfRange(event, columnsAt, event.length));
+    int columns = in.readPackedInteger();
+    byte[] plain = event.clone();
+    int typesAt = event.length - in.available();
+    for (int i = typesAt; i < typesAt + columns; i++) {
+      plain[i] = LAID_OUT_AS.getOrDefault(plain[i], plain[i]);
+    }
+    in.read(columns);
+    in.read(in.readPackedInteger() + (columns + 7) / 8);
+    return new TableMapEventDataDeserializer()
+        .deserialize(new ByteArrayInputStream(Arrays.copyOf(plain, event.length - in.available())));
+  }
+
+  /** Decodes a rows event, if it is one of a logged table. */
+  void rows(Layout layout, byte[] event, Changes changes)
+      throws IOException, SQLException, InterruptedException {
+    ByteArrayInputStream in = new EventInput(event);
+    Mapped mapped = byNumber.get(in.readLong(TABLE_ID_BYTES));
+    if (mapped == null || !scope.follows(mapped.place)) {
+      return;
+    }
+    in.readInteger(2);
+    Operation operation = layout.operation();
+    if (layout.version() == 2) {
+      in.read(in.readInteger(2) - 2);
+    }
+    int width = in.readPackedInteger();
+    BitSet first = in.readBitSet(width, true);
+    boolean hasTwoRows = operation == Operation.UPDATE || operation == Operation.PARTIAL_UPDATE;
+    BitSet second = hasTwoRows ? in.readBitSet(width, true) : first;
+    if (first.cardinality() < width || second.cardinality() < width) {
+      scope.abandon(
+          mapped.place, "a change was logged by a session whose binlog_row_image is not FULL");
+      return;
+    }
+    if (layout.compressed()) {
+      in = new EventInput(BinlogBodies.inflate(event, event.length - in.available()));
+    }
+    try {
+      while (in.available() > 0) {
+        changes.add(change(mapped, operation, first, in));
+      }
+    } catch (JsonDiffs.MismatchException e) {
+      scope.abandon(mapped.place, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static RowChange change(
+      Mapped table, Operation operation, BitSet columns, ByteArrayInputStream in)
+      throws IOException, SQLException {
+    BinlogCells cells = table.values.cells();
+    Serializable[] first = cells.read(columns, in);
+    Serializable[] after =
+        switch (operation) {
+          case INSERT -> first;
+          case UPDATE -> cells.read(columns, in);
+          case PARTIAL_UPDATE -> cells.readPartial(first, columns, in);
+          case DELETE -> null;
+        };
+    return new RowChange(
+        table.place,
+        operation == Operation.INSERT ? null : table.values.oldRow(table.visible(first)),
+        true,
+        after == null ? null : table.values.newRow(table.visible(after)));
+  }
+
+  private TableName folded(TableName table) {
+    return new TableName("", fold.apply(table.namespace()), fold.apply(table.name()));
+  }
+}

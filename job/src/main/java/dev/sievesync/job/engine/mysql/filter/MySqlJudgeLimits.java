@@ -1,0 +1,126 @@
+package dev.sievesync.job.engine.mysql.filter;
+
+import dev.sievesync.udf.filter.syntax.Condition;
+import dev.sievesync.udf.filter.syntax.Node;
+import dev.sievesync.udf.filter.syntax.Role;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Refuses conditions for which {@link MySqlJudge}'s bound values are not as good as the rows. */
+final class MySqlJudgeLimits {
+  private static final int SYNTAX_ERROR = 1064;
+
+  private MySqlJudgeLimits() {}
+
+  static void refuse(
+      Condition condition, MySqlSession session, MySqlJudge source, Connection connection)
+      throws SQLException {
+    refuseRepeatedHours(condition, session);
+    refuseZeroFilledText(condition);
+    refuseRetypedColumns(condition, source, connection);
+  }
+
+  /**
+   * Under NO_ZERO_DATE, Oracle MySQL makes NULL of a zero date that COALESCE or its like picks,
+   * unless the types say that the result cannot be NULL.
+   */
+  static boolean zeroDatesDiffer(Condition condition, MySqlSession session) {
+    return session.mode().contains("NO_ZERO_DATE")
+        && condition
+            .root()
+            .walk()
+            .filter(
+                node ->
+                    node.role() == Role.CASE
+                        || node.isCall("COALESCE", "GREATEST", "IF", "IFNULL", "LEAST", "NULLIF"))
+            .flatMap(Node::walk)
+            .flatMap(node -> condition.column(node).stream())
+            .anyMatch(MySqlAmbiguities::isRequiredDate);
+  }
+
+  /** The stand-in for a ZEROFILL column has the same number, but prints it without the zeros. */
+  private static void refuseZeroFilledText(Condition condition) {
+    for (Node node : condition.root().walk().filter(MySqlJudgeLimits::mayReadText).toList()) {
+      List<Node> read = node.value().equals("||") ? terms(node).toList() : node.operands();
+      for (Node operand : read) {
+        if (condition.column(operand).filter(MySqlAmbiguities::isZeroFilled).isPresent()) {
+          throw condition.refuse(
+              operand,
+              "the source has to evaluate this condition, and cannot be handed the leading zeros of"
+                  + " a ZEROFILL column. Add 0 to the column, and use lpad if the zeros matter.");
+        }
+      }
+    }
+  }
+
+  /** To the server, {@code ||} binds more tightly than the arithmetic beside it. */
+  private static Stream<Node> terms(Node node) {
+    return Set.of(Role.OPERATOR, Role.SUM, Role.PRODUCT).contains(node.role())
+        ? node.operands().stream().flatMap(MySqlJudgeLimits::terms)
+        : Stream.of(node);
+  }
+
+  private static boolean mayReadText(Node node) {
+    return switch (node.role()) {
+      case FUNCTION -> !node.isCall("ABS", "MOD");
+      case MATCH, CASE, TYPE -> true;
+      case PREFIX, OPERATOR -> Set.of("BINARY", "||", "COLLATE").contains(node.value());
+      default -> false;
+    };
+  }
+
+  /** A TIMESTAMP is bound as a local time, which cannot say which of a repeated hour it is. */
+  private static void refuseRepeatedHours(Condition condition, MySqlSession session) {
+    if (session.fixedOffset().isPresent()) {
+      return;
+    }
+    for (Node node : condition.root().walk().toList()) {
+      int harmless = node.isCall("UNIX_TIMESTAMP") ? 0 : 1;
+      if (node.role() != Role.AND
+          && node.role() != Role.OR
+          && node.operands().size() > harmless
+          && instantsIn(condition, node) > harmless) {
+        throw condition.refuse(
+            node,
+            "the source has to evaluate this condition, and cannot be told on which side of a"
+                + " clock change a TIMESTAMP lies. Compare each TIMESTAMP with a literal time.");
+      }
+    }
+  }
+
+  private static long instantsIn(Condition condition, Node node) {
+    return node.walk()
+        .flatMap(each -> condition.column(each).stream())
+        .filter(column -> column.type().kind() == Kind.INSTANT)
+        .distinct()
+        .count();
+  }
+
+  private static void refuseRetypedColumns(
+      Condition condition, MySqlJudge source, Connection connection) throws SQLException {
+    Optional<Column> retyped;
+    try {
+      retyped = source.retypedColumn(connection);
+    } catch (SQLException e) {
+      if (e.getErrorCode() != SYNTAX_ERROR) {
+        throw e;
+      }
+      throw condition.refuse(
+          condition.root(),
+          "the source has to evaluate this condition, which takes WITH RECURSIVE. Upgrade it to"
+              + " MySQL 8.0 or MariaDB 10.2.");
+    }
+    if (retyped.isPresent()) {
+      throw condition.refuse(
+          condition.root(),
+          "the source has to evaluate this condition, and cannot be handed a value of the type of %s. Filter on another column."
+              .formatted(retyped.get().name()));
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package dev.sievesync.job.engine.mysql.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.mysql.cj.jdbc.JdbcStatement;
+import dev.sievesync.job.engine.destination.BulkWriter;
+import dev.sievesync.job.engine.destination.TabSeparated;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlDatabase;
+import dev.sievesync.job.engine.mysql.MySqlText;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.StoredText;
+import dev.sievesync.udf.row.TableName;
+import java.io.InputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Writes with LOAD DATA LOCAL. */
+record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkWriter {
+  /** MySQL 5.7, MySQL 8 and MariaDB refusing LOAD DATA LOCAL. */
+  private static final Set<Integer> LOCAL_LOAD_IS_OFF = Set.of(1148, 3948, 4166);
+
+  /** While the session has a stream to send, the driver opens no file that a server asks for. */
+  private static void offer(Statement statement, InputStream data) throws SQLException {
+    statement.unwrap(JdbcStatement.class).setLocalInfileInputStream(data);
+  }
+
+  static void offerNothing(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      offer(statement, InputStream.nullInputStream());
+    }
+  }
+
+  @Override
+  public boolean load(TableName table, List<Column> columns, List<Row> rows) throws SQLException {
+    if (hasStoredText(columns, rows)
+        || !MySqlRowWriter.inexactColumns(database, connection, table, columns, rows).isEmpty()) {
+      return false;
+    }
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      try {
+        offer(
+            statement, new TabSeparated(rows, columns.stream().map(MySqlBulk::spelling).toList()));
+        // LOCAL turns every error into a warning. Under max_error_count=0 those are only counted.
+        return statement.executeUpdate(loadData(table, columns)) == rows.size()
+            && Sql.string(connection, "SHOW COUNT(*) WARNINGS").equals("0");
+      } catch (SQLException e) {
+        if (LOCAL_LOAD_IS_OFF.contains(e.getErrorCode()) || Failures.isAboutData(e)) {
+          return false;
+        }
+        throw e;
+      } finally {
+        if (!connection.isClosed()) {
+          offer(statement, InputStream.nullInputStream());
+        }
+      }
+    }
+  }
+
+  @Override
+  public boolean upsert(TableName table, List<Column> columns, List<String> key, List<Row> rows)
+      throws SQLException {
+    TableName stage = new TableName("", table.namespace(), "sievesync_stage");
+    List<String> names = columns.stream().map(Column::name).toList();
+    // Under the table's own names, the update could not tell the two tables' columns apart.
+    UnaryOperator<String> staged = name -> "sievesync_" + names.indexOf(name);
+    Sql.execute(
+        connection,
+        "DROP TEMPORARY TABLE IF EXISTS " + database.qualify(stage),
+        "CREATE TEMPORARY TABLE %s%s SELECT %s FROM %s LIMIT 0"
+            .formatted(
+                database.qualify(stage),
+                MySqlDatabase.isMariaDb(connection)
+                    ? " ENGINE=Aria"
+                    : SurrogateKey.definition(connection)
+                        .map(column -> " (" + column + ")")
+                        .orElse(""),
+                names.stream()
+                    .map(name -> database.quote(name) + " " + staged.apply(name))
+                    .collect(joining(", ")),
+                database.qualify(table)));
+
+    if (!load(
+        stage,
+        columns.stream()
+            .map(column -> new Column(staged.apply(column.name()), column.type(), true))
+            .toList(),
+        rows)) {
+      return false;
+    }
+    Sql.execute(
+        connection,
+        "INSERT INTO %s (%s) SELECT %s FROM %s ORDER BY %s%s"
+            .formatted(
+                database.qualify(table),
+                database.quoteAll(names),
+                names.stream().map(staged).collect(joining(", ")),
+                database.qualify(stage),
+                key.stream().map(staged).collect(joining(", ")),
+                MySqlDestination.onDuplicateKey(names, key)));
+    return true;
+  }
+
+  /** A load has one character set for all its values. */
+  private static boolean hasStoredText(List<Column> columns, List<Row> rows) {
+    return IntStream.range(0, columns.size())
+        .filter(i -> StoredText.mayOccurIn(columns.get(i).type()))
+        .anyMatch(
+            i -> rows.stream().anyMatch(row -> StoredText.isAt(row, i, columns.get(i).type())));
+  }
+
+  private String loadData(TableName table, List<Column> columns) {
+    StringJoiner fields = new StringJoiner(", ");
+    StringJoiner conversions = new StringJoiner(", ", " SET ", "").setEmptyValue("");
+    for (int i = 0; i < columns.size(); i++) {
+      String name = database.quote(columns.get(i).name());
+      Kind kind = columns.get(i).type().kind();
+      if (kind == Kind.BINARY || kind == Kind.BITS) {
+        fields.add("@v" + i);
+        conversions.add(
+            name
+                + (kind == Kind.BINARY
+                    ? " = UNHEX(@v" + i + ")"
+                    : " = CAST(CONV(@v" + i + ", 2, 10) AS UNSIGNED)"));
+      } else {
+        fields.add(name);
+      }
+    }
+    return "LOAD DATA LOCAL INFILE 'rows' INTO TABLE %s CHARACTER SET utf8mb4 (%s)%s"
+        .formatted(database.qualify(table), fields, conversions);
+  }
+
+  private static TabSeparated.Spelling spelling(Column column) {
+    Kind kind = column.type().kind();
+    return switch (kind) {
+      case BINARY -> (bytes, from, to, out) -> out.hex(bytes, from, to);
+      case BOOLEAN, FLOAT, INSTANT ->
+          (bytes, from, to, out) ->
+              out.verbatim(
+                  MySqlText.forWriting(kind, Arrays.copyOfRange(bytes, from, to)).getBytes(UTF_8));
+      default -> TabSeparated.ESCAPED;
+    };
+  }
+}

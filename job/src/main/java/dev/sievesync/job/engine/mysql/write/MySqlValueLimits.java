@@ -1,0 +1,85 @@
+package dev.sievesync.job.engine.mysql.write;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.engine.destination.ValueLimits;
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.mysql.MySqlDatabase;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Kind;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The values that MySQL refuses or would change. */
+public final class MySqlValueLimits implements ValueLimits {
+  @Override
+  public Optional<Limit> of(Database origin, ColumnType from, ColumnType to) {
+    boolean foreign = !(origin instanceof MySqlDatabase);
+    return switch (to.kind()) {
+      case DECIMAL ->
+          foreign && from.kind() == Kind.DECIMAL
+              ? Optional.of(
+                  from.size() == ColumnType.UNBOUNDED
+                      ? value -> digits(to, value)
+                      : MySqlValueLimits::number)
+              : Optional.empty();
+      case FLOAT, DOUBLE -> foreign ? Optional.of(MySqlValueLimits::number) : Optional.empty();
+      case DATE, DATETIME -> foreign ? Optional.of(MySqlValueLimits::date) : Optional.empty();
+      // A lenient session stores the empty string for a label that the column lacks.
+      case ENUM ->
+          to.labels().contains("")
+              ? Optional.empty()
+              : Optional.of(value -> value.length == 0 ? "has no empty label" : null);
+      case TEXT, BINARY ->
+          to.name().startsWith("var") && from.size() > to.size()
+              ? Optional.of(value -> length(to, value))
+              : Optional.empty();
+      default -> Optional.empty();
+    };
+  }
+
+  @Override
+  public Optional<String> remedy(SQLException refusal) {
+    return refusal.getErrorCode() == MySqlRowWriter.VALUE_OVER_PACKET
+        ? Optional.of("Raise the destination's max_allowed_packet and run again")
+        : Optional.empty();
+  }
+
+  private static @Nullable String number(byte[] value) {
+    return Character.isDigit(value[value.length - 1])
+        ? null
+        : "has no number " + new String(value, US_ASCII);
+  }
+
+  /** Why a decimal type cannot hold a number unchanged; null if it can. */
+  public static @Nullable String digits(ColumnType to, byte[] value) {
+    if (number(value) != null) {
+      return number(value);
+    }
+    BigDecimal number = new BigDecimal(new String(value, US_ASCII)).stripTrailingZeros();
+    if (number.scale() > to.scale()) {
+      return "would round its value";
+    }
+    return number.precision() - number.scale() > to.size() - to.scale()
+        ? "has too few digits for its value"
+        : null;
+  }
+
+  /** Leaves out infinity, years of five digits and years BC. */
+  private static @Nullable String date(byte[] value) {
+    return value[4] == '-' && value[value.length - 1] != 'C'
+        ? null
+        : "has no date " + new String(value, US_ASCII);
+  }
+
+  private static @Nullable String length(ColumnType to, byte[] value) {
+    boolean fits =
+        value.length <= to.size()
+            || (to.kind() == Kind.TEXT
+                && new String(value, UTF_8).codePoints().count() <= to.size());
+    return fits ? null : "is too short for its value";
+  }
+}

@@ -1,0 +1,226 @@
+package dev.sievesync.job.engine.postgres.wal;
+
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.PostgresSource;
+import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.LogReader;
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A replication slot, with a {@link Publication} of the same name. */
+public final class Slot implements ChangeLog {
+  private static final long serialVersionUID = 1L;
+  private static final long POLL_MILLIS = 50;
+  private static final int FIRST_VERSION_WITH_FAILOVER = 17;
+
+  private final PostgresSource source;
+  private final String name;
+  private final List<LoggedTable> tables;
+  private final Alterations alterations;
+
+  public Slot(PostgresSource source, String name, List<LoggedTable> tables) {
+    this.source = source;
+    this.name = name;
+    this.tables = tables;
+    this.alterations = new Alterations(publication(), tables);
+  }
+
+  PostgresSource source() {
+    return source;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  List<LoggedTable> tables() {
+    return tables;
+  }
+
+  /** Whether a slot can be marked for standbys to keep a copy of it. */
+  static boolean canFailOver(Connection connection) throws SQLException {
+    return connection.getMetaData().getDatabaseMajorVersion() >= FIRST_VERSION_WITH_FAILOVER;
+  }
+
+  /** A position that is only compared with others. */
+  static LogPosition at(long lsn) {
+    return new LogPosition("", "", lsn);
+  }
+
+  @Override
+  public void check(Connection connection, Stage stage, Problems problems) throws SQLException {
+    new SlotChecks(this, connection, problems).run(stage);
+  }
+
+  @Override
+  public LogPosition create(Consumer<String> notices) throws SQLException, InterruptedException {
+    try (Connection connection = source.connect()) {
+      dropSlot(connection);
+      // The slot comes second: it waits for the writers that began before the publication.
+      publication().create(connection);
+      OpenTransactions.announce(connection, notices);
+      String start =
+          Sql.whileUntimed(
+              connection,
+              () ->
+                  Sql.string(
+                      connection,
+                      "SELECT lsn - '0/0' FROM pg_create_logical_replication_slot(?, 'pgoutput'%s)"
+                          .formatted(canFailOver(connection) ? ", failover => true" : ""),
+                      name));
+      // A commit can be in the WAL before the start and still be invisible, waiting for a standby.
+      OpenTransactions.await(connection);
+      return WalOrigin.of(connection).at(Long.parseLong(start));
+    }
+  }
+
+  @Override
+  public String checkStart(Connection connection, String startFrom) throws SQLException {
+    new StartSlot(this, startFrom, connection).check();
+    return "The job starts from a copy of the slot %1$s, which stays and still holds WAL. Once the job has started, drop it with SELECT pg_drop_replication_slot('%1$s');"
+        .formatted(startFrom);
+  }
+
+  @Override
+  public LogPosition createAt(String startFrom) throws SQLException, InterruptedException {
+    try (Connection connection = source.connect()) {
+      dropSlot(connection);
+      return WalOrigin.of(connection)
+          .at(
+              lsn(
+                  connection,
+                  "SELECT lsn - '0/0' FROM pg_copy_logical_replication_slot(?::name, ?::name,"
+                      + " false, 'pgoutput')",
+                  startFrom,
+                  name));
+    }
+  }
+
+  /** The slot's own position decides this, which follows the reader's checkpoints. */
+  @Override
+  public long retainedBytes(LogPosition from) throws SQLException {
+    try (Connection connection = source.connect()) {
+      return lsn(
+          connection,
+          "SELECT coalesce(max(pg_current_wal_lsn() - restart_lsn), 0) FROM pg_replication_slots"
+              + " WHERE slot_name = ?",
+          name);
+    }
+  }
+
+  @Override
+  public LogPosition revise(Consumer<String> notices) throws SQLException, InterruptedException {
+    try (Connection connection = source.connect()) {
+      publication().update(connection);
+      // What a writer did to a table before it was published is not sent, so the copy must see it.
+      OpenTransactions.announce(connection, notices);
+      LogPosition position = end();
+      OpenTransactions.await(connection);
+      return position;
+    }
+  }
+
+  @Override
+  public void awaitVisible(Consumer<String> notices) throws SQLException, InterruptedException {
+    try (Connection connection = source.connect()) {
+      OpenTransactions.announce(connection, notices);
+      OpenTransactions.await(connection);
+    }
+  }
+
+  SlotContinuity continuity() {
+    return new SlotContinuity(source, name, publication());
+  }
+
+  Publication publication() {
+    return new Publication(
+        source, name, tables.stream().map(table -> table.schema().name()).toList());
+  }
+
+  /** The message's own commit is a record past it that the server flushes at once. */
+  @Override
+  public LogPosition end() throws SQLException {
+    try (Connection connection = source.connect()) {
+      Sql.execute(connection, "SET synchronous_commit = local");
+      return WalOrigin.of(connection)
+          .at(lsn(connection, "SELECT pg_logical_emit_message(true, 'sievesync', '') - '0/0'"));
+    }
+  }
+
+  @Override
+  public boolean protectWrites(Consumer<String> notices) throws SQLException {
+    try (Connection connection = source.connect()) {
+      boolean changed = new PublicationGuard(publication(), connection).protect(notices);
+      // A generated column may come later, while no job is watching. Before the job has its slot,
+      // though, the publication must stay older than the one that startFrom names.
+      if (Sql.exists(connection, "SELECT 1 FROM pg_replication_slots WHERE slot_name = ?", name)) {
+        publication().sendGeneratedColumns(connection);
+      }
+      return changed;
+    }
+  }
+
+  @Override
+  public List<TableName> silentlyAltered() throws SQLException {
+    try (Connection connection = source.connect()) {
+      continuity().requireUsable(connection);
+      return alterations.find(connection);
+    }
+  }
+
+  @Override
+  public LogPosition locate(LogPosition saved) throws SQLException {
+    continuity().requireHolds(saved);
+    return saved;
+  }
+
+  /** Whether the server's process {@code pid} is the one that streams the slot. */
+  boolean isStreamedBy(int pid) throws SQLException {
+    try (Connection connection = source.connect()) {
+      return Sql.exists(
+          connection,
+          "SELECT 1 FROM pg_replication_slots WHERE slot_name = ? AND active_pid = ?",
+          name,
+          pid);
+    }
+  }
+
+  @Override
+  public LogReader reader(LogPosition from, List<LogPosition> since) {
+    return new WalReader(this, from, since);
+  }
+
+  @Override
+  public List<String> drop() throws SQLException, InterruptedException {
+    List<String> dropped = new ArrayList<>();
+    try (Connection connection = source.connect()) {
+      if (dropSlot(connection)) {
+        dropped.add("replication slot " + name);
+      }
+      publication().drop(connection).ifPresent(dropped::add);
+    }
+    return dropped;
+  }
+
+  /** The caller holds the job's lock, so a session still on the slot is that of a killed run. */
+  private boolean dropSlot(Connection connection) throws SQLException, InterruptedException {
+    String ofSlot =
+        " FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()";
+    while (Sql.exists(
+        connection, "SELECT pg_terminate_backend(active_pid)" + ofSlot + " AND active", name)) {
+      Thread.sleep(POLL_MILLIS);
+    }
+    return Sql.exists(connection, "SELECT pg_drop_replication_slot(slot_name)" + ofSlot, name);
+  }
+
+  static long lsn(Connection connection, String sql, Object... parameters) throws SQLException {
+    return Long.parseLong(Sql.string(connection, sql, parameters));
+  }
+}

@@ -1,0 +1,171 @@
+package dev.sievesync.job.engine.postgres.wal;
+
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.RowSelect;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.PostgresSource;
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.function.FilterFailure;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fetches by key the TOAST values that the log leaves out, so that tables can keep their default
+ * replica identity. A value may be newer than the change; the change that made it then follows. It
+ * is never of a version that a filter would keep from the destination.
+ */
+final class UnchangedValues implements AutoCloseable {
+  private static final long POLL_MILLIS = 5;
+
+  /** Whether a transaction, known by the low 32 bits of its number, has ended for all to see. */
+  private static final String VISIBLE =
+      """
+      SELECT 1 FROM txid_current_snapshot() s, txid_snapshot_xmax(s) next
+      WHERE txid_visible_in_snapshot(next + ((?::bigint - next + 2147483648) & 4294967295) - 2147483648, s)
+      """;
+
+  private final PostgresSource source;
+  private final GeneratedValues generated;
+  private final IdentityHashMap<RowFilter, RowFilter.Evaluator> evaluators =
+      new IdentityHashMap<>();
+  private @Nullable Connection connection;
+  private long visibleTransaction = -1;
+
+  UnchangedValues(PostgresSource source) {
+    this.source = source;
+    this.generated = new GeneratedValues(source);
+  }
+
+  /** The other values that the log leaves out. */
+  GeneratedValues generated() {
+    return generated;
+  }
+
+  /** Fills in the {@code absent} cells, or returns false if the row no longer exists. */
+  boolean fill(WalRelations.Relation relation, byte[][] cells, BitSet absent, long transaction)
+      throws SQLException, InterruptedException {
+    LoggedTable table = relation.table();
+    List<String> names = table.schema().columnNames();
+    BitSet wanted = (BitSet) absent.clone();
+    if (!table.filters().isEmpty()) {
+      relation.columns().stream().filter(place -> place >= 0).forEach(wanted::set);
+      relation.computed().forEach(column -> wanted.set(names.indexOf(column.name())));
+    }
+    Optional<byte[][]> found = fetch(table.schema(), cells, absent, wanted, transaction);
+    if (found.isEmpty()) {
+      return false;
+    }
+    byte[][] newest = found.get();
+    BitSet taken = absent;
+    for (RowFilter filter : table.filters()) {
+      if (!mayMix(table, filter, cells, absent, newest)) {
+        // The filter then judges one version, whole. The logged key says which row it replaces.
+        taken = wanted;
+        table.schema().key().forEach(column -> wanted.clear(names.indexOf(column)));
+      }
+    }
+    taken.stream().forEach(place -> cells[place] = newest[place]);
+    return true;
+  }
+
+  /**
+   * Whether the logged version may get values of the newest. The filter will judge the mixture, so
+   * it must not let through a value of either version that it would refuse by itself.
+   */
+  private boolean mayMix(
+      LoggedTable table, RowFilter filter, byte[][] logged, BitSet absent, byte[][] newest)
+      throws SQLException {
+    List<String> names = table.schema().columnNames();
+    int[] read =
+        Stream.concat(
+                filter.columns().stream(), GeneratedValues.inputs(table, filter.columns()).stream())
+            .mapToInt(column -> names.indexOf(column.name()))
+            .toArray();
+    if (IntStream.of(read).anyMatch(absent::get)) {
+      return false;
+    }
+    if (IntStream.of(read).allMatch(place -> Arrays.equals(logged[place], newest[place]))) {
+      return true;
+    }
+    try {
+      return evaluators.computeIfAbsent(filter, unused -> filter.open(table.schema().columns()))
+          .test(List.of(new Row(newest)))[0];
+    } catch (SQLException e) {
+      if (Failures.mayPass(e)) {
+        throw e;
+      }
+      // The route's filter fails on that version too, and knows how to say so.
+      return false;
+    }
+  }
+
+  /** The {@code wanted} cells of the row that now has the key of {@code cells}. */
+  private Optional<byte[][]> fetch(
+      TableSchema schema, byte[][] cells, BitSet absent, BitSet wanted, long transaction)
+      throws SQLException, InterruptedException {
+    if (connection == null) {
+      connection = source.connect();
+    }
+    // A commit is in the WAL a moment before queries see it.
+    while (transaction != visibleTransaction && !Sql.exists(connection, VISIBLE, transaction)) {
+      Thread.sleep(POLL_MILLIS);
+    }
+    visibleTransaction = transaction;
+    int[] places = wanted.stream().toArray();
+    List<Column> columns = wanted.stream().mapToObj(schema.columns()::get).toList();
+    int[] key = schema.key().stream().mapToInt(schema.columnNames()::indexOf).toArray();
+    if (key.length == 0 || IntStream.of(key).anyMatch(absent::get)) {
+      throw new CannotContinueException(
+          "%s: the log left out a large key value. Run: ALTER TABLE %s REPLICA IDENTITY FULL; then `sievesync drop`, and run the job with `existing: replace`."
+              .formatted(schema.name(), source.qualify(schema.name())));
+    }
+    RowSelect select = source.rowSelect();
+    String sql =
+        "SELECT %s FROM %s WHERE %s"
+            .formatted(
+                select.selectList(columns),
+                source.qualify(schema.name()),
+                source.allEqual(schema.key()));
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      for (int i = 0; i < key.length; i++) {
+        source.bind(statement, i + 1, schema.columns().get(key[i]).type().kind(), cells[key[i]]);
+      }
+      try (ResultSet result = statement.executeQuery()) {
+        if (!result.next()) {
+          return Optional.empty();
+        }
+        byte[][] fetched = select.readRow(result, columns).cells();
+        byte[][] newest = new byte[cells.length][];
+        for (int i = 0; i < places.length; i++) {
+          newest[places[i]] = fetched[i];
+        }
+        return Optional.of(newest);
+      }
+    } catch (SQLException e) {
+      throw Failures.about(
+          schema.name() + ": a large value was not fetched", FilterFailure.ofGenerated(columns, e));
+    }
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeAllQuietly(evaluators.values());
+    IOUtils.closeAllQuietly(generated, connection);
+  }
+}

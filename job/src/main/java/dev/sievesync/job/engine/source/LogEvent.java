@@ -1,0 +1,45 @@
+package dev.sievesync.job.engine.source;
+
+import dev.sievesync.udf.row.Row;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link LogReader} finds. */
+public sealed interface LogEvent {
+  long heapBytes();
+
+  /**
+   * A committed change, in rows as wide as the source table.
+   *
+   * @param table the table's place among the logged tables
+   * @param before null for an insert; holds at least the identifying columns
+   * @param beforeKnown whether {@code before} holds every needed column
+   * @param after null for a delete
+   */
+  record RowChange(int table, @Nullable Row before, boolean beforeKnown, @Nullable Row after)
+      implements LogEvent {
+    @Override
+    public long heapBytes() {
+      return (before == null ? 0 : before.heapBytes()) + (after == null ? 0 : after.heapBytes());
+    }
+  }
+
+  /**
+   * A place from which reading can resume.
+   *
+   * @param commitMillis when the transaction before it was committed; 0 if there is none
+   */
+  record Boundary(LogPosition position, long commitMillis) implements LogEvent {
+    @Override
+    public long heapBytes() {
+      return 96;
+    }
+  }
+
+  /** The start of a transaction, from a log whose {@link Snapshot}s go by transaction numbers. */
+  record Begin(long transaction) implements LogEvent {
+    @Override
+    public long heapBytes() {
+      return 32;
+    }
+  }
+}

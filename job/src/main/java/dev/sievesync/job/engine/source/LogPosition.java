@@ -1,0 +1,41 @@
+package dev.sievesync.job.engine.source;
+
+import java.io.Serializable;
+import java.util.Comparator;
+
+/**
+ * A place in a source's log, between two transactions.
+ *
+ * @param server tells whose log it is, where the position alone does not
+ * @param file empty if the log is one sequence
+ * @param context what else its engine needs to resume here; it has no part in the order
+ */
+public record LogPosition(String server, String file, long offset, String context)
+    implements Serializable, Comparable<LogPosition> {
+
+  /** Of a job that has no log, or has not got one yet. */
+  public static final LogPosition NONE = new LogPosition("", "", 0);
+
+  /** A file's number gains a digit after 999999, so the longer name is the later one. */
+  private static final Comparator<LogPosition> ORDER =
+      Comparator.<LogPosition>comparingInt(position -> position.file.length())
+          .thenComparing(LogPosition::file)
+          .thenComparingLong(LogPosition::offset);
+
+  public LogPosition(String server, String file, long offset) {
+    this(server, file, offset, "");
+  }
+
+  /** A number that grows along one server's log. */
+  public long place() {
+    return (file.isEmpty()
+            ? 0
+            : Long.parseLong(file, file.lastIndexOf('.') + 1, file.length(), 10) << Integer.SIZE)
+        + offset;
+  }
+
+  @Override
+  public int compareTo(LogPosition other) {
+    return ORDER.compare(this, other);
+  }
+}

@@ -1,0 +1,56 @@
+package dev.sievesync.job.engine.source;
+
+import java.sql.SQLException;
+import java.util.BitSet;
+import java.util.List;
+
+/** Which tables a reader follows at the place that it has reached. */
+public final class LogScope {
+  private final List<LoggedTable> tables;
+  private final List<LogPosition> since;
+  private final LogReader.Listener listener;
+  private final BitSet abandoned = new BitSet();
+  private LogPosition transaction;
+
+  /**
+   * Makes the scope of a reader that starts at {@code from}.
+   *
+   * @param since for each table, where its changes start to count; its copy has the earlier ones
+   */
+  public LogScope(
+      List<LoggedTable> tables,
+      List<LogPosition> since,
+      LogPosition from,
+      LogReader.Listener listener) {
+    this.tables = tables;
+    this.since = since;
+    this.transaction = from;
+    this.listener = listener;
+  }
+
+  public List<LoggedTable> tables() {
+    return tables;
+  }
+
+  /** Gives the next transaction's place in the order of commits. */
+  public void enter(LogPosition position) {
+    transaction = position;
+  }
+
+  public boolean follows(int table) {
+    return followsAt(table, transaction);
+  }
+
+  /** Whether a table's changes at another place count. */
+  public boolean followsAt(int table, LogPosition position) {
+    return !abandoned.get(table) && position.compareTo(since.get(table)) >= 0;
+  }
+
+  /** Stops following a table to which something happened that row changes cannot express. */
+  public void abandon(int table, String cause) throws SQLException {
+    if (follows(table)) {
+      abandoned.set(table);
+      listener.abandon(tables.get(table).schema().name(), cause);
+    }
+  }
+}

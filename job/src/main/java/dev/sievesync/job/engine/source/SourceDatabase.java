@@ -1,0 +1,112 @@
+package dev.sievesync.job.engine.source;
+
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.RowSelect;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.objects.Cascade;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/** A database that is copied and followed. */
+public interface SourceDatabase extends Database {
+  RowSelect rowSelect();
+
+  RowFilter compileFilter(Connection connection, TableSchema table, String condition)
+      throws SQLException;
+
+  /** Starts a transaction in which each query of these tables sees what the result says. */
+  Snapshot beginSnapshot(Connection connection, List<TableName> tables)
+      throws SQLException, InterruptedException;
+
+  /**
+   * Starts a transaction for reading the rows that a {@link Cascade} has changed. This is cheaper
+   * than {@link #beginSnapshot}, as it need not say exactly what the queries see.
+   *
+   * @return a position after which they see nothing. If it is past a transaction that was in the
+   *     log before the call, they see that transaction
+   */
+  default LogPosition beginReread(Connection connection) throws SQLException {
+    throw new IllegalStateException("The engine logs the rows that its cascades change");
+  }
+
+  /** The ways in which a table's rows change without being logged. */
+  default List<Cascade> cascadesInto(Connection connection, TableSchema table) throws SQLException {
+    return List.of();
+  }
+
+  /** Names the row that the source could not send to a copy, if that is why the copy failed. */
+  default Optional<String> findUnreadableRow(Route route, SQLException failure)
+      throws SQLException {
+    return Optional.empty();
+  }
+
+  /** The statement that lets the session's user read a table. */
+  String grantSelect(Connection connection, TableName table) throws SQLException;
+
+  /**
+   * The log of some tables.
+   *
+   * @param name what this reader's bookkeeping on the source is called; lower case, digits and _
+   */
+  ChangeLog changeLog(String name, List<LoggedTable> tables);
+
+  /** The names of all the logs that the server keeps for their readers. */
+  default List<String> keptLogs(Connection connection) throws SQLException {
+    return List.of();
+  }
+
+  /**
+   * What {@link #labelLog} has left on a log that this catalog keeps: empty text if nothing, and
+   * absent if no such log is kept.
+   */
+  default Optional<String> logLabel(Connection connection, String name) throws SQLException {
+    return Optional.empty();
+  }
+
+  /** Does nothing where the log has no place for a label, or the user may not write one. */
+  default void labelLog(Connection connection, String name, String label) throws SQLException {}
+
+  /** The statement that ends a kept log by hand. */
+  default String dropLogStatement(String name) {
+    throw new IllegalStateException("The engine keeps no log for a reader");
+  }
+
+  /** Calls for a new plan if a table's rows are no longer read as they were planned. */
+  default void requireUnaltered(TableSchema planned) throws SQLException {
+    try (Connection connection = connect()) {
+      if (catalog(connection)
+          .describe(planned.name())
+          .filter(now -> now.shape().equals(planned.shape()))
+          .isEmpty()) {
+        throw new PlanOutdatedException(planned.name() + ": " + PlanOutdatedException.ALTERED);
+      }
+    }
+  }
+
+  /** A query for a route's rows that pass its filter, for which it sets the session up. */
+  default String select(
+      Connection connection, Route route, List<Column> columns, List<String> conditions)
+      throws SQLException {
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    RowFilter filter = route.filter();
+    if (filter != null) {
+      Sql.execute(connection, filter.sessionSettings().toArray(String[]::new));
+      where.add("(" + filter.sql() + ")");
+    }
+    conditions.forEach(where::add);
+    return "SELECT "
+        + rowSelect().selectList(columns)
+        + " FROM "
+        + qualify(route.source().name())
+        + where;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.sievesync.job.relational;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.job.config.Existing;
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.destination.DistributedDatabase;
+import dev.sievesync.job.relational.ledger.HeldTable;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.TableName;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Prints a plan for people. */
+public record PlanPrinter(PrintWriter out) {
+
+  public static List<String> summary(Plan plan) {
+    int tables = plan.flows().stream().mapToInt(flow -> flow.routes().size()).sum();
+    String headline =
+        "Job %s: %d %s from %s to %s, %s."
+            .formatted(
+                plan.job().name(),
+                tables,
+                tables == 1 ? "table" : "tables",
+                plan.sourceVersion(),
+                plan.destinationVersion(),
+                plan.job().mode());
+    return Stream.of(
+            Stream.of(headline),
+            plan.notes().stream().map(note -> "Note: " + note),
+            plan.known().held().stream().map(HeldTable::message))
+        .flatMap(lines -> lines)
+        .toList();
+  }
+
+  void print(Plan plan) {
+    Set<TableName> shown = new HashSet<>();
+    for (Flow flow : plan.flows()) {
+
+      for (Route route : flow.routes()) {
+        out.println();
+        print(flow, route, flow.target(route));
+        if (shown.add(route.target())) {
+          printTable(
+              flow.target(route),
+              plan.history().into(route.target()).isEmpty()
+                  ? "exists; " + fate(plan.job())
+                  : "written by this job");
+        }
+      }
+    }
+  }
+
+  private void print(Flow flow, Route route, Target target) {
+    out.println(route.id());
+    RowFilter filter = route.filter();
+    line("filter", filter == null ? "none" : route.settings().filterCondition());
+    if (filter != null && filter.asksSource()) {
+      line("", "the source evaluates this for changed rows, which is slower");
+    }
+    List<String> leftOut = new ArrayList<>(route.source().columnNames());
+    List<String> renamed = new ArrayList<>();
+    for (int i = 0; i < route.targetNames().size(); i++) {
+      String name = route.layout().get(i).name();
+      leftOut.remove(name);
+      if (!name.equals(route.targetNames().get(i))) {
+        renamed.add(name + " -> " + route.targetNames().get(i));
+      }
+    }
+    if (!renamed.isEmpty()) {
+      line("renamed", String.join(", ", renamed));
+    }
+    if (!leftOut.isEmpty()) {
+      line("left out", String.join(", ", leftOut));
+    }
+    line(
+        "key",
+        (route.isKeyless() ? "none; equal rows are counted" : String.join(", ", target.key()))
+            + (target.owners() == null
+                ? ""
+                : "; each row's source is recorded, and a collision stops the job"));
+    if (!route.parents().isEmpty()) {
+      line(
+          "cascades",
+          route.parents().stream().map(TableName::id).collect(joining(", ", "from ", "")));
+    }
+    if (!route.settings().partKey().isEmpty()) {
+      line(
+          "PartKey",
+          flow.destination() instanceof DistributedDatabase
+              ? String.join(", ", route.targetPartKeyNames())
+              : "has no effect on this destination");
+    }
+  }
+
+  private void printTable(Target target, String ifExists) {
+    if (target.exists()) {
+      line("table", ifExists);
+    }
+    target.ddl().forEach(ddl -> out.print((ddl.statement() + ";").indent(2)));
+  }
+
+  private static String fate(JobSpec job) {
+    return job.existing() == Existing.REPLACE
+        ? "its rows will be deleted first"
+        : "it is used as it is";
+  }
+
+  private void line(String label, String text) {
+    out.printf("  %-10s%s%n", label.isEmpty() ? "" : label + ":", text);
+  }
+}

@@ -1,0 +1,97 @@
+package dev.sievesync.job.relational;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.relational.flink.SyncGraph;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.lifecycle.ClusterPlans;
+import dev.sievesync.job.relational.lifecycle.LockedTables;
+import dev.sievesync.job.relational.lifecycle.SourceGuard;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.JobServers;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.job.relational.plan.Planner;
+import dev.sievesync.job.relational.verify.Verification;
+import dev.sievesync.job.runtime.JobIdentity;
+import dev.sievesync.job.runtime.JobKind;
+import dev.sievesync.job.runtime.report.Audit;
+import dev.sievesync.job.runtime.report.JobStatus;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Jobs between relational databases. */
+public final class TableJobs implements JobKind {
+  @Override
+  public void checkOffline(JobSpec job) {
+    Planner.checkOffline(job);
+  }
+
+  @Override
+  public Valid validate(JobSpec job) {
+    return new ValidJob(Planner.plan(job));
+  }
+
+  @Override
+  public Valid validateToRun(JobSpec job, Consumer<String> notices) {
+    return new ValidJob(SourceGuard.plan(job, notices));
+  }
+
+  @Override
+  public JobStatus status(JobSpec job) {
+    return StatusReader.read(job);
+  }
+
+  @Override
+  public void verify(JobSpec job, boolean repair, Audit audit) throws Exception {
+    Verification.run(job, repair, audit);
+  }
+
+  @Override
+  public void drop(
+      JobSpec job, Consumer<String> removed, Consumer<JobIdentity> check, Runnable whileLocked)
+      throws InterruptedException {
+    Teardown.drop(job, removed, check, whileLocked);
+  }
+
+  private record ValidJob(Plan plan) implements Valid {
+    @Override
+    public List<String> summary() {
+      return PlanPrinter.summary(plan);
+    }
+
+    @Override
+    public void printPlan(PrintWriter out) {
+      new PlanPrinter(out).print(plan);
+    }
+
+    @Override
+    public JobIdentity identity() {
+      return new JobIdentity(
+          JobServers.of(plan.job()).destinationCatalogs(),
+          plan.history().entries().values().stream()
+              .map(LedgerEntry::incarnation)
+              .collect(Collectors.toSet()));
+    }
+
+    @Override
+    public void addTo(StreamExecutionEnvironment environment) {
+      UUID submission = UUID.randomUUID();
+      JobSpec job = plan.job();
+      Set<String> flows = plan.flows().stream().map(Flow::name).collect(Collectors.toSet());
+      for (Flow flow : plan.flows()) {
+        String name = flow.name();
+        SyncGraph.add(environment, flow, () -> ClusterPlans.keeper(submission, job, flows, name));
+      }
+    }
+
+    @Override
+    public Locked lock() throws SQLException, InterruptedException {
+      return LockedTables.acquire(plan);
+    }
+  }
+}

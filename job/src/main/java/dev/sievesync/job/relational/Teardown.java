@@ -1,0 +1,114 @@
+package dev.sievesync.job.relational;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.source.SourceDatabase;
+import dev.sievesync.job.relational.ledger.Bookkeeping;
+import dev.sievesync.job.relational.ledger.JobLock;
+import dev.sievesync.job.relational.ledger.Ledger;
+import dev.sievesync.job.relational.plan.Ends;
+import dev.sievesync.job.relational.plan.JobServers;
+import dev.sievesync.job.relational.plan.LogOwner;
+import dev.sievesync.job.runtime.JobIdentity;
+import dev.sievesync.udf.problem.BadInputException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Removes a job's bookkeeping, and leaves the data. It needs none of the job's tables. */
+final class Teardown {
+  private Teardown() {}
+
+  static void drop(
+      JobSpec job, Consumer<String> removed, Consumer<JobIdentity> check, Runnable whileLocked)
+      throws InterruptedException {
+    JobServers servers = withFormerFlows(JobServers.of(job));
+    List<JobLock> locks = new ArrayList<>();
+    try {
+      List<DestinationDatabase> destinations = new ArrayList<>();
+      List<Ledger.Origin> origins = new ArrayList<>();
+      for (String catalog : servers.destinationCatalogs()) {
+        DestinationDatabase destination = servers.destination(catalog);
+        if (destination.catalogExists()) {
+          locks.add(new JobLock(destination, job.name()));
+          destinations.add(destination);
+          try (Connection connection = destination.connect()) {
+            origins.addAll(new Ledger(destination, connection, job.name()).origins());
+          }
+        }
+      }
+      List<LogOwner> logs = ownLogs(servers, origins);
+      check.accept(
+          new JobIdentity(
+              JobServers.of(job).destinationCatalogs(),
+              origins.stream().map(Ledger.Origin::incarnation).collect(Collectors.toSet())));
+      dropLogs(job, logs, removed);
+      for (DestinationDatabase destination : destinations) {
+        try (Connection connection = destination.connect()) {
+          if (new Ledger(destination, connection, job.name())
+              .drop(destination.designer(connection))) {
+            removed.accept("bookkeeping in " + Bookkeeping.flowsTable(job.name()).namespace());
+          }
+        }
+      }
+      whileLocked.run();
+    } catch (SQLException e) {
+      throw JobServers.failure(job.destination(), e);
+    } finally {
+      locks.forEach(JobLock::close);
+    }
+  }
+
+  private static JobServers withFormerFlows(JobServers servers) {
+    try (Connection connection = servers.source(servers.naming().sourceCatalog()).connect()) {
+      return servers.withFormerFlows(connection);
+    } catch (SQLException e) {
+      throw JobServers.failure(servers.job().source(), e);
+    }
+  }
+
+  /**
+   * Leaves out the logs of other jobs of this name. It refuses a job that has nothing but such a
+   * log to its name, since its file names the wrong destination or the wrong job.
+   */
+  private static List<LogOwner> ownLogs(JobServers servers, List<Ledger.Origin> origins) {
+    JobSpec job = servers.job();
+    SourceDatabase server = servers.source(servers.naming().sourceCatalog());
+    List<LogOwner> own = new ArrayList<>();
+    try (Connection connection = server.connect()) {
+      for (Ends ends : servers.ends(server.catalog(connection).catalogs())) {
+        LogOwner owner =
+            new LogOwner(
+                ends.flow(job.name()),
+                servers.source(ends.source()),
+                servers.destination(ends.destination()));
+        if (!owner.isAnothers(
+            origins.stream()
+                .filter(origin -> origin.hasLog() && origin.flow().equals(owner.log()))
+                .map(Ledger.Origin::incarnation)
+                .findFirst())) {
+          own.add(owner);
+        } else if (origins.isEmpty()) {
+          throw new BadInputException(owner.refusal());
+        }
+      }
+    } catch (SQLException e) {
+      throw JobServers.failure(job.source(), e);
+    }
+    return own;
+  }
+
+  private static void dropLogs(JobSpec job, List<LogOwner> logs, Consumer<String> removed)
+      throws InterruptedException {
+    try {
+      for (LogOwner owner : logs) {
+        owner.source().changeLog(owner.log(), List.of()).drop().forEach(removed);
+      }
+    } catch (SQLException e) {
+      throw JobServers.failure(job.source(), e);
+    }
+  }
+}

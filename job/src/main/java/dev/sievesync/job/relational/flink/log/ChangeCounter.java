@@ -1,0 +1,70 @@
+package dev.sievesync.job.relational.flink.log;
+
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.LoggedTable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Numbers the log's changes so that a restart goes on exactly where a checkpoint left off. Reading
+ * resumes at a transaction's start, and what was emitted of that transaction is passed over.
+ */
+final class ChangeCounter {
+  private final List<String> tableIds;
+  private final Map<Integer, Long> emitted = new HashMap<>();
+  private final Map<Integer, Long> read = new HashMap<>();
+  private volatile LogPosition position;
+  private long sequence;
+  private int settled;
+
+  /** {@code since} says for each table where its changes start to count. */
+  ChangeCounter(SyncSplit.Log split, List<LoggedTable> tables, List<LogPosition> since) {
+    tableIds = tables.stream().map(table -> table.schema().name().id()).toList();
+    position = split.position();
+    sequence = split.sequence();
+    settled = split.settled();
+    for (int table = 0; table < tableIds.size(); table++) {
+      Long count = split.emitted().get(tableIds.get(table));
+      // A table that was copied since will not be read in that transaction again.
+      if (count != null && since.get(table).compareTo(position) <= 0) {
+        emitted.put(table, count);
+      }
+    }
+  }
+
+  /** The number of the next change to a table, or 0 if it was emitted before the restart. */
+  long next(int table) {
+    return read.merge(table, 1L, Long::sum) > emitted.getOrDefault(table, 0L) ? ++sequence : 0;
+  }
+
+  /** A source may report progress before it sends the unfinished transaction again. */
+  void reach(LogPosition boundary) {
+    if (!read.isEmpty()) {
+      read.clear();
+      emitted.clear();
+    }
+    position = boundary;
+  }
+
+  /** Notes that the position is past the end of a generation's copy. */
+  void settle(int generation) {
+    settled = generation;
+  }
+
+  LogPosition position() {
+    return position;
+  }
+
+  SyncSplit.Log snapshot(int generation) {
+    Map<String, Long> counts = new TreeMap<>();
+    Stream.of(emitted, read)
+        .forEach(
+            each ->
+                each.forEach(
+                    (table, count) -> counts.merge(tableIds.get(table), count, Math::max)));
+    return new SyncSplit.Log(position, sequence, counts, generation, settled);
+  }
+}

@@ -1,0 +1,81 @@
+package dev.sievesync.job.relational.flink.log;
+
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Row;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Cuts a source table's rows to the layout of one route, and chooses their lanes. */
+final class RouteProjection {
+  final int place;
+  final Route route;
+  private final int[] layout;
+
+  /** Of an old row, only what identifies it and what the filter reads travels on. */
+  private final int[] oldLayout;
+
+  private final int[] identity;
+  private final int[] laneColumns;
+  private final int tableHash;
+
+  RouteProjection(Flow flow, int place) {
+    this.place = place;
+    route = flow.routes().get(place);
+    List<String> sourceColumns = route.source().columnNames();
+    layout =
+        route.layout().stream().mapToInt(column -> sourceColumns.indexOf(column.name())).toArray();
+    identity = Row.places(flow.identity(route));
+    Set<Integer> kept = new HashSet<>(flow.identity(route));
+    kept.addAll(route.filtered());
+    oldLayout =
+        IntStream.range(0, layout.length).map(i -> kept.contains(i) ? layout[i] : -1).toArray();
+    laneColumns =
+        flow.target(route).laneColumns().stream().mapToInt(route.targetNames()::indexOf).toArray();
+    tableHash = route.target().name().hashCode();
+  }
+
+  Row projectOld(Row row) {
+    return row.project(oldLayout);
+  }
+
+  Row projectNew(Row row) {
+    return row.project(layout);
+  }
+
+  /** With no key, an update is always one row less and one more. */
+  boolean isSameRow(Row before, Row after) {
+    for (int column : identity) {
+      if (before.isNull(column) != after.isNull(column)
+          || !Arrays.equals(
+              before.packed(),
+              before.start(column),
+              before.end(column),
+              after.packed(),
+              after.start(column),
+              after.end(column))) {
+        return false;
+      }
+    }
+    return !route.isKeyless();
+  }
+
+  /** Part of the saved format: the ledger's marks hold only while each key keeps its lane. */
+  int lane(Row row) {
+    int hash = tableHash;
+    for (int column : laneColumns) {
+      byte[] value = row.packed();
+      for (int i = row.start(column), end = row.end(column); i < end; i++) {
+        // Some collations ignore trailing spaces.
+        if (value[i] != ' ') {
+          hash = 31 * hash + value[i];
+        }
+      }
+    }
+    return ((hash * 0x9E3779B9) >>> 16) % ChangeBatch.LANES;
+  }
+}

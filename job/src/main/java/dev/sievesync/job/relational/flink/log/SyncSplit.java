@@ -1,0 +1,99 @@
+package dev.sievesync.job.relational.flink.log;
+
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.udf.change.Codec;
+import dev.sievesync.udf.change.Wire;
+import dev.sievesync.udf.row.Row;
+import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+
+/** A reader's piece of work. */
+public sealed interface SyncSplit extends SourceSplit {
+
+  /**
+   * The rows of a route whose first key column lies between two bounds.
+   *
+   * @param count how many ranges the route has
+   * @param bounds the lower, inclusive, and the upper, exclusive; NULL is no bound
+   */
+  record Range(int generation, String route, int index, int count, Row bounds)
+      implements SyncSplit {
+    @Override
+    public String splitId() {
+      return route + " #" + index;
+    }
+  }
+
+  /**
+   * The log, as a {@link ChangeCounter} saves it.
+   *
+   * @param sequence the number of the last change emitted
+   * @param emitted by table id, how many changes after {@code position} were emitted already
+   * @param generation the one whose plan the changes were last counted under
+   * @param settled the last generation whose copy lies wholly before {@code position}
+   */
+  record Log(
+      LogPosition position, long sequence, Map<String, Long> emitted, int generation, int settled)
+      implements SyncSplit {
+    @Override
+    public String splitId() {
+      return "log";
+    }
+  }
+
+  /** The saved form. */
+  final class SplitCodec extends Codec<SyncSplit> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public int getVersion() {
+      return 1;
+    }
+
+    @Override
+    public void write(SyncSplit split, DataOutputView out) throws IOException {
+      out.writeBoolean(split instanceof Log);
+      if (split instanceof Log log) {
+        out.writeUTF(log.position().server());
+        out.writeUTF(log.position().file());
+        out.writeLong(log.position().offset());
+        out.writeUTF(log.position().context());
+        out.writeLong(log.sequence());
+        out.writeInt(log.generation());
+        out.writeInt(log.settled());
+        out.writeInt(log.emitted().size());
+        for (Map.Entry<String, Long> table : log.emitted().entrySet()) {
+          out.writeUTF(table.getKey());
+          out.writeLong(table.getValue());
+        }
+      } else if (split instanceof Range range) {
+        out.writeInt(range.generation());
+        out.writeUTF(range.route());
+        out.writeInt(range.index());
+        out.writeInt(range.count());
+        Wire.writeRow(range.bounds(), out);
+      }
+    }
+
+    @Override
+    public SyncSplit read(DataInputView in) throws IOException {
+      if (!in.readBoolean()) {
+        return new Range(in.readInt(), in.readUTF(), in.readInt(), in.readInt(), Wire.readRow(in));
+      }
+      LogPosition position =
+          new LogPosition(in.readUTF(), in.readUTF(), in.readLong(), in.readUTF());
+      long sequence = in.readLong();
+      int generation = in.readInt();
+      int settled = in.readInt();
+      Map<String, Long> emitted = new TreeMap<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        emitted.put(in.readUTF(), in.readLong());
+      }
+      return new Log(position, sequence, emitted, generation, settled);
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.sievesync.job.relational.ledger;
+
+import dev.sievesync.job.support.Digest;
+import dev.sievesync.udf.row.TableName;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What the source had when the job was last planned. The next plan tells from it which tables are
+ * new, and what a table was like that has been renamed since. It is stored as JSON under these
+ * names.
+ *
+ * @param seen a digest of each table's name, since most may be none of the destination's business
+ */
+public record KnownTables(Set<String> seen, List<Restriction> restrictions, List<HeldTable> held) {
+  public static final KnownTables NONE = new KnownTables(Set.of(), List.of(), List.of());
+
+  public static KnownTables of(
+      Collection<TableName> seen, List<Restriction> restrictions, List<HeldTable> held) {
+    return new KnownTables(
+        seen.stream().map(KnownTables::digest).collect(Collectors.toSet()), restrictions, held);
+  }
+
+  public boolean includes(TableName table) {
+    return seen.contains(digest(table));
+  }
+
+  private static String digest(TableName table) {
+    return Digest.of(table.id());
+  }
+}

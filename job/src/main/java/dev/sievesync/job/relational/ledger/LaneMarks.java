@@ -1,0 +1,116 @@
+package dev.sievesync.job.relational.ledger;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.RowLock;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** For each lane of a flow, the number of the last change that was applied. */
+public final class LaneMarks {
+  /**
+   * One lane's record.
+   *
+   * @param ahead the place in the log up to which rows that were read from the source, not the log,
+   *     may have come
+   */
+  public record Mark(long applied, long ahead) {}
+
+  private final DestinationDatabase database;
+  private final Connection connection;
+  private final TableName name;
+  private final String table;
+
+  LaneMarks(DestinationDatabase database, Connection connection, TableName name) {
+    this.database = database;
+    this.connection = connection;
+    this.name = name;
+    this.table = database.qualify(name);
+  }
+
+  /** Gives the lanes to an entry's generation. Before the first, they start again from 0. */
+  void handTo(LedgerEntry entry) throws SQLException {
+    if (entry.phase() != Phase.PREPARING) {
+      Sql.update(
+          connection,
+          "UPDATE " + table + " SET generation = ? WHERE flow = ?",
+          entry.generation(),
+          entry.flow());
+      return;
+    }
+    Sql.update(connection, "DELETE FROM " + table + " WHERE flow = ?", entry.flow());
+    Sql.update(
+        connection,
+        IntStream.range(0, ChangeBatch.LANES)
+            .mapToObj(lane -> "(?, " + lane + ", ?, 0, 0, 0)")
+            .collect(joining(", ", "INSERT INTO " + table + " VALUES ", "")),
+        Collections.nCopies(ChangeBatch.LANES, List.of(entry.flow(), entry.incarnation())).stream()
+            .flatMap(List::stream)
+            .toArray());
+  }
+
+  public boolean anyAppliedAfter(String flow, long sequence) throws SQLException {
+    return Sql.exists(
+        connection, "SELECT 1 FROM " + table + " WHERE flow = ? AND applied > ?", flow, sequence);
+  }
+
+  /**
+   * Locks lanes until the open transaction ends, and gives their marks. Where there are no
+   * transactions, a crash can have left the lanes a generation behind their entry.
+   */
+  public Map<Integer, Mark> lock(LedgerEntry entry, Set<Integer> lanes) throws SQLException {
+    Map<Integer, Mark> applied =
+        Sql.list(
+                connection,
+                database.lockingSelect(
+                    "lane, applied, ahead",
+                    name,
+                    "flow = ? AND incarnation = ? AND generation <= ? AND lane IN (%s) ORDER BY lane"
+                        .formatted(numbers(lanes)),
+                    RowLock.EXCLUSIVE),
+                row -> Map.entry(row.getInt(1), new Mark(row.getLong(2), row.getLong(3))),
+                entry.flow(),
+                entry.incarnation(),
+                entry.generation())
+            .stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    if (applied.size() < lanes.size()) {
+      throw Ledger.superseded();
+    }
+    return applied;
+  }
+
+  /** Records that locked lanes hold every change up to {@code sequence}. */
+  public void advance(LedgerEntry entry, Set<Integer> locked, long sequence) throws SQLException {
+    Sql.update(
+        connection,
+        "UPDATE %s SET applied = ? WHERE flow = ? AND lane IN (%s) AND applied < ?"
+            .formatted(table, numbers(locked)),
+        sequence,
+        entry.flow(),
+        sequence);
+  }
+
+  public void readAhead(LedgerEntry entry, int locked, long place) throws SQLException {
+    Sql.update(
+        connection,
+        "UPDATE " + table + " SET ahead = ? WHERE flow = ? AND lane = ?",
+        place,
+        entry.flow(),
+        locked);
+  }
+
+  private static String numbers(Set<Integer> values) {
+    return values.stream().map(Object::toString).collect(joining(", "));
+  }
+}

@@ -1,0 +1,146 @@
+package dev.sievesync.job.relational.ledger;
+
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+
+/**
+ * The job's lock on a destination that has none. A process writes a row that says until when it has
+ * the job, and has it if it then finds no other such row. It needs only that a statement sees what
+ * earlier ones wrote.
+ */
+final class Lease implements Hold {
+  private static final Duration SHORTEST = Duration.ofSeconds(3);
+  private static final int RENEWALS_PER_TERM = 5;
+
+  private final String holder = UUID.randomUUID().toString();
+  private final TransactionlessDatabase database;
+  private final String job;
+  private final TableName table;
+  private final Duration term;
+
+  private Lease(TransactionlessDatabase database, String job) {
+    this.database = database;
+    this.job = job;
+    this.table = Bookkeeping.leaseTable(job);
+    this.term = Collections.max(List.of(database.silenceLimit().dividedBy(4), SHORTEST));
+  }
+
+  static boolean isHeld(TransactionlessDatabase database, String job) throws SQLException {
+    try (Connection connection = database.connect()) {
+      return database.catalog(connection).describe(Bookkeeping.leaseTable(job)).isPresent()
+          && !new Lease(database, job).rivals(connection).isEmpty();
+    }
+  }
+
+  /** Waits for a lease that nobody renews, a killed process's, to run out. */
+  static Lease acquire(TransactionlessDatabase database, String job)
+      throws SQLException, InterruptedException {
+    Lease lease = new Lease(database, job);
+    try (Connection connection = database.connect()) {
+      new LedgerTables(database, connection, job).createLease(database.designer(connection));
+      Map<String, Long> firstSeen = new HashMap<>();
+      while (!lease.tryToTake(connection, firstSeen)) {
+        // Two that began together have both stepped back, and must not meet again.
+        Thread.sleep(ThreadLocalRandom.current().nextLong(100, 400));
+      }
+    }
+    return lease;
+  }
+
+  private boolean tryToTake(Connection connection, Map<String, Long> firstSeen)
+      throws SQLException {
+    Map<String, Long> rivals = rivals(connection);
+    for (Map.Entry<String, Long> rival : rivals.entrySet()) {
+      if (!firstSeen
+          .computeIfAbsent(rival.getKey(), unused -> rival.getValue())
+          .equals(rival.getValue())) {
+        throw taken();
+      }
+    }
+    if (!rivals.isEmpty()) {
+      return false;
+    }
+    extend(connection);
+    if (!rivals(connection).isEmpty()) {
+      delete(connection, "=");
+      firstSeen.clear();
+      return false;
+    }
+    // This tells a process whose lease ran out that the job has moved on without it.
+    delete(connection, "<>");
+    return true;
+  }
+
+  @Override
+  public Duration pace() {
+    return term.dividedBy(RENEWALS_PER_TERM);
+  }
+
+  @Override
+  public void renew() throws SQLException {
+    try (Connection connection = database.connect()) {
+      if (!Sql.exists(
+              connection, "SELECT 1 FROM " + database.qualify(table) + " WHERE holder = ?", holder)
+          || !rivals(connection).isEmpty()) {
+        throw taken();
+      }
+      extend(connection);
+    }
+  }
+
+  @Override
+  public void release() throws SQLException {
+    try (Connection connection = database.connect()) {
+      delete(connection, "=");
+    }
+  }
+
+  /** When each other lease that still runs will end. */
+  private Map<String, Long> rivals(Connection connection) throws SQLException {
+    return Sql.list(
+            connection,
+            "SELECT holder, expiry FROM "
+                + database.qualify(table)
+                + " WHERE holder <> ? AND expiry >= ?",
+            row -> Map.entry(row.getString(1), row.getLong(2)),
+            holder,
+            database.epochSecond(connection))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  private void extend(Connection connection) throws SQLException {
+    long expiry = database.epochSecond(connection) + term.toSeconds();
+    database
+        .rows(connection)
+        .upsert(
+            table,
+            LedgerTables.LEASE,
+            LedgerTables.LEASE_KEY,
+            List.of(Row.ofText(holder, Long.toString(expiry))));
+  }
+
+  private void delete(Connection connection, String comparison) throws SQLException {
+    Sql.update(
+        connection,
+        "DELETE FROM " + database.qualify(table) + " WHERE holder " + comparison + " ?",
+        holder);
+  }
+
+  private BadInputException taken() {
+    return JobLock.taken(job, term);
+  }
+}

@@ -1,0 +1,115 @@
+package dev.sievesync.job.relational.ledger;
+
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.udf.row.TableName;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What the ledger keeps of one route. It is stored as JSON under these names.
+ *
+ * @param generation the one in which it was last copied, or began to be followed with no copy
+ * @param copied false if the route has only ever been followed
+ * @param since where the changes of its source table start to count
+ * @param traces the source table's {@link TableSchema#traces} when it was copied
+ * @param stale what happened to the source table that the log could not bring; else empty
+ * @param retired whether it has left the job. The record stays, so that the route can come back.
+ */
+public record RouteRecord(
+    Outline outline,
+    int generation,
+    boolean copied,
+    Sweep sweep,
+    LogPosition since,
+    List<String> traces,
+    String stale,
+    boolean retired)
+    implements Serializable {
+
+  /**
+   * All that the rows written so far depend on.
+   *
+   * @param parents the tables whose changes cascade to the source table
+   * @param shape a digest of the source table's columns and key, and of its cascades
+   * @param filterColumns the types of the columns that the filter reads
+   * @param columns the source's names for {@code targetColumns}
+   * @param keyShape a digest of the names and types of the destination's key
+   * @param sharesTable whether the table may hold rows that the job did not write
+   */
+  public record Outline(
+      TableName source,
+      List<TableName> parents,
+      String target,
+      String shape,
+      String filter,
+      String filterColumns,
+      List<String> columns,
+      List<String> targetColumns,
+      List<String> key,
+      String keyShape,
+      List<String> laneColumns,
+      boolean tracksOwners,
+      boolean sharesTable)
+      implements Serializable {
+
+    /** Whether the route needs this table's changes. */
+    public boolean reads(TableName table) {
+      return source.equals(table) || parents.contains(table);
+    }
+  }
+
+  /** Which rows are deleted when a copy is over, unless that copy brought them. */
+  public enum Sweep {
+    /** The table had no row of this route, or has no key and is loaded in one piece. */
+    NONE,
+    /** This route's. */
+    OWN,
+    /** This route's, and those written before owners were recorded. */
+    OWN_AND_UNOWNED
+  }
+
+  /** The first cause stays. */
+  public RouteRecord staleBecause(String cause) {
+    return stale.isEmpty()
+        ? new RouteRecord(outline, generation, copied, sweep, since, traces, cause, retired)
+        : this;
+  }
+
+  /**
+   * For a table that is about to be altered, so that a run which finds the edit undone takes the
+   * new columns away again.
+   *
+   * @param keyShape empty if the record of owners is about to be replaced
+   */
+  public RouteRecord beingReshaped(List<String> columns, String keyShape) {
+    Outline both =
+        new Outline(
+            outline.source,
+            outline.parents,
+            outline.target,
+            outline.shape,
+            outline.filter,
+            outline.filterColumns,
+            outline.columns,
+            Stream.concat(outline.targetColumns.stream(), columns.stream()).distinct().toList(),
+            outline.key,
+            keyShape,
+            outline.laneColumns,
+            outline.tracksOwners,
+            outline.sharesTable);
+    return new RouteRecord(both, generation, copied, sweep, since, traces, stale, retired);
+  }
+
+  public RouteRecord retire() {
+    return new RouteRecord(
+        outline,
+        generation,
+        copied,
+        sweep,
+        since,
+        traces,
+        "it had left the job or the source",
+        true);
+  }
+}

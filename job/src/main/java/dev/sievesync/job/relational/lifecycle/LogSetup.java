@@ -1,0 +1,83 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.History;
+import dev.sievesync.job.relational.plan.LogOwner;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** The part of a flow's {@link Setup} that concerns its log at the source. */
+record LogSetup(JobSpec job, History history, Flow flow, Consumer<String> notices) {
+
+  /** A job of the same name may have made the log since the plan, and this one would replace it. */
+  void requireOwnLog() throws SQLException {
+    LogOwner owner = LogOwner.of(flow);
+    if (job.mode().follows() && owner.isAnothers(history)) {
+      throw new BadInputException(owner.refusal());
+    }
+  }
+
+  /**
+   * The source may have stopped logging a table that is otherwise as it was. Once the log is
+   * revised, nothing would show that some of its changes are missing.
+   */
+  void requireNoGaps(Connection connection) throws SQLException {
+    Optional<LedgerEntry> started = history.started(flow);
+    if (started.isEmpty() || !job.mode().follows()) {
+      return;
+    }
+    Set<TableName> gaps =
+        flow.routes().stream()
+            .filter(route -> history.since(flow, route).isPresent())
+            .map(route -> route.source().name())
+            .collect(Collectors.toCollection(HashSet::new));
+    gaps.retainAll(Set.copyOf(flow.log().silentlyAltered()));
+    if (!gaps.isEmpty()) {
+      String cause = PlanOutdatedException.ALTERED;
+      flow.ledger(connection)
+          .markStale(started.get(), route -> gaps.contains(route.outline().source()) ? cause : "");
+      throw new PlanOutdatedException(gaps.iterator().next() + ": " + cause);
+    }
+  }
+
+  /** Creates or revises the log, and returns where the new generation starts in it. */
+  LogPosition position() throws SQLException, InterruptedException {
+    if (!job.mode().follows()) {
+      return LogPosition.NONE;
+    }
+    LogPosition position =
+        history.started(flow).isEmpty() ? createLog() : flow.log().revise(notices);
+    // The log is read from the position, so DDL since the plan was made would go unseen.
+    try (Connection connection = flow.source().connect()) {
+      List<TableName> altered =
+          LoggedTable.alteredAmong(flow.loggedTables(), flow.source().catalog(connection));
+      if (!altered.isEmpty()) {
+        throw new PlanOutdatedException(altered.get(0) + ": " + PlanOutdatedException.ALTERED);
+      }
+    }
+    return position;
+  }
+
+  /** A flow that joins a job later is copied, so it starts from now. */
+  private LogPosition createLog() throws SQLException, InterruptedException {
+    // A publication that outlived another job's slot still has that job's label.
+    LogOwner.of(flow).unlabel();
+    String startFrom = job.startFrom();
+    return startFrom.isEmpty() || !history.sources().isEmpty()
+        ? flow.log().create(notices)
+        : flow.log().createAt(startFrom);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.SourceDatabase;
+import dev.sievesync.job.relational.plan.Ends;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.JobServers;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.job.relational.plan.Planner;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.CannotContinueException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the job's logs from making the source's own writes fail. It looks every few seconds for as
+ * long as the job holds its lock: during the set-up and the copy too, and whatever the destination
+ * does.
+ */
+public final class SourceGuard implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SourceGuard.class);
+  private static final long INTERVAL_SECONDS = 3;
+
+  private final List<ChangeLog> logs;
+  private final Consumer<String> notices;
+  private final Queue<String> untold = new ConcurrentLinkedQueue<>();
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("sievesync-guard"));
+  private volatile @Nullable CannotContinueException failure;
+
+  /** {@code notices} is told on the thread that calls {@link #report} or {@link #close}. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The task keeps its own failures.
+  SourceGuard(Plan plan, Consumer<String> notices) {
+    this.logs =
+        plan.job().mode().follows() ? plan.flows().stream().map(Flow::log).toList() : List.of();
+    this.notices = notices;
+    look();
+    timer.scheduleWithFixedDelay(this::look, INTERVAL_SECONDS, INTERVAL_SECONDS, TimeUnit.SECONDS);
+  }
+
+  /** Plans a job that is about to run. One that is refused does not leave the source harmed. */
+  public static Plan plan(JobSpec job, Consumer<String> notices) {
+    try {
+      return Planner.plan(job);
+    } catch (BadInputException refusal) {
+      if (!protectWithoutPlan(job, notices)) {
+        throw refusal;
+      }
+      return Planner.plan(job);
+    }
+  }
+
+  /** Returns whether it changed anything. What it cannot mend is the refusal's first problem. */
+  private static boolean protectWithoutPlan(JobSpec job, Consumer<String> notices) {
+    boolean changed = false;
+    try {
+      JobServers servers = JobServers.of(job);
+      SourceDatabase server = servers.source(servers.naming().sourceCatalog());
+      try (Connection connection = server.connect()) {
+        for (Ends ends : servers.ends(server.catalog(connection).catalogs())) {
+          changed |=
+              servers
+                  .source(ends.source())
+                  .changeLog(ends.flow(job.name()), List.of())
+                  .protectWrites(notices);
+        }
+      }
+    } catch (SQLException | BadInputException | CannotContinueException e) {
+      LOG.debug("The source's writes could not be protected", e);
+    }
+    return changed;
+  }
+
+  private void look() {
+    for (ChangeLog log : logs) {
+      try {
+        log.protectWrites(untold::add);
+      } catch (CannotContinueException e) {
+        failure = e;
+      } catch (SQLException | BadInputException e) {
+        // The next round tries again, and the readers report a source that stays away.
+        LOG.warn(
+            "The job could not make sure that it lets the source's writes pass: {}",
+            Failures.explain(e));
+      }
+    }
+  }
+
+  /** Tells what was done, and throws if the source's writes fail and the job cannot end that. */
+  void report() {
+    tell();
+    CannotContinueException found = failure;
+    if (found != null) {
+      throw found;
+    }
+  }
+
+  private void tell() {
+    for (String notice = untold.poll(); notice != null; notice = untold.poll()) {
+      notices.accept(notice);
+    }
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+    tell();
+  }
+}

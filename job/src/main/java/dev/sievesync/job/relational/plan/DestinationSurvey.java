@@ -1,0 +1,203 @@
+package dev.sievesync.job.relational.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.relational.ledger.Bookkeeping;
+import dev.sievesync.job.relational.ledger.KnownTables;
+import dev.sievesync.job.relational.ledger.KnownTablesStore;
+import dev.sievesync.job.relational.ledger.Ledger;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.OtherWriter;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The part of planning that asks the destination. */
+final class DestinationSurvey implements AutoCloseable {
+  private final JobServers servers;
+  private final JobSpec job;
+  private final Problems problems;
+  private final Sessions sessions;
+  private final Set<String> notes = new LinkedHashSet<>();
+  private final Set<TableName> newNamespaces = new HashSet<>();
+  private final Set<String> missingCatalogs = new HashSet<>();
+  private final Map<String, TableDesigner> designers = new HashMap<>();
+  private final Map<String, OtherWriter.Survey> writers = new HashMap<>();
+  private final Map<TableName, TableName> byFoldedName = new HashMap<>();
+
+  DestinationSurvey(JobServers servers, Problems problems) {
+    this.servers = servers;
+    this.job = servers.job();
+    this.problems = problems;
+    this.sessions = new Sessions(job.destination(), this::open);
+  }
+
+  private Connection open(String catalog) throws SQLException {
+    DestinationDatabase database = servers.destination(catalog);
+    boolean exists = database.catalogExists();
+    if (!exists) {
+      missingCatalogs.add(catalog);
+    }
+    return exists ? database.connect() : database.connectToServer();
+  }
+
+  ServerFacts server() {
+    String catalog = servers.destinationCatalogs().get(0);
+    return sessions.ask(
+        catalog, connection -> ServerFacts.of(servers.destination(catalog).catalog(connection)));
+  }
+
+  /** Equal for two names that are one table at the destination. */
+  TableName fold(TableName table) {
+    TableDesigner designer = designer(servers.destinationCatalogs().get(0));
+    return new TableName(
+        table.catalog(),
+        designer.foldTableName(table.namespace()),
+        designer.foldTableName(table.name()));
+  }
+
+  Target target(List<Target.Feed> feeds, History history) {
+    TableName name = feeds.get(0).route().target();
+    TableName other = byFoldedName.putIfAbsent(fold(name), name);
+    if (other != null) {
+      problems.add(
+          name
+              + " and "
+              + other
+              + " are one table at the destination, which ignores letter case. Rename one with"
+              + " NewTableName.");
+    }
+    DestinationDatabase database = servers.destination(name.catalog());
+    TableDesigner designer = designer(name.catalog());
+    return sessions.ask(
+        name.catalog(),
+        connection -> {
+          Optional<TableSchema> found =
+              isInNewNamespace(name, designer)
+                  ? Optional.empty()
+                  : database.catalog(connection).describe(name);
+          List<OtherWriter> others =
+              missingCatalogs.contains(name.catalog())
+                  ? List.of()
+                  : otherWriters(name.catalog(), connection).into(name);
+          return new TargetSurvey(
+                  job, database, designer, connection, history, others, problems, notes)
+              .target(feeds, found);
+        });
+  }
+
+  private OtherWriter.Survey otherWriters(String catalog, Connection connection)
+      throws SQLException {
+    OtherWriter.Survey survey = writers.get(catalog);
+    if (survey == null) {
+      survey =
+          new OtherWriter.Survey(
+              servers.destination(catalog), connection, designer(catalog), job.name());
+      writers.put(catalog, survey);
+    }
+    return survey;
+  }
+
+  /**
+   * Checks the privileges too: those for a namespace that is yet to be made hold for all its
+   * tables.
+   */
+  private boolean isInNewNamespace(TableName table, TableDesigner designer) throws SQLException {
+    TableName namespace = new TableName(table.catalog(), table.namespace(), "");
+    if (newNamespaces.contains(namespace)) {
+      return true;
+    }
+    designer.privilegeProblems(table).forEach(problems::add);
+    return !designer.namespaceExists(table.namespace()) && newNamespaces.add(namespace);
+  }
+
+  Set<String> notes() {
+    return notes;
+  }
+
+  /** The tables as they are, whether or not they could be written to. */
+  List<Pairing> pair(Map<TableName, List<Target.Feed>> feeds) {
+    List<Pairing> pairings = new ArrayList<>();
+    feeds.keySet().stream()
+        .collect(Collectors.groupingBy(TableName::catalog))
+        .forEach(
+            (catalog, names) -> {
+              DestinationDatabase database = servers.destination(catalog);
+              Map<TableName, TableSchema> found =
+                  sessions.ask(
+                      catalog,
+                      connection ->
+                          missingCatalogs.contains(catalog)
+                              ? Map.of()
+                              : database.catalog(connection).describeAll(names));
+              names.forEach(
+                  name ->
+                      pairings.add(
+                          Pairing.of(
+                              database,
+                              designer(catalog),
+                              requireNonNull(feeds.get(name)),
+                              found.get(name))));
+            });
+    return pairings;
+  }
+
+  /** Checks too that the user may write the ledger. */
+  History history() {
+    for (String catalog : servers.destinationCatalogs()) {
+      TableDesigner designer = designer(catalog);
+      List<String> denied =
+          sessions.ask(
+              catalog,
+              connection -> designer.privilegeProblems(Bookkeeping.flowsTable(job.name())));
+      denied.forEach(problems::add);
+      if (!denied.isEmpty()) {
+        return History.none();
+      }
+    }
+    return ledger();
+  }
+
+  History ledger() {
+    Map<String, LedgerEntry> entries = new HashMap<>();
+    List<KnownTables> known = new ArrayList<>();
+    for (String catalog : servers.destinationCatalogs()) {
+      sessions.run(
+          catalog,
+          connection -> {
+            if (!missingCatalogs.contains(catalog)) {
+              entries.putAll(
+                  new Ledger(servers.destination(catalog), connection, job.name()).read());
+              new KnownTablesStore(servers.destination(catalog), connection, job.name())
+                  .read()
+                  .ifPresent(known::add);
+            }
+          });
+    }
+    return new History(entries, known.stream().findFirst());
+  }
+
+  private TableDesigner designer(String catalog) {
+    return designers.computeIfAbsent(
+        catalog, unused -> sessions.ask(catalog, servers.destination(catalog)::designer));
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+  }
+}

@@ -1,0 +1,156 @@
+package dev.sievesync.job.relational.plan;
+
+import dev.sievesync.job.engine.destination.ColumnChoice;
+import dev.sievesync.job.engine.destination.Constraints;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.destination.TableChanges;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Catalog;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Compares a table that the destination has with the one that its routes need. */
+final class ExistingTable {
+  private final DestinationDatabase database;
+  private final TableDesigner designer;
+  private final TargetDesign design;
+  private final TableSchema table;
+  private final Problems problems;
+
+  ExistingTable(
+      DestinationDatabase database,
+      TableDesigner designer,
+      TargetDesign design,
+      TableSchema table,
+      Problems problems) {
+    this.database = database;
+    this.designer = designer;
+    this.design = design;
+    this.table = table;
+    this.problems = problems;
+  }
+
+  TableName name() {
+    return table.name();
+  }
+
+  TargetDesign design() {
+    return design;
+  }
+
+  TableChanges changes() {
+    return database.changes(designer, table.name());
+  }
+
+  /** Reports what keeps the table from taking the rows, and returns its written columns. */
+  List<Column> check(List<Catalog.UniqueIndex> indexes) throws SQLException {
+    List<Column> columns = new ArrayList<>();
+    for (Column need : design.columns()) {
+      Optional<Column> found = find(need.name());
+      if (found.isEmpty()) {
+        report(
+            "it has no column \"%s\". Run: %s;".formatted(need.name(), changes().addColumn(need)));
+      } else {
+        unfit(found.get(), need)
+            .ifPresent(
+                cause ->
+                    report(cause + ". Run: " + designer.alterColumn(table.name(), need) + ";"));
+      }
+      columns.add(new Column(need.name(), found.orElse(need).type(), need.nullable()));
+    }
+    if (!design.key().isEmpty() && !isUniqueOn(indexes, design.key())) {
+      report(
+          "it has no unique key on %s. Run: %s;"
+              .formatted(
+                  design.key(),
+                  indexes.stream().anyMatch(Catalog.UniqueIndex::primary)
+                      ? changes().addUniqueKey(design.key())
+                      : changes().addPrimaryKey(design.key())));
+    }
+    designer
+        .obstacles(table.name(), columns.stream().map(Column::name).toList(), design.key())
+        .forEach(this::report);
+    return columns;
+  }
+
+  boolean isUniqueOn(List<Catalog.UniqueIndex> indexes, List<String> columns) {
+    return indexes.stream()
+        .anyMatch(index -> index.strict() && fold(index.columns()).equals(fold(columns)));
+  }
+
+  /**
+   * Leaves out the indexes that hold the key, and those over columns that the destination fills
+   * itself.
+   */
+  Constraints obstructing(Constraints all) {
+    Set<String> written = fold(design.columns().stream().map(Column::name).toList());
+    return new Constraints(
+        all.exclusions().stream()
+            .filter(
+                index ->
+                    design.key().isEmpty()
+                        || !fold(index.wholeColumns()).containsAll(fold(design.key())))
+            .filter(
+                index ->
+                    index.wholeColumns().isEmpty()
+                        || index.wholeColumns().size() < index.parts().size()
+                        || !Collections.disjoint(fold(index.wholeColumns()), written))
+            .toList(),
+        all.foreignKeys());
+  }
+
+  /** Why a column cannot take the values of {@code need}, if it cannot. */
+  Optional<String> unfit(Column found, Column need) {
+    ColumnType have = found.type();
+    if (!TypeFit.holds(have, need.type()) && !isSourceType(have, need.name())) {
+      return Optional.of(
+          "the column \"%s\" is %s, which does not hold every source value unchanged"
+              .formatted(need.name(), designer.declare(have)));
+    }
+    if (!need.nullable() || found.nullable()) {
+      return Optional.empty();
+    }
+    boolean nullableAtSource =
+        design.choices().stream()
+            .map(ColumnChoice::column)
+            .anyMatch(chosen -> chosen.name().equals(need.name()) && chosen.nullable());
+    return Optional.of(
+        "the column \"%s\" is NOT NULL, and %s"
+            .formatted(
+                need.name(),
+                nullableAtSource
+                    ? "the source's is not"
+                    : "`unfitValues: set-null` writes NULL for a value that does not fit"));
+  }
+
+  /** A type that the user made on both sides, which a new table would get as text. */
+  private boolean isSourceType(ColumnType type, String column) {
+    ColumnType source = design.sourceType(column);
+    return type.name().equals(source.name()) && TypeFit.holds(type, source);
+  }
+
+  Optional<Column> find(String name) {
+    String folded = designer.foldColumnName(name);
+    return table.columns().stream()
+        .filter(column -> designer.foldColumnName(column.name()).equals(folded))
+        .findFirst();
+  }
+
+  Set<String> fold(List<String> columns) {
+    return columns.stream().map(designer::foldColumnName).collect(Collectors.toSet());
+  }
+
+  void report(String problem) {
+    problems.add(table.name() + " at the destination: " + problem);
+  }
+}

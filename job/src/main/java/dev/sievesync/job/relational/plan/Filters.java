@@ -1,0 +1,42 @@
+package dev.sievesync.job.relational.plan;
+
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Compiles each condition once for all the tables that have the same columns, as shards do. */
+final class Filters {
+  private record Shape(String catalog, List<Column> columns, String condition) {}
+
+  private final JobServers servers;
+  private final Sessions sessions;
+  private final Map<Shape, RowFilter> compiled = new HashMap<>();
+
+  Filters(JobServers servers, Sessions sessions) {
+    this.servers = servers;
+    this.sessions = sessions;
+  }
+
+  RowFilter compile(TableSchema table, String condition) {
+    TableName name = table.name();
+    Shape shape = new Shape(name.catalog(), table.columns(), condition);
+    RowFilter twins = compiled.get(shape);
+    if (twins != null) {
+      return twins.forTwin(name);
+    }
+    RowFilter filter =
+        sessions.ask(
+            name.catalog(),
+            connection ->
+                servers.source(name.catalog()).compileFilter(connection, table, condition));
+    // A column that is qualified by this table is no column of another.
+    if (!condition.contains(name.name())) {
+      compiled.put(shape, filter);
+    }
+    return filter;
+  }
+}

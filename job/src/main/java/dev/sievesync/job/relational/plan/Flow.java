@@ -1,0 +1,194 @@
+package dev.sievesync.job.relational.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.job.config.Mode;
+import dev.sievesync.job.config.Unfit;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.SourceDatabase;
+import dev.sievesync.job.relational.ledger.Ledger;
+import dev.sievesync.job.relational.ledger.Reporter;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.support.Digest;
+import dev.sievesync.udf.objects.Cascade;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * The routes from one source catalog to one destination catalog. They share one log reader and one
+ * chain of operators.
+ *
+ * @param name names the flow in operator ids, in the ledger and on the source
+ * @param copyRowsPerSecond this flow's share of the job's cap; infinite if there is none
+ */
+public record Flow(
+    String name,
+    String job,
+    Mode mode,
+    Unfit unfitValues,
+    double copyRowsPerSecond,
+    String sourceCatalog,
+    String destinationCatalog,
+    SourceDatabase source,
+    DestinationDatabase destination,
+    List<Route> routes,
+    Map<TableName, Target> targets,
+    NewTables newcomers)
+    implements Serializable {
+
+  private static final int LONGEST_READABLE_PART = 40;
+
+  /** Fits a PostgreSQL slot: at most 63 lower-case letters, digits and underscores. */
+  public static String nameOf(String job, String sourceCatalog, String destinationCatalog) {
+    return prefixOf(job) + Digest.of(job, sourceCatalog, destinationCatalog);
+  }
+
+  static String prefixOf(String job) {
+    String readable = job.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
+    return "sievesync_"
+        + readable.substring(0, Math.min(readable.length(), LONGEST_READABLE_PART))
+        + "_";
+  }
+
+  public Target target(Route route) {
+    return requireNonNull(targets.get(route.target()));
+  }
+
+  public List<Route> routesInto(TableName target) {
+    return routes.stream().filter(route -> route.target().equals(target)).toList();
+  }
+
+  /** Whether this flow's copy brings all the rows that a table should have. */
+  public boolean fills(Target target) {
+    return mode.copies()
+        && !target.isShared()
+        && target.feeds().size() == routesInto(target.name()).size();
+  }
+
+  /** The places in a route's layout of the columns whose change makes it another row. */
+  public List<Integer> identity(Route route) {
+    if (route.isKeyless()) {
+      return route.writtenPlaces();
+    }
+    return target(route).owners() == null
+        ? route.key()
+        : Stream.concat(route.key().stream(), route.sourceKey().stream()).distinct().toList();
+  }
+
+  /** Each table whose changes matter once, with what the routes need of it. */
+  public List<LoggedTable> loggedTables() {
+    Map<TableName, LoggedTable> tables = new LinkedHashMap<>();
+    Function<TableSchema, LoggedTable> logged =
+        schema ->
+            tables.computeIfAbsent(
+                schema.name(),
+                unused ->
+                    new LoggedTable(
+                        schema,
+                        new HashSet<>(),
+                        new HashSet<>(),
+                        new HashSet<>(),
+                        new ArrayList<>()));
+    for (Route route : routes) {
+      LoggedTable table = logged.apply(route.source());
+      table.needed().addAll(route.source().key());
+      route.layout().forEach(column -> table.needed().add(column.name()));
+      identity(route).forEach(place -> table.identifying().add(route.layout().get(place).name()));
+      table.neededWhenOld().addAll(table.identifying());
+      Optional.ofNullable(route.filter()).ifPresent(table.filters()::add);
+      table.neededWhenOld().addAll(table.filtered());
+    }
+    for (Cascade cascade : routes.stream().flatMap(route -> route.cascades().stream()).toList()) {
+      LoggedTable parent = logged.apply(cascade.parent());
+      parent.needed().addAll(cascade.watched());
+      parent.neededWhenOld().addAll(cascade.watched());
+    }
+    return List.copyOf(tables.values());
+  }
+
+  /** A session for writing rows, which come in no order that foreign keys would accept. */
+  public Connection connectToWrite() throws SQLException {
+    Connection connection = destination.connect();
+    Optional<String> grant =
+        targets.values().stream().allMatch(target -> target.constraints().foreignKeys().isEmpty())
+            ? Optional.empty()
+            : destination.ignoreForeignKeys(connection);
+    if (grant.isPresent()) {
+      connection.close();
+      throw new CannotContinueException(
+          "destination: the user may no longer turn foreign keys off. Run: " + grant.get());
+    }
+    return connection;
+  }
+
+  public ChangeLog log() {
+    return source.changeLog(name, loggedTables());
+  }
+
+  public Ledger ledger(Connection connection) {
+    return new Ledger(destination, connection, job);
+  }
+
+  /** {@code figures} is called on another thread. */
+  public Reporter reporter(
+      Reporter.Kind kind, String instance, Supplier<Map<String, Map<String, Long>>> figures) {
+    return new Reporter(destination, job, name, kind, instance, figures);
+  }
+
+  static String shape(Route route) {
+    return shape(route.source(), route.cascades());
+  }
+
+  static String shape(TableSchema table, List<Cascade> cascades) {
+    return Digest.of(table.shape(), cascades.stream().map(Cascade::shape).toList());
+  }
+
+  public RouteRecord.Outline outline(Route route) {
+    Target target = target(route);
+    String filterColumns =
+        route.filtered().stream()
+            .map(route.layout()::get)
+            .map(
+                column ->
+                    (column.name()
+                            + " "
+                            + column.type().declaration()
+                            + " "
+                            + column.type().collation())
+                        .strip())
+            .sorted()
+            .collect(joining(", "));
+    return new RouteRecord.Outline(
+        route.source().name(),
+        route.parents(),
+        route.target().id(),
+        shape(route),
+        route.settings().filterCondition(),
+        filterColumns,
+        route.writtenSourceNames(),
+        route.targetNames(),
+        route.targetKeyNames(),
+        target.keyShape(),
+        target.laneColumns(),
+        target.owners() != null,
+        target.isShared());
+  }
+}

@@ -1,0 +1,248 @@
+package dev.sievesync.job.relational.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.relational.ledger.KnownTables;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.relational.ledger.RouteRecord.Outline;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.TableName;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** What the ledger says that the job has done so far, against which a plan is compared. */
+public final class History {
+  public static final String START_OVER =
+      "run `sievesync drop`, then run the job with `existing: replace`.";
+
+  private final Map<String, LedgerEntry> entries;
+  private final Map<String, RouteRecord> records = new TreeMap<>();
+  private final Map<String, List<RouteRecord>> byTarget;
+  private final Set<String> copying = new HashSet<>();
+
+  private final Optional<KnownTables> known;
+
+  public History(Map<String, LedgerEntry> entries, Optional<KnownTables> known) {
+    this.entries = entries;
+    this.known = known;
+    for (LedgerEntry entry : entries.values()) {
+      records.putAll(entry.routes());
+      entry
+          .routes()
+          .forEach(
+              (id, route) -> {
+                if (entry.isUnfinished(route)) {
+                  copying.add(id);
+                }
+              });
+    }
+    byTarget =
+        records.values().stream().collect(Collectors.groupingBy(route -> route.outline().target()));
+  }
+
+  static History none() {
+    return new History(Map.of(), Optional.empty());
+  }
+
+  /** By flow name. */
+  public Map<String, LedgerEntry> entries() {
+    return entries;
+  }
+
+  /** Empty before the first run, and in a ledger that 0.1.0 wrote. */
+  Optional<KnownTables> known() {
+    return known;
+  }
+
+  Map<String, RouteRecord> routesById() {
+    return Collections.unmodifiableMap(records);
+  }
+
+  /** A flow's entry, if it has got past its set-up. */
+  public Optional<LedgerEntry> started(Flow flow) {
+    return Optional.ofNullable(entries.get(flow.name()))
+        .filter(entry -> entry.phase() != Phase.PREPARING);
+  }
+
+  public Optional<RouteRecord> of(Route route) {
+    return Optional.ofNullable(records.get(route.id()));
+  }
+
+  /** The routes that write to a table, or else the last one that did. */
+  public List<RouteRecord> into(TableName target) {
+    List<RouteRecord> all = byTarget.getOrDefault(target.id(), List.of());
+    List<RouteRecord> active = all.stream().filter(route -> !route.retired()).toList();
+    return active.isEmpty()
+        ? all.stream().max(Comparator.comparingInt(RouteRecord::generation)).stream().toList()
+        : active;
+  }
+
+  /**
+   * The source tables that no longer go to a table, whose rows are still in it beside the job's.
+   */
+  public List<TableName> leftBehindIn(Target target) {
+    Set<TableName> feeding =
+        target.feeds().stream()
+            .map(feed -> feed.route().source().name())
+            .collect(Collectors.toSet());
+    Map<Boolean, List<RouteRecord>> stays =
+        byTarget.getOrDefault(target.name().id(), List.of()).stream()
+            .collect(
+                Collectors.partitioningBy(route -> feeding.contains(route.outline().source())));
+    return requireNonNull(stays.get(false)).stream()
+        .filter(
+            left ->
+                requireNonNull(stays.get(true)).stream()
+                    .anyMatch(other -> !other.retired() && outlives(left, other)))
+        .map(left -> left.outline().source())
+        .toList();
+  }
+
+  /** A copy deletes the rows of a table that left, unless it can tell them from its own. */
+  private static boolean outlives(RouteRecord left, RouteRecord copied) {
+    return copied.outline().key().isEmpty()
+        ? left.generation() >= copied.generation()
+        : left.outline().tracksOwners()
+            && !left.outline().keyShape().isEmpty()
+            && left.outline().keyShape().equals(copied.outline().keyShape());
+  }
+
+  /** Every source table that the job has ever had. */
+  public Set<TableName> sources() {
+    return records.values().stream()
+        .map(route -> route.outline().source())
+        .collect(Collectors.toSet());
+  }
+
+  public boolean tracksOwners(TableName target) {
+    return into(target).stream().anyMatch(route -> route.outline().tracksOwners());
+  }
+
+  /** Whether the table has a record of owners that suits its key as it is now. */
+  public boolean keepsOwners(Target target) {
+    return into(target.name()).stream()
+        .anyMatch(
+            route ->
+                route.outline().tracksOwners()
+                    && route.outline().keyShape().equals(target.keyShape()));
+  }
+
+  /** Whether its copy has begun and is not over. */
+  public boolean isCopying(Route route) {
+    return copying.contains(route.id());
+  }
+
+  /**
+   * Where the log of a route's source table starts to count, unless nothing before now is usable. A
+   * route that joins others from that table is replayed with them, so it shares their start.
+   */
+  public Optional<LogPosition> since(Flow flow, Route route) {
+    return started(flow).stream()
+        .flatMap(entry -> entry.routes().values().stream())
+        .filter(old -> old.outline().source().equals(route.source().name()) && isUsable(route, old))
+        .map(RouteRecord::since)
+        .min(Comparator.naturalOrder());
+  }
+
+  private static boolean isUsable(Route route, RouteRecord old) {
+    return old.stale().isEmpty() && !isAltered(route, old);
+  }
+
+  private static boolean isAltered(Route route, RouteRecord old) {
+    return !old.outline().shape().equals(Flow.shape(route))
+        || route.source().isRewrittenSince(old.traces());
+  }
+
+  /**
+   * Whether the columns or the key that a route writes may have changed, so that its table has to
+   * follow.
+   */
+  boolean reshapes(Route route) {
+    return of(route)
+        .filter(old -> isUsable(route, old))
+        .filter(
+            old ->
+                old.outline().columns().equals(route.writtenSourceNames())
+                    && old.outline().targetColumns().equals(route.targetNames())
+                    && old.outline().key().equals(route.targetKeyNames()))
+        .isEmpty();
+  }
+
+  /** Why the rows that a route has written are no longer the right ones, if they are not. */
+  public Optional<String> change(Flow flow, Route route) {
+    Outline now = flow.outline(route);
+    return of(route)
+        .flatMap(
+            old -> {
+              if (!old.stale().isEmpty()) {
+                return Optional.of(old.stale());
+              }
+              if (isAltered(route, old)) {
+                return Optional.of(PlanOutdatedException.ALTERED);
+              }
+              if (now.tracksOwners()
+                  && !old.outline().tracksOwners()
+                  && !flow.target(route).others().isEmpty()) {
+                return Optional.of(
+                    "another job writes to its table too, so it must record which rows are its"
+                        + " own");
+              }
+              return old.outline().equals(now)
+                  ? Optional.empty()
+                  : Optional.of("its entry in the objects was edited");
+            });
+  }
+
+  /**
+   * Whether a job that only copies has nothing left to do. What has happened at the source since is
+   * no reason to write again, as the destination may be in use by now. An edit is one.
+   */
+  public boolean isFinished(List<Flow> flows) {
+    return !entries.isEmpty()
+        && entries.values().stream().allMatch(entry -> entry.phase() == Phase.DONE)
+        && flows.stream()
+            .allMatch(flow -> flow.routes().stream().allMatch(route -> isUnedited(flow, route)));
+  }
+
+  private boolean isUnedited(Flow flow, Route route) {
+    Outline now = flow.outline(route);
+    return of(route)
+        .filter(old -> old.stale().isEmpty())
+        .filter(
+            old ->
+                isAltered(route, old)
+                    ? old.outline().filter().equals(now.filter())
+                    : old.outline().equals(now))
+        .isPresent();
+  }
+
+  /** Whether a flow that has started needs a new generation. */
+  public boolean isRevised(Flow flow) {
+    Set<String> ids = flow.routes().stream().map(Route::id).collect(Collectors.toSet());
+    return started(flow)
+        .filter(
+            entry ->
+                !active(entry.routes()).equals(ids)
+                    || flow.routes().stream().anyMatch(route -> change(flow, route).isPresent()))
+        .isPresent();
+  }
+
+  static Set<String> active(Map<String, RouteRecord> routes) {
+    return routes.entrySet().stream()
+        .filter(route -> !route.getValue().retired())
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+}

@@ -1,0 +1,103 @@
+package dev.sievesync.job.relational.plan;
+
+import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.udf.problem.Problems;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The part of planning that asks whether the source's log can be followed.
+ *
+ * @param history absent if the destination could not be asked
+ */
+record LogSurvey(
+    JobServers servers,
+    Sessions sessions,
+    Optional<History> history,
+    Problems problems,
+    List<String> notes) {
+
+  void check(List<Flow> flows) {
+    flows.forEach(this::checkLog);
+    if (flows.isEmpty()) {
+      checkServerLog();
+    }
+    if (!servers.job().startFrom().isEmpty()) {
+      checkStart(flows);
+    }
+  }
+
+  private void checkLog(Flow flow) {
+    LogOwner owner = LogOwner.of(flow);
+    try {
+      if (history.isPresent() && owner.isAnothers(history.get())) {
+        problems.add(owner.refusal());
+      } else {
+        check(flow.sourceCatalog(), flow.log(), stage(flow));
+      }
+    } catch (SQLException e) {
+      throw JobServers.failure(servers.job().source(), e);
+    }
+  }
+
+  private ChangeLog.Stage stage(Flow flow) {
+    if (history.isPresent() && history.get().started(flow).isPresent()) {
+      return ChangeLog.Stage.CREATED;
+    }
+    return history.isPresent() && !history.get().entries().containsKey(flow.name())
+        ? ChangeLog.Stage.NEW
+        : ChangeLog.Stage.BEING_CREATED;
+  }
+
+  /** Checks {@code startFrom}, which only a job that has not started uses. */
+  private void checkStart(List<Flow> flows) {
+    String startFrom = servers.job().startFrom();
+    if (history.filter(known -> !known.sources().isEmpty()).isPresent()) {
+      notes.add(
+          "startFrom is ignored, changed or not: the job has started, and goes on from its own"
+              + " position. To start elsewhere, run `sievesync drop` first.");
+    } else if (flows.size() > 1) {
+      problems.add(
+          "startFrom: a slot serves one source database and one destination database, and the"
+              + " objects name more. Make a job for each.");
+    } else {
+      for (Flow flow : flows) {
+        problems
+            .attempt(
+                () ->
+                    sessions.ask(
+                        flow.sourceCatalog(),
+                        connection -> flow.log().checkStart(connection, startFrom)))
+            .ifPresent(notes::add);
+        flow.targets().values().stream()
+            .filter(target -> !target.exists())
+            .forEach(
+                target ->
+                    notes.add(
+                        target.name()
+                            + " does not exist, so it will lack the rows from before startFrom."));
+      }
+    }
+  }
+
+  /** Reports the server's settings even though no table got as far as a flow. */
+  private void checkServerLog() {
+    String catalog = servers.naming().sourceCatalog();
+    check(
+        catalog,
+        servers.source(catalog).changeLog(Flow.nameOf(servers.job().name(), "", ""), List.of()),
+        ChangeLog.Stage.BEING_CREATED);
+  }
+
+  private void check(String catalog, ChangeLog log, ChangeLog.Stage stage) {
+    problems.check(
+        () ->
+            sessions.run(
+                catalog,
+                connection -> {
+                  log.check(connection, stage, problems);
+                  notes.addAll(log.notes(connection));
+                }));
+  }
+}

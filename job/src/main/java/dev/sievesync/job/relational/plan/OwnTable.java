@@ -1,0 +1,94 @@
+package dev.sievesync.job.relational.plan;
+
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What sets apart a table that a job made: it gets the source's indexes and counters. Its comment
+ * says so, which no crash can separate from the table.
+ */
+public record OwnTable(TableDesigner designer, String job, TableName name) {
+  private static final String MARK = "Made by the sievesync job ";
+
+  String mark() {
+    return MARK + job;
+  }
+
+  /** The job that made the table, if another did. It may have been dropped since. */
+  Optional<String> otherMaker() throws SQLException {
+    return Optional.of(designer.commentOf(name))
+        .filter(comment -> comment.startsWith(MARK) && !comment.equals(mark()))
+        .map(comment -> comment.substring(MARK.length()));
+  }
+
+  public boolean exists() throws SQLException {
+    return designer.commentOf(name).equals(mark());
+  }
+
+  /** The destination's columns, each counting if it does in any source. */
+  public static List<Column> withCounters(List<Column> columns, List<Target.Feed> feeds) {
+    Set<String> counting = new HashSet<>();
+    for (Target.Feed feed : feeds) {
+      Route route = feed.route();
+      IntStream.range(0, route.targetNames().size())
+          .filter(i -> route.layout().get(i).counter())
+          .forEach(i -> counting.add(route.targetNames().get(i)));
+    }
+    return columns.stream()
+        .map(
+            column ->
+                new Column(
+                    column.name(),
+                    column.type(),
+                    column.nullable(),
+                    counting.contains(column.name()),
+                    ""))
+        .toList();
+  }
+
+  /**
+   * Takes away the indexes and counters that could keep the table from being altered to {@code
+   * columns}.
+   */
+  List<String> beforeAltering(TableSchema found, List<Column> columns, IndexPlan indexes)
+      throws SQLException {
+    List<String> statements = new ArrayList<>();
+    designer.indexes().names(name).stream()
+        .filter(indexes::isOutdated)
+        .forEach(index -> statements.add(designer.indexes().drop(name, index)));
+    for (Column column : columns) {
+      found
+          .column(column.name())
+          .filter(
+              old ->
+                  old.counter()
+                      && (old.type().kind() != column.type().kind()
+                          || !old.type().domain().equals(column.type().domain())
+                          || (column.nullable() && !old.nullable())))
+          .ifPresent(old -> statements.addAll(designer.counters().removal(name, old.name())));
+    }
+    return statements;
+  }
+
+  /** Takes away all the job's indexes and counters, which come back after the copy. */
+  List<String> stripped() throws SQLException {
+    return Stream.concat(
+            designer.indexes().names(name).stream()
+                .filter(IndexPlan::isOwn)
+                .map(index -> designer.indexes().drop(name, index)),
+            designer.counters().of(name).stream()
+                .flatMap(column -> designer.counters().removal(name, column).stream()))
+        .toList();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.sievesync.job.relational.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.udf.objects.Route;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Tells the user what a run will do about each difference between a plan and its history. */
+record RevisionNotes(History history) {
+
+  List<String> describe(List<Flow> flows) {
+    if (history.isFinished(flows)) {
+      return List.of("The copy is done, and a run would change nothing.");
+    }
+    List<String> lines = new ArrayList<>();
+    Map<String, RouteRecord> records = history.routesById();
+    Set<String> gone = History.active(records);
+    for (Flow flow : flows) {
+      for (Route route : flow.routes()) {
+        gone.remove(route.id());
+        if (history.of(route).isEmpty() && !records.isEmpty()) {
+          lines.add(route.id() + " is new to the job.");
+        }
+        history
+            .change(flow, route)
+            .ifPresent(cause -> lines.add(route.id() + " is copied again: " + cause + "."));
+      }
+    }
+    Set<String> takenOver =
+        flows.stream()
+            .flatMap(flow -> flow.targets().values().stream())
+            .filter(
+                target ->
+                    !target.isShared()
+                        && !history.keepsOwners(target)
+                        && history.leftBehindIn(target).isEmpty())
+            .map(target -> target.name().id())
+            .collect(Collectors.toSet());
+    for (String id : gone) {
+      lines.add(
+          id
+              + " is no longer in the job. "
+              + (takenOver.contains(requireNonNull(records.get(id)).outline().target())
+                  ? "Its rows give way to those of the table that goes there now."
+                  : "Its rows stay."));
+    }
+    return lines;
+  }
+}

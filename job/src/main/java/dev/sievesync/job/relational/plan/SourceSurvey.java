@@ -1,0 +1,256 @@
+package dev.sievesync.job.relational.plan;
+
+import dev.sievesync.job.engine.jdbc.Catalog;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.SourceDatabase;
+import dev.sievesync.job.relational.ledger.Bookkeeping;
+import dev.sievesync.job.relational.ledger.HeldTable;
+import dev.sievesync.job.relational.ledger.KnownTables;
+import dev.sievesync.job.relational.ledger.Restriction;
+import dev.sievesync.udf.filter.RowFilter;
+import dev.sievesync.udf.objects.ColumnSelector;
+import dev.sievesync.udf.objects.Naming;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.objects.Selection;
+import dev.sievesync.udf.objects.TableSelector;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The part of planning that asks the source. */
+final class SourceSurvey implements AutoCloseable {
+  private static final String NO_SUCH_TABLE_OR_COLUMN = "42P01|42S02|42703|42S22";
+
+  private final JobServers servers;
+  private final Problems problems;
+  private final Sessions sessions;
+  private final Map<String, List<TableName>> tables = new HashMap<>();
+
+  private final Filters filters;
+  private final List<String> notes = new ArrayList<>();
+  private KnownTables known = KnownTables.NONE;
+
+  SourceSurvey(JobServers servers, Problems problems) {
+    this.servers = servers;
+    this.problems = problems;
+    this.sessions =
+        new Sessions(servers.job().source(), catalog -> servers.source(catalog).connect());
+    this.filters = new Filters(servers, sessions);
+  }
+
+  ServerFacts server() {
+    return inCatalog(servers.naming().sourceCatalog(), ServerFacts::of);
+  }
+
+  JobServers withFormerFlows() {
+    return sessions.ask(servers.naming().sourceCatalog(), servers::withFormerFlows);
+  }
+
+  /** How the objects name tables, with the letter case as this source takes it. */
+  Naming naming() {
+    return servers
+        .naming()
+        .withSourceCase(inCatalog(servers.naming().sourceCatalog(), Catalog::letterCase));
+  }
+
+  /** The routes that have no problem and are not held. */
+  List<Route> routes(History history) {
+    Naming naming = naming();
+    TableSelector selector = new TableSelector(naming, problems);
+    // An entry whose table the job has had is no mistake, though that was dropped since.
+    Set<TableName> earlier = history.sources();
+    List<Selection> selections = select(selector, catalog -> tablesOf(catalog, earlier));
+    notes.addAll(selector.notes());
+    Map<TableName, TableSchema> schemas = new HashMap<>();
+    Stream.concat(selections.stream().map(Selection::source), selector.excluded().stream())
+        .distinct()
+        .collect(Collectors.groupingBy(TableName::catalog))
+        .forEach(
+            (name, own) -> schemas.putAll(inCatalog(name, catalog -> catalog.describeAll(own))));
+    known =
+        new LookAlikes(
+                history,
+                selector,
+                selections,
+                schemas,
+                tablesSeen(),
+                stillExcluded(naming, history)::contains)
+            .judge();
+    Set<TableName> held = known.held().stream().map(HeldTable::source).collect(Collectors.toSet());
+    return selections.stream()
+        .filter(selection -> !held.contains(selection.source()))
+        .flatMap(
+            selection ->
+                problems
+                    .attempt(() -> route(selection, schemas.get(selection.source())))
+                    .flatMap(route -> route)
+                    .stream())
+        .toList();
+  }
+
+  /** Those of the tables that were kept back that the objects would exclude, if they existed. */
+  private Set<TableName> stillExcluded(Naming naming, History history) {
+    List<TableName> kept =
+        history.known().orElse(KnownTables.NONE).restrictions().stream()
+            .map(Restriction::table)
+            .toList();
+    TableSelector selector = new TableSelector(naming, new Problems());
+    select(
+        selector,
+        catalog -> kept.stream().filter(table -> table.catalog().equals(catalog)).toList());
+    return selector.excluded();
+  }
+
+  /** What {@link #routes} found. */
+  KnownTables known() {
+    return known;
+  }
+
+  List<String> notes() {
+    return notes;
+  }
+
+  /** Every table that was there, in the catalogs that the objects name. */
+  Set<TableName> tablesSeen() {
+    return tables.values().stream().flatMap(List::stream).collect(Collectors.toSet());
+  }
+
+  List<String> catalogs() {
+    return inCatalog(servers.naming().sourceCatalog(), Catalog::catalogs);
+  }
+
+  private List<TableName> tablesOf(String catalog, Set<TableName> others) {
+    return Stream.concat(
+            tablesOf(catalog).stream(),
+            others.stream().filter(table -> table.catalog().equals(catalog)))
+        .distinct()
+        .toList();
+  }
+
+  private List<Selection> select(TableSelector into, Function<String, List<TableName>> tablesOf) {
+    List<String> catalogs = catalogs();
+    servers.job().objects().forEach(rule -> into.apply(rule, catalogs, tablesOf));
+    return into.selections();
+  }
+
+  private List<TableName> tablesOf(String catalog) {
+    return tables.computeIfAbsent(
+        catalog,
+        unused ->
+            inCatalog(catalog, Catalog::tables).stream()
+                .filter(table -> !Bookkeeping.includes(table))
+                .toList());
+  }
+
+  private Optional<Route> route(Selection selection, @Nullable TableSchema table) {
+    TableName name = selection.source();
+    SourceDatabase source = servers.source(name.catalog());
+    if (table == null) {
+      // A server may hide a table that the user can no longer read.
+      sessions.run(name.catalog(), connection -> checkReadable(connection, source, name, "1"));
+      tables.put(
+          name.catalog(),
+          tablesOf(name.catalog()).stream().filter(other -> !other.equals(name)).toList());
+      notes.add(name + " is gone from the source. " + selection.target() + " stays as it is.");
+      return Optional.empty();
+    }
+
+    String condition = selection.settings().filterCondition();
+    Optional<RowFilter> filter =
+        condition.isEmpty()
+            ? Optional.empty()
+            : problems.attempt(() -> filters.compile(table, condition));
+    Route route = ColumnSelector.route(selection, table, filter.orElse(null));
+    sessions.run(
+        name.catalog(),
+        connection ->
+            checkReadable(
+                connection,
+                source,
+                name,
+                source.quoteAll(route.layout().stream().map(Column::name).toList())));
+    return Optional.of(
+        servers.job().mode().follows()
+            ? route.withCascades(
+                problems
+                    .attempt(
+                        () ->
+                            sessions.ask(
+                                name.catalog(),
+                                connection -> source.cascadesInto(connection, table)))
+                    .orElse(List.of()))
+            : route);
+  }
+
+  /** What is altered or dropped at this moment is noticed when the job is set up. */
+  private void checkReadable(
+      Connection connection, SourceDatabase source, TableName name, String columns)
+      throws SQLException {
+    try {
+      Sql.execute(connection, "SELECT %s FROM %s LIMIT 0".formatted(columns, source.qualify(name)));
+    } catch (SQLException e) {
+      if (Failures.stateOf(e).matches(NO_SUCH_TABLE_OR_COLUMN)) {
+        return;
+      }
+      if (!Failures.stateOf(e).startsWith("42")) {
+        throw e;
+      }
+      problems.add(
+          name
+              + ": the user may not read all of this table. Run: "
+              + source.grantSelect(connection, name));
+    }
+  }
+
+  /** For a job whose two ends are one server. It also counts tables that do not exist yet. */
+  void refuseReadingOwnWrites(List<Route> routes, UnaryOperator<TableName> fold) {
+    Set<TableName> written =
+        routes.stream().map(Route::target).map(fold).collect(Collectors.toSet());
+    select(new TableSelector(naming(), new Problems()), catalog -> tablesOf(catalog, written))
+        .stream()
+        .map(Selection::source)
+        .filter(table -> written.contains(fold.apply(table)))
+        .forEach(
+            table ->
+                problems.add(
+                    table
+                        + ": source and destination are the same server, and the job would write"
+                        + " into this table and read it too. Send it elsewhere with NewDBName,"
+                        + " NewSchemaName or NewTableName, to a name that the objects do not"
+                        + " match."));
+  }
+
+  /** Its notes join this survey's. */
+  LogSurvey logs(Optional<History> history) {
+    return new LogSurvey(servers, sessions, history, problems, notes);
+  }
+
+  interface CatalogQuery<T> {
+    T ask(Catalog catalog) throws SQLException;
+  }
+
+  private <T> T inCatalog(String catalog, CatalogQuery<T> query) {
+    return sessions.ask(
+        catalog, connection -> query.ask(servers.source(catalog).catalog(connection)));
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+  }
+}

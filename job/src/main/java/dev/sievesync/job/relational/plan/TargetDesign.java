@@ -1,0 +1,157 @@
+package dev.sievesync.job.relational.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.config.Unfit;
+import dev.sievesync.job.engine.destination.ColumnChoice;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.destination.ValueLimits;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The columns that a destination table needs for its routes. */
+final class TargetDesign {
+  /** Equal values of these can be spelt differently: 1.0 and 1.00, 0 and -0. */
+  private static final Set<Kind> LOOSELY_SPELT =
+      EnumSet.of(Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE, Kind.JSON, Kind.OTHER);
+
+  private final TableDesigner designer;
+  private final Problems problems;
+  private final Route first;
+  private final TableName name;
+  private final Map<String, Column> wanted = new LinkedHashMap<>();
+  private final List<ColumnChoice> choices = new ArrayList<>();
+
+  TargetDesign(
+      TableDesigner designer,
+      ValueLimits limits,
+      List<Target.Feed> feeds,
+      Unfit unfit,
+      Problems problems)
+      throws SQLException {
+
+    this.designer = designer;
+    this.problems = problems;
+    this.first = feeds.get(0).route();
+    this.name = first.target();
+    checkNames();
+    Target.requireAgreement(feeds);
+    for (Target.Feed feed : feeds) {
+      Route route = feed.route();
+      List<ColumnChoice> own = designer.choose(feed.source(), route);
+      choices.addAll(own);
+      for (int i = 0; i < own.size(); i++) {
+        Column chosen = own.get(i).column();
+        boolean mayBeMapped =
+            unfit == Unfit.SET_NULL
+                && !route.key().contains(i)
+                && limits.of(feed.source(), route, i, chosen.type()).isPresent();
+        Column column = new Column(chosen.name(), chosen.type(), chosen.nullable() || mayBeMapped);
+        wanted.merge(column.name(), column, (a, b) -> wider(a, b, route));
+      }
+    }
+  }
+
+  List<String> key() {
+    return first.targetKeyNames();
+  }
+
+  List<Column> columns() {
+    return List.copyOf(wanted.values());
+  }
+
+  List<ColumnChoice> choices() {
+    return choices;
+  }
+
+  private void checkNames() {
+    checkName(name.catalog(), "NewDBName");
+    checkName(name.namespace(), "NewSchemaName or NewDBName");
+    checkName(name.name(), "NewTableName");
+    Map<String, String> seen = new HashMap<>();
+    for (String column : first.targetNames()) {
+      checkName(column, "NewColumnName");
+      String other = seen.put(designer.foldColumnName(column), column);
+      if (other != null) {
+        throw new BadInputException(
+            "%s: \"%s\" and \"%s\" would be one column at the destination. Rename one with NewColumnName."
+                .formatted(name, other, column));
+      }
+    }
+  }
+
+  private void checkName(String part, String key) {
+    designer
+        .nameProblem(part)
+        .ifPresent(
+            cause ->
+                problems.add(
+                    "%s: \"%s\" cannot be a name at the destination: %s. Rename it with %s."
+                        .formatted(first.source().name(), part, cause, key)));
+  }
+
+  private Column wider(Column a, Column b, Route route) {
+    boolean aHolds = TypeFit.holds(a.type(), b.type());
+    if (!aHolds && !TypeFit.holds(b.type(), a.type())) {
+      throw new BadInputException(
+          "%s: the column \"%s\" is %s from %s and %s from another table, and neither holds the other. Align the source types, or leave the column out."
+              .formatted(
+                  name,
+                  a.name(),
+                  b.type().declaration(),
+                  route.source().name(),
+                  a.type().declaration()));
+    }
+    return new Column(a.name(), aHolds ? a.type() : b.type(), a.nullable() || b.nullable());
+  }
+
+  /** The type that a written column has at the source. */
+  ColumnType sourceType(String column) {
+    return first.layout().get(first.targetNames().indexOf(column)).type();
+  }
+
+  /** Whether keys that differ at the source are sure to differ in {@code columns}. */
+  boolean keepsKeysApart(List<Column> columns) throws SQLException {
+    for (Column column : columns) {
+      if (!key().contains(column.name())) {
+        continue;
+      }
+      String ideal = requireNonNull(wanted.get(column.name())).type().collation();
+      boolean isAsFine =
+          ideal.isEmpty()
+              ? designer.comparesBytes(column.type())
+              : ideal.equals(column.type().collation())
+                  || designer.isFinerThan(sourceType(column.name()), column.type())
+                  || (column.type().charset().isEmpty() && designer.comparesBytes(column.type()));
+      if (!isAsFine || designer.padsKeys(sourceType(column.name()), column.type())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  List<String> laneColumns(List<Column> columns) throws SQLException {
+    List<String> usable = new ArrayList<>();
+    for (int place : first.key()) {
+      Column column = columns.get(place);
+      if (!LOOSELY_SPELT.contains(first.layout().get(place).type().kind())
+          && designer.comparesBytes(column.type())) {
+        usable.add(column.name());
+      }
+    }
+    return usable;
+  }
+}

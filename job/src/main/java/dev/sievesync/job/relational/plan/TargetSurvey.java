@@ -1,0 +1,215 @@
+package dev.sievesync.job.relational.plan;
+
+import dev.sievesync.job.config.Existing;
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.destination.Constraints;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.destination.DistributedDatabase;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Catalog;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.relational.ledger.Bookkeeping;
+import dev.sievesync.job.relational.ledger.OtherWriter;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans one destination table: whether it is created, used as it is or altered, and how it is
+ * written.
+ */
+record TargetSurvey(
+    JobSpec job,
+    DestinationDatabase database,
+    TableDesigner designer,
+    Connection connection,
+    History history,
+    List<OtherWriter> others,
+    Problems problems,
+    Set<String> notes) {
+
+  /** The table's written columns and constraints as they will be once {@code ddl} has run. */
+  private record Shape(List<Column> columns, List<Target.Ddl> ddl, Constraints constraints) {}
+
+  Target target(List<Target.Feed> feeds, Optional<TableSchema> found) throws SQLException {
+    Route first = feeds.get(0).route();
+    TableName name = first.target();
+    DistributionRules distribution =
+        database instanceof DistributedDatabase distributed
+            ? DistributionRules.checked(distributed, feeds)
+            : null;
+    TargetDesign design =
+        new TargetDesign(designer, database.valueLimits(), feeds, job.unfitValues(), problems);
+    TablePreparation preparation =
+        new TablePreparation(
+            database, new OwnTable(designer, job.name(), name), feeds, design.choices());
+    Shape shape =
+        found.isPresent()
+            ? fit(
+                new ExistingTable(database, designer, design, found.get(), problems),
+                feeds,
+                distribution)
+            : new Shape(
+                design.columns(),
+                List.of(new Target.Ddl(preparation.creation(design.columns()))),
+                Constraints.NONE);
+    List<Target.Ddl> ddl = preparation.complete(shape.ddl(), found, shape.columns());
+    notes.addAll(preparation.notes());
+    if (mayJoin(name, found.isPresent())) {
+      checkRows(name, found.isPresent(), history.into(name));
+    }
+    boolean shared = isShared(name);
+    boolean tracksOwners =
+        !design.key().isEmpty()
+            && (feeds.size() > 1
+                || !first.keyIsUnique()
+                || shared
+                || mustClaimRows(name)
+                || history.tracksOwners(name)
+                || !design.keepsKeysApart(shape.columns()));
+    // Rows that can affect each other need one writer.
+    boolean oneLane =
+        !shape.constraints().exclusions().isEmpty()
+            || feeds.stream().anyMatch(feed -> !feed.route().cascades().isEmpty());
+    return new Target(
+        name,
+        shape.columns(),
+        design.key(),
+        found.isPresent(),
+        shared,
+        others,
+        ddl,
+        oneLane ? List.of() : design.laneColumns(shape.columns()),
+        tracksOwners ? Bookkeeping.ownersTable(job.name(), name) : null,
+        shape.constraints(),
+        feeds);
+  }
+
+  /** A table that another job writes is shared only on purpose. Reports why not. */
+  private boolean mayJoin(TableName name, boolean exists) throws SQLException {
+    List<RouteRecord> written = history.into(name);
+    if (!exists
+        || written.stream().anyMatch(route -> !route.retired())
+        || job.existing() == Existing.MERGE) {
+      return true;
+    }
+    String begun =
+        history.entries().isEmpty() || !history.sources().isEmpty()
+            ? ""
+            : " To give this job up, run `sievesync drop` for it: its set-up has begun.";
+    if (!others.isEmpty()) {
+      problems.add(
+          "%s: the job %s writes to this table too, and one's copy would delete the other's rows. Set `existing: merge` to share the table, choose another with NewTableName, or run `sievesync drop` for that job.%s"
+              .formatted(name, others.get(0).job(), begun));
+      return false;
+    }
+    Optional<String> maker = new OwnTable(designer, job.name(), name).otherMaker();
+    if (maker.isPresent() && OtherWriter.isHidden(database, connection, maker.get())) {
+      problems.add(
+          "%s: the job %s made this table, and the user may not read whether it still writes to it. Grant the user SELECT on all of %s, or choose another table with NewTableName."
+              .formatted(name, maker.get(), Bookkeeping.flowsTable(maker.get()).namespace()));
+      return false;
+    }
+    return true;
+  }
+
+  /**
+   * Of the jobs into a table, only one can take the rows that nobody claims for its own. One that
+   * begins to claim its rows late copies them again for that, which it can only if it follows the
+   * log and has copied before.
+   */
+  private boolean mustClaimRows(TableName name) {
+    List<RouteRecord> written = history.into(name);
+    return written.isEmpty()
+        ? job.existing() == Existing.MERGE
+        : job.mode().follows()
+            && written.stream().allMatch(RouteRecord::copied)
+            && others.stream().anyMatch(other -> !other.merges());
+  }
+
+  /** Even an incremental job copies a table that joins it later. */
+  private boolean isShared(TableName name) {
+    List<RouteRecord> written = history.into(name);
+    return written.isEmpty()
+        ? job.existing() == Existing.MERGE && (job.mode().copies() || !history.sources().isEmpty())
+        : written.get(0).outline().sharesTable();
+  }
+
+  /** Only a table that the job has written is altered. */
+  private Shape fit(
+      ExistingTable table, List<Target.Feed> feeds, @Nullable DistributionRules distribution)
+      throws SQLException {
+    TableName name = table.name();
+    List<Catalog.UniqueIndex> indexes = database.catalog(connection).uniqueIndexes(name);
+    if (distribution != null) {
+      distribution.checkExisting(connection, table, indexes);
+    }
+    Constraints constraints = database.constraints(connection, name);
+    List<RouteRecord> written = history.into(name);
+    Shape shape;
+    if (!written.isEmpty() && feeds.stream().anyMatch(feed -> history.reshapes(feed.route()))) {
+      Reshaping reshaping =
+          new Reshaping(database, designer, table, written, others, indexes, constraints);
+      shape =
+          new Shape(
+              reshaping.columns(),
+              reshaping.statements(),
+              table.obstructing(reshaping.constraintsLeft()));
+    } else {
+      shape = new Shape(table.check(indexes), List.of(), table.obstructing(constraints));
+    }
+    checkConstraints(name, shape.constraints(), table.design().key());
+    return shape;
+  }
+
+  private void checkConstraints(TableName name, Constraints constraints, List<String> key)
+      throws SQLException {
+    for (Constraints.Exclusion index :
+        key.isEmpty() ? constraints.exclusions() : List.<Constraints.Exclusion>of()) {
+      problems.add(
+          "%s at the destination: the source table has no key, so the unique index %s could refuse its rows. Name that index's columns with PrimaryKey, or run: %s;"
+              .formatted(name, index.name(), index.drop()));
+    }
+    if (!constraints.foreignKeys().isEmpty()) {
+      notes.add(
+          "The destination has foreign keys, so the job writes as a replica: they are not checked,"
+              + " and only triggers that are enabled for replicas fire.");
+      database
+          .ignoreForeignKeys(connection)
+          .ifPresent(
+              grant ->
+                  problems.add(
+                      "destination: tables are written independently, so the job must turn their"
+                          + " foreign keys off, and the user may not. Drop them, or run: "
+                          + grant));
+    }
+  }
+
+  /** Before the first copy, a table must be free to take it; after it, it must still be there. */
+  private void checkRows(TableName name, boolean exists, List<RouteRecord> written)
+      throws SQLException {
+    if (!exists && written.stream().anyMatch(route -> !route.retired())) {
+      problems.add(
+          name
+              + ": the job has written to this table, and it is gone. To copy again, "
+              + History.START_OVER);
+    }
+    boolean mustBeEmpty =
+        exists && written.isEmpty() && job.existing() == Existing.REFUSE && job.mode().copies();
+    if (mustBeEmpty && Sql.exists(connection, database.anyRow(name))) {
+      problems.add(
+          name
+              + ": the destination table already has rows. Set `existing: replace` to delete them"
+              + " first, or `existing: merge` to keep them.");
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.sievesync.job.relational.verify;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.sievesync.udf.row.Kind;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.ArrayUtils;
+
+/**
+ * Gives equal values equal bytes, where two types spell them differently. Text is never touched.
+ * Each result is still spelt as its {@link Kind} says, so a key can be looked up by it.
+ */
+final class Canonical {
+  static final UnaryOperator<byte[]> AS_IT_IS = value -> value;
+
+  private static final byte[] TRUE = {'t'};
+  private static final byte[] FALSE = {'f'};
+  private static final byte[] UTC = "+00".getBytes(US_ASCII);
+
+  private static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+          .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+          .build();
+
+  private Canonical() {}
+
+  /**
+   * For the values of a source's column, and for those of a destination's that has another type.
+   */
+  static UnaryOperator<byte[]> across(Kind source, Kind destination) {
+    return switch (source) {
+      case BOOLEAN -> Canonical::truth;
+      case INTEGER, DECIMAL -> Canonical::number;
+      case FLOAT -> value -> binaryFraction(value, true);
+      case DOUBLE -> value -> binaryFraction(value, false);
+      case TIME, DURATION, DATETIME -> value -> shortened(value, value.length);
+      case INSTANT -> Canonical::instant;
+      case JSON -> destination == Kind.JSON ? Canonical::json : AS_IT_IS;
+      case TEXT, ENUM, SET, BINARY, BITS, DATE, UUID, OTHER -> AS_IT_IS;
+    };
+  }
+
+  private static byte[] truth(byte[] value) {
+    return value.length != 1 ? value : value[0] == '1' ? TRUE : value[0] == '0' ? FALSE : value;
+  }
+
+  private static byte[] number(byte[] value) {
+    int start = 0;
+    while (start + 1 < value.length && value[start] == '0' && value[start + 1] != '.') {
+      start++;
+    }
+    return shortened(
+        start == 0 ? value : Arrays.copyOfRange(value, start, value.length), value.length - start);
+  }
+
+  /** The value up to {@code length}, without the zeros that end its fraction. */
+  private static byte[] shortened(byte[] value, int length) {
+    int point = length - 1;
+    while (point >= 0 && value[point] >= '0' && value[point] <= '9') {
+      point--;
+    }
+    int end = length;
+    if (point >= 0 && value[point] == '.') {
+      while (value[end - 1] == '0') {
+        end--;
+      }
+      end = end == point + 1 ? point : end;
+    }
+    return end == value.length ? value : Arrays.copyOf(value, end);
+  }
+
+  /** A destination may keep an instant in UTC with no offset. */
+  private static byte[] instant(byte[] value) {
+    int offsetAt = Math.max(0, value.length - UTC.length);
+    boolean hasOffset = Arrays.equals(value, offsetAt, value.length, UTC, 0, UTC.length);
+    if (value.length == 0 || !Character.isDigit(value[value.length - 1])) {
+      return value;
+    }
+    return ArrayUtils.addAll(shortened(value, hasOffset ? offsetAt : value.length), UTC);
+  }
+
+  private static byte[] binaryFraction(byte[] value, boolean single) {
+    try {
+      String text = new String(value, US_ASCII);
+      // Adding zero makes -0 the 0 that it equals, which not every engine keeps apart.
+      return Double.toString((single ? Float.parseFloat(text) : Double.parseDouble(text)) + 0.0)
+          .getBytes(US_ASCII);
+    } catch (NumberFormatException notANumber) {
+      return value;
+    }
+  }
+
+  private static byte[] json(byte[] value) {
+    try {
+      return JSON.writeValueAsBytes(JSON.readTree(value));
+    } catch (IOException notJson) {
+      return value;
+    }
+  }
+}

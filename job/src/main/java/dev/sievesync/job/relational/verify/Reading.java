@@ -1,0 +1,142 @@
+package dev.sievesync.job.relational.verify;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Matching;
+import dev.sievesync.job.engine.jdbc.RowSelect;
+import dev.sievesync.job.engine.jdbc.RowStream;
+import dev.sievesync.job.engine.source.FilteredQuery;
+import dev.sievesync.job.engine.source.FilteredQuery.Binder;
+import dev.sievesync.job.engine.source.SourceDatabase;
+import dev.sievesync.job.relational.read.CopyPace;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table on one side, and how its rows are put into the form in which they are compared: the
+ * destination's columns in one order, under one {@link Canonical}.
+ *
+ * @param route the one whose source this is; null at the destination
+ * @param selected the columns that are read
+ * @param places for each compared column, its place among those; -1 if the table lacks it
+ * @param spellings for each compared column; one may give null for NULL
+ * @param key the key's columns, named as in this table and typed as at the source
+ */
+record Reading(
+    Database database,
+    RowSelect select,
+    TableName table,
+    @Nullable Route route,
+    List<Column> selected,
+    List<Integer> places,
+    List<Respelling> spellings,
+    List<Column> key) {
+  private static final byte[] NO_SUCH_COLUMN = "(no such column)".getBytes(US_ASCII);
+
+  interface Respelling {
+    byte @Nullable [] apply(byte[] value);
+  }
+
+  interface Receiver {
+    void accept(List<Row> rows) throws SQLException, InterruptedException;
+  }
+
+  Row comparable(Row read) {
+    byte[][] cells = new byte[places.size()][];
+    for (int i = 0; i < cells.length; i++) {
+      int place = places.get(i);
+      byte[] value = place < 0 ? NO_SUCH_COLUMN : read.bytes(place);
+      byte[] spelt = value == null || place < 0 ? value : spellings.get(i).apply(value);
+      if (spelt != null) {
+        cells[i] = spelt;
+      }
+    }
+    return new Row(cells);
+  }
+
+  void readAll(Connections connections, Receiver receiver)
+      throws SQLException, InterruptedException {
+    read(connections, List.of(), statement -> {}, receiver);
+  }
+
+  /** Reads from the first of {@code bounds} to just before the second; NULL leaves a side open. */
+  void readRange(Connections connections, Column column, Row bounds, Receiver receiver)
+      throws SQLException, InterruptedException {
+    List<Integer> sides = Stream.of(0, 1).filter(side -> !bounds.isNull(side)).toList();
+    read(
+        connections,
+        sides.stream()
+            .map(side -> database.quote(column.name()) + (side == 0 ? " >= ?" : " < ?"))
+            .toList(),
+        statement -> {
+          for (int i = 0; i < sides.size(); i++) {
+            database.bind(statement, i + 1, column.type().kind(), bounds.bytes(sides.get(i)));
+          }
+        },
+        receiver);
+  }
+
+  /** The server may also give rows whose keys it takes for equal, though their bytes differ. */
+  void readKeys(Connections connections, List<Row> keys, Receiver receiver)
+      throws SQLException, InterruptedException {
+    Matching matching = new Matching(database, key, keys);
+    read(connections, List.of(matching.sql()), matching::bind, receiver);
+  }
+
+  private void read(
+      Connections connections, List<String> conditions, Binder binder, Receiver receiver)
+      throws SQLException, InterruptedException {
+    Connection connection = connections.to(this);
+    CopyPace pace = connections.pace(this);
+    FilteredQuery filtered =
+        route == null
+            ? null
+            : new FilteredQuery((SourceDatabase) database, route, conditions, binder);
+    RowStream.Receiver<InterruptedException> paced =
+        (rows, bytes) -> {
+          pace.await(rows.size());
+          receiver.accept(rows);
+        };
+    try {
+      try (PreparedStatement query =
+          select.prepareStreaming(connection, sql(connection, conditions))) {
+        binder.bind(query);
+        RowStream.read(
+            select,
+            query,
+            selected,
+            pace.batchRows(),
+            RowStream.BATCH_BYTES,
+            filtered == null ? paced : filtered.feeding(paced));
+      }
+      // This also undoes what a filter has set.
+      connection.rollback();
+    } catch (SQLException e) {
+      connections.close();
+      throw filtered == null
+          ? Failures.about(table + " at the destination", e)
+          : Failures.about(table + " at the source", filtered.withoutValues(e));
+    }
+  }
+
+  private String sql(Connection connection, List<String> conditions) throws SQLException {
+    if (route != null) {
+      return ((SourceDatabase) database).select(connection, route, selected, conditions);
+    }
+    return "SELECT "
+        + select.selectList(selected)
+        + " FROM "
+        + database.qualify(table)
+        + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.sievesync.job.relational.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.jdbc.Database;
+import dev.sievesync.job.engine.jdbc.Matching;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.change.Change;
+import dev.sievesync.udf.objects.Cascade;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.Row;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Narrows down which of a route's rows a cascade may have changed. A condition with no column takes
+ * them all.
+ */
+record CascadeReach(Flow flow, Route route, Cascade cascade) {
+  /** The rows that referred to the parents' old values. */
+  List<Matching> atDestination(List<Change> causes) {
+    List<Integer> usable =
+        IntStream.range(0, cascade.childColumns().size())
+            .filter(this::isSearchable)
+            .boxed()
+            .toList();
+    List<Column> columns =
+        cascade.childColumns().stream()
+            .map(
+                name ->
+                    isWritten(name)
+                        ? route.written().get(place(name))
+                        : route.source().column(name).orElseThrow())
+            .toList();
+    return matching(
+        flow.destination(),
+        columns,
+        usable,
+        causes.stream().map(cause -> requireNonNull(cause.before())));
+  }
+
+  /** The rows that the destination may not have under their present key, or at all. */
+  List<Matching> atSource(List<Change> causes) {
+    List<Integer> deciding =
+        Stream.concat(flow.identity(route).stream(), route.filtered().stream()).toList();
+    if (cascade.effect() == Cascade.Effect.DELETE
+        || Collections.disjoint(deciding, route.places(cascade.touched()))) {
+      return List.of();
+    }
+    boolean nulls = cascade.effect() == Cascade.Effect.SET_NULL;
+    List<Column> columns =
+        (nulls ? cascade.foreignKey() : cascade.childColumns())
+            .stream().map(name -> route.source().column(name).orElseThrow()).toList();
+    return matching(
+        flow.source(),
+        columns,
+        IntStream.range(0, columns.size()).boxed().toList(),
+        nulls ? Stream.of(new Row(new byte[columns.size()][])) : causes.stream().map(Change::row));
+  }
+
+  /** The places of the written columns that tell whether a row is the same and is untouched. */
+  List<Integer> compared() {
+    Stream<Integer> touched = cascade.touched().stream().filter(this::isWritten).map(this::place);
+    return Stream.concat(flow.identity(route).stream(), touched).distinct().toList();
+  }
+
+  private static List<Matching> matching(
+      Database database, List<Column> columns, List<Integer> usable, Stream<Row> values) {
+    int[] projection = usable.stream().mapToInt(Integer::intValue).toArray();
+    List<Row> distinct = values.map(row -> row.project(projection)).distinct().toList();
+    return TableWriter.slices(distinct, Matching.mostRows(database, usable.size())).stream()
+        .map(rows -> new Matching(database, usable.stream().map(columns::get).toList(), rows))
+        .toList();
+  }
+
+  /**
+   * A row may refer to its parent in another letter case, which only the source's collation finds.
+   */
+  private boolean isSearchable(int column) {
+    String name = cascade.childColumns().get(column);
+    if (!isWritten(name)) {
+      return false;
+    }
+    ColumnType type = route.layout().get(place(name)).type();
+    return type.collation().isEmpty()
+        || (type.kind() == Kind.TEXT
+            && type.collation()
+                .equals(
+                    flow.target(route)
+                        .column(route.targetNames().get(place(name)))
+                        .type()
+                        .collation()));
+  }
+
+  private boolean isWritten(String column) {
+    return route.writtenSourceNames().contains(column);
+  }
+
+  private int place(String column) {
+    return route.writtenSourceNames().indexOf(column);
+  }
+}

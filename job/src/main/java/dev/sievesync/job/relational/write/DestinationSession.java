@@ -1,0 +1,92 @@
+package dev.sievesync.job.relational.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.udf.objects.Route;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A connection to a flow's destination, opened on first use, and its writer for each route. */
+public final class DestinationSession {
+  private static final int MOST_ATTEMPTS = 10;
+
+  public interface Work<T> {
+    T run(Connection connection) throws SQLException;
+  }
+
+  private final Flow flow;
+  private final Map<String, Route> routes;
+  private final Map<String, RouteWriter> writers = new HashMap<>();
+  private final SourceLookup lookup = new SourceLookup();
+  private @Nullable Connection connection;
+  private Instant lastUse = Instant.EPOCH;
+
+  public DestinationSession(Flow flow) {
+    this.flow = flow;
+    this.routes = flow.routes().stream().collect(Collectors.toMap(Route::id, route -> route));
+  }
+
+  /** Runs {@code work} in one transaction, again if it loses a deadlock. */
+  public <T> T transact(Work<T> work) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        Connection open = open();
+        T result = work.run(open);
+        open.commit();
+        lastUse = Instant.now();
+        return result;
+      } catch (SQLException | RuntimeException e) {
+        close();
+        if (!(e instanceof SQLException failure && Failures.callsForRetry(failure))
+            || attempt == MOST_ATTEMPTS) {
+          throw Failures.forFlink(e);
+        }
+      }
+    }
+  }
+
+  /** For use inside {@link #transact}. */
+  public RouteWriter writer(String route) {
+    return writers.computeIfAbsent(
+        route,
+        unused ->
+            new RouteWriter(
+                flow,
+                new Target.Feed(route(route), flow.source()),
+                requireNonNull(connection),
+                lookup));
+  }
+
+  public Route route(String id) {
+    return requireNonNull(routes.get(id));
+  }
+
+  private Connection open() throws SQLException {
+    // The server may have ended a session that was idle for long.
+    if (connection != null
+        && Instant.now().isAfter(lastUse.plusMillis(connection.getNetworkTimeout() / 2))
+        && !connection.isValid(10)) {
+      close();
+    }
+    if (connection == null) {
+      connection = flow.destination().limitWaits(flow.connectToWrite());
+      connection.setAutoCommit(false);
+    }
+    return connection;
+  }
+
+  public void close() {
+    IOUtils.closeAllQuietly(connection, lookup);
+    connection = null;
+    writers.clear();
+  }
+}

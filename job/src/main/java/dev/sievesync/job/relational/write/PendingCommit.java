@@ -1,0 +1,71 @@
+package dev.sievesync.job.relational.write;
+
+import dev.sievesync.udf.change.Change;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.change.Codec;
+import dev.sievesync.udf.change.Wire;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+
+/**
+ * What one writer took in during one checkpoint: the last change to each row, or every change where
+ * rows have no key.
+ */
+public record PendingCommit(List<Part> parts) {
+
+  /**
+   * The changes of one route in one lane, in no order.
+   *
+   * @param generation the one in which the route was last copied; a later copy makes them void
+   */
+  public record Part(
+      String route,
+      int generation,
+      int lane,
+      ChangeBatch.Origin origin,
+      long logPlace,
+      Collection<Change> changes) {}
+
+  /** The saved form. */
+  public static final class CommitCodec extends Codec<PendingCommit> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public int getVersion() {
+      return 1;
+    }
+
+    @Override
+    public void write(PendingCommit commit, DataOutputView out) throws IOException {
+      out.writeInt(commit.parts.size());
+      for (Part part : commit.parts) {
+        out.writeUTF(part.route);
+        out.writeInt(part.generation);
+        out.writeInt(part.lane);
+        out.writeUTF(part.origin.name());
+        out.writeLong(part.logPlace);
+        Wire.writeChanges(part.changes, out);
+      }
+    }
+
+    @Override
+    public PendingCommit read(DataInputView in) throws IOException {
+      List<Part> parts = new ArrayList<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        parts.add(
+            new Part(
+                in.readUTF(),
+                in.readInt(),
+                in.readInt(),
+                ChangeBatch.Origin.valueOf(in.readUTF()),
+                in.readLong(),
+                Wire.readChanges(in)));
+      }
+      return new PendingCommit(parts);
+    }
+  }
+}

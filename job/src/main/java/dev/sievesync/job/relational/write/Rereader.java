@@ -1,0 +1,160 @@
+package dev.sievesync.job.relational.write;
+
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Matching;
+import dev.sievesync.job.engine.jdbc.RowSelect;
+import dev.sievesync.job.engine.jdbc.RowStream;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.FilteredQuery;
+import dev.sievesync.job.engine.source.SourceDatabase;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.change.Change;
+import dev.sievesync.udf.objects.Cascade;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Row;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.apache.flink.util.IOUtils;
+
+/**
+ * Brings a route's rows up to date by reading them from the source, where a cascade has changed
+ * them without logging it. Doing to the destination what InnoDB did would go wrong over a copy that
+ * has the effect already, and for filters.
+ */
+public final class Rereader implements AutoCloseable {
+
+  private static final Duration VISIBILITY_PAUSE = Duration.ofMillis(20);
+
+  private final Flow flow;
+  private final SourceDatabase source;
+  private final Route route;
+  private final RouteWriter writer;
+  private final Connection snapshot;
+  private final int[] identity;
+
+  public Rereader(Flow flow, Route route, RouteWriter writer) throws SQLException {
+    this.flow = flow;
+    this.source = flow.source();
+    this.route = route;
+    this.writer = writer;
+    this.identity = Row.places(flow.identity(route));
+    this.snapshot = source.connect();
+  }
+
+  /**
+   * Returns the place in the log that the rows are now at.
+   *
+   * @param logged changed rows, which may be older than what a cascade or an earlier call left
+   * @param logPlace where the last transaction of all these changes begins
+   */
+  public long reread(List<Row> logged, List<Change> causes, long logPlace) throws SQLException {
+    long reached = begin(logPlace);
+    for (List<Row> rows : TableWriter.slices(logged, Matching.MOST_ROWS)) {
+      List<Row> now = fetch(rows);
+      writer.delete(missing(rows, now, identity));
+      writer.upsert(now);
+    }
+    Map<Cascade, List<Change>> byCascade =
+        causes.stream()
+            .collect(Collectors.groupingBy(cause -> route.cascades().get(cause.cascadeNumber())));
+    for (Map.Entry<Cascade, List<Change>> cascade : byCascade.entrySet()) {
+      CascadeReach reach = new CascadeReach(flow, route, cascade.getKey());
+      recheck(reach, reach.atDestination(cascade.getValue()));
+      for (Matching entering : reach.atSource(cascade.getValue())) {
+        bring(entering);
+      }
+    }
+    return reached;
+  }
+
+  /** A commit is in the log a moment before queries see it. */
+  private long begin(long logPlace) throws SQLException {
+    while (true) {
+      long reached = source.beginReread(snapshot).place();
+      // After a failover, the place may be one of another server's log.
+      if (reached > logPlace || reached >= flow.log().end().place()) {
+        return reached;
+      }
+      snapshot.rollback();
+      LockSupport.parkNanos(VISIBILITY_PAUSE.toNanos());
+    }
+  }
+
+  /**
+   * Compares the destination's rows with the source's. Its own session sees them as last committed.
+   */
+  private void recheck(CascadeReach reach, List<Matching> suspects) throws SQLException {
+    DestinationRows read = new DestinationRows(flow, route, reach.compared());
+    int[] compared = Row.places(reach.compared());
+    RowSelect select = flow.destination().rowSelect();
+    try (Connection reading = Sql.untimed(flow.destination().connect())) {
+      reading.setAutoCommit(false);
+      for (Matching matching : suspects) {
+        try (PreparedStatement query =
+            select.prepareStreaming(
+                reading, read.select(matching.columns().isEmpty() ? "" : matching.sql()))) {
+          matching.bind(query);
+          RowStream.read(
+              select,
+              query,
+              read.columns(),
+              (batch, bytes) -> {
+                writer.keepAlive();
+                for (List<Row> held :
+                    TableWriter.slices(
+                        batch.stream().map(read::inLayout).toList(), Matching.MOST_ROWS)) {
+                  List<Row> now = fetch(held);
+                  writer.delete(missing(held, now, identity));
+                  writer.upsert(missing(now, held, compared));
+                }
+              });
+        }
+      }
+    }
+  }
+
+  private void bring(Matching matching) throws SQLException {
+    RowSelect select = source.rowSelect();
+    List<String> conditions = matching.columns().isEmpty() ? List.of() : List.of(matching.sql());
+    FilteredQuery filtered = new FilteredQuery(source, route, conditions, matching::bind);
+    try (PreparedStatement query =
+        select.prepareStreaming(
+            Sql.untimed(snapshot), source.select(snapshot, route, route.layout(), conditions))) {
+      matching.bind(query);
+      RowStream.read(
+          select, query, route.layout(), filtered.feeding((batch, bytes) -> writer.upsert(batch)));
+    } catch (SQLException e) {
+      throw Failures.about(
+          route.id() + ": a cascade's rows were not brought", filtered.withoutValues(e));
+    }
+  }
+
+  private List<Row> fetch(List<Row> rows) throws SQLException {
+    boolean bySourceKey = flow.target(route).owners() != null && !route.sourceKey().isEmpty();
+    return SourceLookup.select(
+        source,
+        snapshot,
+        route,
+        route.layout(),
+        Matching.of(source, route.layout(), bySourceKey ? route.sourceKey() : route.key(), rows),
+        "");
+  }
+
+  /** Those of {@code rows} that none of {@code others} equals in some places. */
+  private static List<Row> missing(List<Row> rows, List<Row> others, int[] places) {
+    Set<Row> present = others.stream().map(row -> row.project(places)).collect(Collectors.toSet());
+    return rows.stream().filter(row -> !present.contains(row.project(places))).toList();
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(snapshot);
+  }
+}

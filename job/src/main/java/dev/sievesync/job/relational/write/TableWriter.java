@@ -1,0 +1,175 @@
+package dev.sievesync.job.relational.write;
+
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.destination.RowWriter;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Matching;
+import dev.sievesync.job.engine.jdbc.RowLock;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Batched statements on one table, for rows whose first cells are its columns. */
+final class TableWriter {
+  private static final int ROWS_PER_BATCH = 4_096;
+  private static final long BYTES_PER_BATCH = 16 << 20;
+
+  /** For fewer, making a temporary table costs more than it saves. */
+  private static final int FEWEST_BULK_ROWS = 1_000;
+
+  interface Reader {
+    void read(ResultSet row) throws SQLException;
+  }
+
+  private interface Write {
+    void run(List<Row> batch) throws SQLException;
+  }
+
+  private final DestinationDatabase database;
+  private final Connection connection;
+  private final TableName table;
+  private final List<Column> columns;
+  private final List<Integer> key;
+  private final RowWriter writer;
+
+  /**
+   * Makes a writer.
+   *
+   * @param columns named as in the table and typed as the rows are spelt
+   */
+  TableWriter(
+      DestinationDatabase database,
+      Connection connection,
+      TableName table,
+      List<Column> columns,
+      List<Integer> key) {
+    this.database = database;
+    this.connection = connection;
+    this.table = table;
+    this.columns = columns;
+    this.key = key;
+    this.writer = database.rows(connection);
+  }
+
+  boolean bulkLoad(List<Row> rows) throws SQLException {
+    try (WriteDeadline unused = new WriteDeadline(connection)) {
+      return database.bulk(connection).load(table, columns, rows);
+    }
+  }
+
+  /** With no key, it inserts. */
+  void upsert(List<Row> rows) throws SQLException {
+    for (List<Row> batch : slices(rows, Integer.MAX_VALUE)) {
+      // A driver makes several copies of a large value, and a bulk load none.
+      boolean worthIt =
+          batch.size() >= FEWEST_BULK_ROWS
+              || batch.get(batch.size() - 1).heapBytes() >= BYTES_PER_BATCH;
+      if (!worthIt || !upsertInBulk(batch)) {
+        inBatches(batch, this::upsertPlainly);
+      }
+    }
+  }
+
+  private void upsertPlainly(List<Row> rows) throws SQLException {
+    if (key.isEmpty()) {
+      writer.insert(table, columns, rows);
+    } else {
+      writer.upsert(table, columns, names(key), rows);
+    }
+  }
+
+  private boolean upsertInBulk(List<Row> rows) throws SQLException {
+    Savepoint before = connection.setSavepoint();
+    boolean done;
+    try (WriteDeadline unused = new WriteDeadline(connection)) {
+      done =
+          key.isEmpty()
+              ? database.bulk(connection).load(table, columns, rows)
+              : database.bulk(connection).upsert(table, columns, names(key), rows);
+    } catch (SQLException e) {
+      // The plain way fails too if the cause is a row, and works if it is the table or a privilege.
+      if (Failures.mayPass(e)) {
+        throw e;
+      }
+      done = false;
+    }
+    if (!done) {
+      connection.rollback(before);
+    }
+    database.release(connection, before);
+    return done;
+  }
+
+  void insertIfAbsent(List<Row> rows) throws SQLException {
+    inBatches(rows, batch -> writer.insertIfAbsent(table, columns, names(key), batch));
+  }
+
+  private void inBatches(List<Row> rows, Write write) throws SQLException {
+    for (List<Row> batch : slices(rows, ROWS_PER_BATCH)) {
+      try (WriteDeadline unused = new WriteDeadline(connection)) {
+        write.run(batch);
+      }
+    }
+  }
+
+  void delete(List<Row> rows) throws SQLException {
+    for (Matching keys : byKeys(rows)) {
+      try (PreparedStatement statement =
+          connection.prepareStatement(
+              "DELETE FROM " + database.qualify(table) + " WHERE " + keys.sql())) {
+        keys.bind(statement);
+        statement.executeUpdate();
+      }
+    }
+  }
+
+  /** Reads one column of the rows that have these keys, and locks them for the transaction. */
+  void lock(List<Row> rows, String column, Reader reader) throws SQLException {
+    for (Matching keys : byKeys(rows)) {
+      try (PreparedStatement statement =
+          connection.prepareStatement(
+              database.lockingSelect(
+                  database.quote(column), table, keys.sql(), RowLock.EXCLUSIVE))) {
+        keys.bind(statement);
+        try (ResultSet result = statement.executeQuery()) {
+          while (result.next()) {
+            reader.read(result);
+          }
+        }
+      }
+    }
+  }
+
+  private List<Matching> byKeys(List<Row> rows) {
+    return slices(rows, Matching.mostRows(database, key.size())).stream()
+        .map(batch -> Matching.of(database, columns, key, batch))
+        .toList();
+  }
+
+  private List<String> names(List<Integer> places) {
+    return places.stream().map(place -> columns.get(place).name()).toList();
+  }
+
+  /** Cuts rows into batches of at most {@code size}, and fewer where they are large. */
+  static List<List<Row>> slices(List<Row> rows, int size) {
+    List<List<Row>> slices = new ArrayList<>();
+    int from = 0;
+    long bytes = 0;
+    for (int to = 1; to <= rows.size(); to++) {
+      bytes += rows.get(to - 1).heapBytes();
+      if (to == rows.size() || to - from == size || bytes >= BYTES_PER_BATCH) {
+        slices.add(rows.subList(from, to));
+        from = to;
+        bytes = 0;
+      }
+    }
+    return slices;
+  }
+}

@@ -1,0 +1,113 @@
+package dev.sievesync.job.relational.write;
+
+import dev.sievesync.job.config.Unfit;
+import dev.sievesync.job.engine.destination.ValueLimits;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.StoredText;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the values of a route that their destination columns cannot hold. */
+final class UnfitValues {
+  private static final Logger LOG = LoggerFactory.getLogger(UnfitValues.class);
+
+  private record Check(int place, Column column, ValueLimits.Limit limit) {}
+
+  private final Route route;
+  private final Unfit setting;
+  private final List<Check> checks = new ArrayList<>();
+  private final BitSet reported = new BitSet();
+
+  UnfitValues(Flow flow, Route route, ValueLimits limits, Unfit setting) {
+    this.route = route;
+    this.setting = setting;
+    for (int i = 0; i < route.targetNames().size(); i++) {
+      int place = i;
+      Column column = flow.target(route).column(route.targetNames().get(place));
+      limits
+          .of(flow.source(), route, place, column.type())
+          .ifPresent(limit -> checks.add(new Check(place, column, limit)));
+    }
+  }
+
+  /**
+   * The rows to write: the same, or with NULL for what does not fit. Throws if that is not allowed.
+   */
+  List<Row> fit(List<Row> rows) {
+    return checks.isEmpty() ? rows : rows.stream().map(this::fit).toList();
+  }
+
+  /** Leaves out the rows whose key does not fit, which cannot have been written. */
+  List<Row> withFitKeys(List<Row> rows) {
+    List<Check> key = checks.stream().filter(this::isKey).toList();
+    return key.isEmpty()
+        ? rows
+        : rows.stream()
+            .filter(row -> key.stream().allMatch(check -> objection(check, row) == null))
+            .toList();
+  }
+
+  private Row fit(Row row) {
+    Row fitted = row;
+    for (Check check : checks) {
+      String objection = objection(check, row);
+      if (objection == null) {
+        fitted = converted(check, fitted);
+        continue;
+      }
+      String problem =
+          "%s: the destination cannot hold the row with %s: the column \"%s\" is %s, which %s"
+              .formatted(
+                  route.id(),
+                  route.describe(row),
+                  check.column().name(),
+                  check.column().type().declaration(),
+                  objection);
+      if (setting == Unfit.STOP || isKey(check)) {
+        throw new CannotContinueException(
+            problem
+                + (isKey(check)
+                    ? ". Mend or filter out the row"
+                    : ". Set `unfitValues: set-null` to write NULL in its place, and run again. Or"
+                        + " mend the row, or leave it or the column out")
+                + ", run `sievesync drop`, and run the job with `existing: replace`.");
+      }
+      if (!reported.get(check.place())) {
+        reported.set(check.place());
+        LOG.warn("{}. NULL is written for this value and for others like it.", problem);
+      }
+      fitted =
+          fitted.project(
+              IntStream.range(0, row.width()).map(i -> i == check.place() ? -1 : i).toArray());
+    }
+    return fitted;
+  }
+
+  private Row converted(Check check, Row row) {
+    int place = check.place();
+    if (!StoredText.isAt(row, place, route.layout().get(place).type())) {
+      return row;
+    }
+    byte[][] cells = row.cells();
+    cells[place] = check.limit().converted(cells[place]);
+    return new Row(cells);
+  }
+
+  private boolean isKey(Check check) {
+    return route.key().contains(check.place());
+  }
+
+  private static @Nullable String objection(Check check, Row row) {
+    byte[] value = row.bytes(check.place());
+    return value == null ? null : check.limit().objection(value);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.sievesync.job.runtime;
+
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.udf.problem.BadInputException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Waits between the attempts at a step outside Flink, as Flink does between its restarts. */
+final class Backoff {
+  private static final int MOST_ATTEMPTS = 130;
+  private static final long MOST_SECONDS = 30;
+  private static final double GROWTH = 1.5;
+
+  private final Consumer<String> notices;
+  private int failures;
+
+  Backoff(Consumer<String> notices) {
+    this.notices = notices;
+  }
+
+  /** Returns false at once if trying again would not help, or has not for about an hour. */
+  boolean waitOut(Exception failure) throws InterruptedException {
+    if (failure instanceof InterruptedException
+        || !Failures.mayPass(failure)
+        || failures == MOST_ATTEMPTS) {
+      return false;
+    }
+    long seconds = Math.min((long) Math.pow(GROWTH, failures++), MOST_SECONDS);
+    notices.accept(
+        "Trying again in %d s after a failure: %s"
+            .formatted(
+                seconds,
+                failure instanceof BadInputException
+                    ? failure.getMessage()
+                    : Failures.explain(failure)));
+    TimeUnit.SECONDS.sleep(seconds);
+    return true;
+  }
+
+  void reset() {
+    failures = 0;
+  }
+}

@@ -1,0 +1,99 @@
+package dev.sievesync.job.runtime;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.problem.Problems;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+
+/** The Flink options of a job: defaults, then the user's, then those that the promise rests on. */
+public final class FlinkOptions {
+  private static final String IDLE_INTERVAL = "execution.checkpointing.interval-during-backlog";
+  private static final Map<String, String> DEFAULTS =
+      Map.ofEntries(
+          Map.entry("execution.checkpointing.interval", "500 ms"),
+          Map.entry("execution.checkpointing.min-pause", "50 ms"),
+          Map.entry(IDLE_INTERVAL, "3 s"),
+          Map.entry(
+              "execution.checkpointing.externalized-checkpoint-retention",
+              "RETAIN_ON_CANCELLATION"),
+          // A commit that waits on a stalled destination holds up the next checkpoint.
+          Map.entry("execution.checkpointing.timeout", "1 h"),
+          // A task that waits on a server ignores a cancel, for which Flink would end the process.
+          Map.entry("task.cancellation.timeout", "0"),
+          Map.entry("execution.buffer-timeout.interval", "50 ms"),
+          Map.entry("pipeline.object-reuse", "true"),
+          Map.entry("pipeline.generic-types", "false"),
+          Map.entry("restart-strategy.type", "exponential-delay"),
+          Map.entry("restart-strategy.exponential-delay.initial-backoff", "1 s"),
+          Map.entry("restart-strategy.exponential-delay.max-backoff", "30 s"),
+          Map.entry("restart-strategy.exponential-delay.reset-backoff-threshold", "5 min"),
+          Map.entry("restart-strategy.exponential-delay.attempts-before-reset-backoff", "130"));
+
+  private static final Map<String, String> FIXED =
+      Map.of(
+          "execution.runtime-mode",
+          "STREAMING",
+          "pipeline.max-parallelism",
+          Integer.toString(ChangeBatch.LANES),
+          "execution.checkpointing.mode",
+          "EXACTLY_ONCE",
+          // A barrier that overtook copied rows would release the log before they are loaded.
+          "execution.checkpointing.unaligned.enabled",
+          "false",
+          "execution.checkpointing.max-concurrent-checkpoints",
+          "1",
+          "execution.checkpointing.checkpoints-after-tasks-finish",
+          "true");
+
+  private FlinkOptions() {}
+
+  /**
+   * The options of a job.
+   *
+   * @param alsoFixed what the way of running it needs
+   */
+  public static Configuration of(JobSpec job, Map<String, String> alsoFixed) {
+    Map<String, String> fixed = new HashMap<>(FIXED);
+    fixed.putAll(alsoFixed);
+    Map<String, String> options = new HashMap<>(DEFAULTS);
+    options.put("parallelism.default", Integer.toString(job.parallelism()));
+    options.put("pipeline.name", "sievesync " + job.name());
+    // Flink refuses an idle interval that is shorter than the usual one.
+    if (job.flink().containsKey("execution.checkpointing.interval")) {
+      options.remove(IDLE_INTERVAL);
+    }
+    options.putAll(job.flink());
+    options.putAll(fixed);
+    return Configuration.fromMap(options);
+  }
+
+  /** On a cluster, the parallelism is the cluster's. */
+  static Configuration forCluster(JobSpec job) {
+    Configuration options = of(job, Map.of());
+    if (!job.flink().containsKey(CoreOptions.DEFAULT_PARALLELISM.key())) {
+      options.removeConfig(CoreOptions.DEFAULT_PARALLELISM);
+    }
+    return options;
+  }
+
+  /** Refuses a user's option that would be overridden. */
+  static void check(JobSpec job, Set<String> alsoFixed) {
+    Problems problems = new Problems();
+    job.flink()
+        .forEach(
+            (key, value) -> {
+              if (alsoFixed.contains(key)
+                  || !FIXED.getOrDefault(key, value).equalsIgnoreCase(value)) {
+                problems.add(
+                    "flink."
+                        + key
+                        + ": exactly-once delivery and resuming depend on this option. Remove it.");
+              }
+            });
+    problems.throwIfAny();
+  }
+}

@@ -1,0 +1,142 @@
+package dev.sievesync.job.runtime;
+
+import dev.sievesync.job.config.JobSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.rpc.RpcSystem;
+import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.Reference;
+import org.apache.flink.util.function.FunctionUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A Flink inside this process, which listens on loopback only. It starts in the background while
+ * the job is checked, and runs one plan after another.
+ */
+final class LocalCluster implements AutoCloseable {
+  private static final String LOOPBACK = "127.0.0.1";
+  private static final int CLOSE_SECONDS = 10;
+  private static final String TEMPORARY_DIRS = "io.tmp.dirs";
+  static final String CHECKPOINT_DIR = "execution.checkpointing.dir";
+
+  static final Map<String, String> FIXED =
+      Map.of(
+          "rest.bind-address",
+          LOOPBACK,
+          "rest.address",
+          LOOPBACK,
+          "jobmanager.bind-host",
+          LOOPBACK,
+          "taskmanager.bind-host",
+          LOOPBACK,
+          "execution.checkpointing.storage",
+          "filesystem",
+          "execution.checkpointing.create-subdir",
+          "false",
+          "execution.checkpointing.externalized-checkpoint-retention",
+          "RETAIN_ON_CANCELLATION",
+          // A large job graph, with any password that the file spells out, would go to disk.
+          "blob.offload.minsize",
+          Integer.toString(Integer.MAX_VALUE),
+          TEMPORARY_DIRS,
+          "",
+          CHECKPOINT_DIR,
+          "");
+
+  private static @Nullable RpcSystem rpcSystem;
+
+  private final LocalMetrics metrics = new LocalMetrics();
+  private final Configuration options;
+  private final Path temporary;
+  private final CompletableFuture<MiniCluster> started;
+
+  LocalCluster(JobSpec job) {
+    temporary = new StateDirectory(job).temporaryFolder().resolve(UUID.randomUUID().toString());
+    Map<String, String> fixed = new HashMap<>(FIXED);
+    fixed.put(TEMPORARY_DIRS, temporary.toString());
+    fixed.put(CHECKPOINT_DIR, new StateDirectory(job).toString());
+    fixed.putAll(metrics.attach());
+    options = FlinkOptions.of(job, fixed);
+    if (!options.containsKey("rest.port") && !options.containsKey("rest.bind-port")) {
+      options.setString("rest.bind-port", "0");
+    }
+    started =
+        CompletableFuture.supplyAsync(
+            FunctionUtils.uncheckedSupplier(this::start),
+            task -> new Thread(task, "sievesync-flink").start());
+  }
+
+  private MiniCluster start() throws Exception {
+    Files.createDirectories(temporary);
+    MiniCluster cluster =
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(options)
+                .setCommonBindAddress(LOOPBACK)
+                .setNumSlotsPerTaskManager(options.get(CoreOptions.DEFAULT_PARALLELISM))
+                .build(),
+            () -> Reference.borrowed(rpcSystem(options)));
+    try {
+      cluster.start();
+      return cluster;
+    } catch (Exception e) {
+      IOUtils.closeQuietly(cluster);
+      throw e;
+    }
+  }
+
+  /** Loading it takes a second, so a process that runs one job after another keeps it. */
+  private static synchronized RpcSystem rpcSystem(Configuration options) {
+    if (rpcSystem == null) {
+      rpcSystem = RpcSystem.load(options);
+    }
+    return rpcSystem;
+  }
+
+  MiniCluster flink() throws ExecutionException, InterruptedException {
+    return started.get();
+  }
+
+  Configuration options() {
+    return new Configuration(options);
+  }
+
+  LocalMetrics metrics() {
+    return metrics;
+  }
+
+  /** Removes the temporary files of runs that were killed. The caller holds the job's lock. */
+  void clearLeftovers() throws IOException {
+    Path all = Files.createDirectories(temporary.resolveSibling(""));
+    try (Stream<Path> folders = Files.list(all)) {
+      folders
+          .filter(folder -> !folder.equals(temporary))
+          .forEach(folder -> FileUtils.deleteDirectoryQuietly(folder.toFile()));
+    }
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    try {
+      started.thenCompose(MiniCluster::closeAsync).get(CLOSE_SECONDS, TimeUnit.SECONDS);
+      FileUtils.deleteDirectoryQuietly(temporary.toFile());
+    } catch (TimeoutException | ExecutionException e) {
+      LoggerFactory.getLogger(LocalCluster.class).warn("Flink did not shut down in good order", e);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package dev.sievesync.job.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.runtime.report.RunProgress;
+import dev.sievesync.udf.function.MetricNames;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.metrics.MetricConfig;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.reporter.MetricReporter;
+import org.apache.flink.metrics.reporter.MetricReporterFactory;
+
+/** Lets the process that embeds Flink read its job's metrics. */
+public final class LocalMetrics implements MetricReporter, AutoCloseable {
+  private static final String ID = "id";
+  private static final Set<String> WATCHED =
+      Set.of(
+          MetricNames.COPIED,
+          "numRestarts",
+          MetricNames.RANGES,
+          MetricNames.RANGES_DONE,
+          MetricNames.CAUGHT_UP,
+          MetricNames.CHANGES,
+          MetricNames.LAG_MILLIS);
+
+  /** Flink makes reporters itself, so the factory finds this process's by an id in the options. */
+  private static final Map<String, LocalMetrics> OPEN = new ConcurrentHashMap<>();
+
+  private record Key(String name, String table, String operator, String subtask) {}
+
+  private final String id = UUID.randomUUID().toString();
+  private final Map<Key, Metric> metrics = new ConcurrentHashMap<>();
+
+  /** The Flink options that make an embedded Flink report here. */
+  Map<String, String> attach() {
+    OPEN.put(id, this);
+    return Map.of(
+        "metrics.reporter.sievesync.factory.class",
+        Factory.class.getName(),
+        "metrics.reporter.sievesync." + ID,
+        id);
+  }
+
+  /** Drops what the last job left. */
+  void forget() {
+    metrics.clear();
+  }
+
+  RunProgress status() {
+    Map<String, RunProgress.Table> tables = new TreeMap<>();
+    Map<String, Long> sums = new HashMap<>();
+    long lag = 0;
+    int following = 0;
+    for (Map.Entry<Key, Metric> entry : metrics.entrySet()) {
+      Key key = entry.getKey();
+      long value = value(entry.getValue());
+      sums.merge(key.name(), value, Long::sum);
+      if (key.name().equals(MetricNames.LAG_MILLIS)) {
+        lag = Math.max(lag, value);
+        following++;
+      } else if (!key.table().isEmpty()) {
+        tables.merge(
+            key.table(),
+            new RunProgress.Table(
+                key.name().equals(MetricNames.COPIED) ? value : 0,
+                key.name().equals(MetricNames.RANGES_DONE) ? value : 0,
+                key.name().equals(MetricNames.RANGES) ? value : 0),
+            RunProgress.Table::plus);
+      }
+    }
+    return new RunProgress(
+        tables,
+        following,
+        sums.getOrDefault(MetricNames.CAUGHT_UP, 0L),
+        sums.getOrDefault(MetricNames.CHANGES, 0L),
+        Duration.ofMillis(lag),
+        sums.getOrDefault("numRestarts", 0L));
+  }
+
+  private static long value(Metric metric) {
+    return metric instanceof Counter counter
+        ? counter.getCount()
+        : ((Number) ((Gauge<?>) metric).getValue()).longValue();
+  }
+
+  @Override
+  public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+    if (WATCHED.contains(name)) {
+      metrics.put(key(name, group), metric);
+    }
+  }
+
+  /** The counts stay, for the summary after the job has ended. */
+  @Override
+  public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
+    if (name.equals(MetricNames.CAUGHT_UP) || name.equals(MetricNames.LAG_MILLIS)) {
+      metrics.remove(key(name, group), metric);
+    }
+  }
+
+  private static Key key(String name, MetricGroup group) {
+    Map<String, String> variables = group.getAllVariables();
+    return new Key(
+        name,
+        variables.getOrDefault("<table>", ""),
+        variables.getOrDefault("<operator_id>", ""),
+        variables.getOrDefault("<subtask_index>", ""));
+  }
+
+  @Override
+  public void open(MetricConfig config) {}
+
+  @Override
+  public void close() {
+    OPEN.remove(id);
+  }
+
+  /** Listed as a service, which is how Flink finds it. */
+  public static final class Factory implements MetricReporterFactory {
+    @Override
+    public MetricReporter createMetricReporter(Properties properties) {
+      return requireNonNull(OPEN.get(properties.getProperty(ID)));
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.sievesync.job.engine.postgres.filter;
+
+import dev.sievesync.job.testing.Servers;
+import dev.sievesync.job.testing.filter.AwkwardPostgres;
+import dev.sievesync.job.testing.filter.Differential;
+import dev.sievesync.job.testing.filter.FilterBench;
+import org.junit.jupiter.api.Test;
+
+class PostgresFilterDifferentialIT {
+  @Test
+  void agreesWithTheServer() throws Exception {
+    PostgresFilterBenches.createAwkward(Servers.postgres(), "filter_differential");
+    try (FilterBench bench =
+        PostgresFilterBenches.open(Servers.postgres(), "filter_differential")) {
+      Differential.assertAgreement(
+          "PostgreSQL", bench, AwkwardPostgres.TABLE, Differential.CONDITIONS);
+    }
+  }
+}
