@@ -43,6 +43,7 @@ public final class TableSelector {
   private final Problems problems;
   private final Map<TableName, List<Match>> matches = new LinkedHashMap<>();
   private final Set<TableName> excluded = new HashSet<>();
+  private final Map<Selection, String> disputes = new LinkedHashMap<>();
   private final List<String> notes = new ArrayList<>();
 
   public TableSelector(Naming naming, Problems problems) {
@@ -70,7 +71,10 @@ public final class TableSelector {
     }
   }
 
-  /** The outcome, in a stable order. One table may go to several, by several exact entries. */
+  /**
+   * The outcome, in a stable order. One table may go to several, by several exact entries. It lacks
+   * the {@link #disputes}.
+   */
   public List<Selection> selections() {
     List<Selection> chosen = new ArrayList<>();
     matches.forEach(
@@ -95,6 +99,11 @@ public final class TableSelector {
     }
     chosen.sort(Comparator.comparing(each -> each.source() + " " + each.target()));
     return chosen;
+  }
+
+  /** The problem of each table that {@link #selections} found entries to disagree about. */
+  public Map<Selection, String> disputes() {
+    return Collections.unmodifiableMap(disputes);
   }
 
   /** The tables that are taken, or that entries disagree about. */
@@ -232,7 +241,8 @@ public final class TableSelector {
         best.precision() == Precision.EXACT
             && distinct.stream().map(Selection::target).distinct().count() == distinct.size();
     if (distinct.size() > 1 && !split) {
-      problems.add(
+      disputes.put(
+          best.selection(),
           "%s: %s disagree about this table. Give it one entry by its exact name for each destination table."
               .formatted(table, equals.stream().map(Match::origin).collect(joining(" and "))));
       return List.of();

@@ -1,17 +1,18 @@
 package dev.sievesync.udf.problem;
 
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Collects problems, so that the user sees all of them at once. */
 public final class Problems {
   private final Set<String> found = new LinkedHashSet<>();
   private final Set<String> urgent = new LinkedHashSet<>();
-  private @Nullable Throwable firstCause;
+  private final List<BadInputException> failures = new ArrayList<>();
 
   public void add(String problem) {
     found.add(problem);
@@ -43,9 +44,24 @@ public final class Problems {
 
   private void keep(BadInputException refusal) {
     found.addAll(refusal.problems());
-    if (firstCause == null) {
-      firstCause = refusal.getCause();
+    if (refusal.getCause() != null) {
+      failures.add(refusal);
     }
+  }
+
+  public void addAll(Problems others) {
+    found.addAll(others.found);
+    urgent.addAll(others.urgent);
+    failures.addAll(others.failures);
+  }
+
+  public List<String> list() {
+    return Stream.concat(urgent.stream(), found.stream()).distinct().toList();
+  }
+
+  /** The refusals that have a cause, such as a server's failure. */
+  public List<BadInputException> failures() {
+    return List.copyOf(failures);
   }
 
   public boolean isEmpty() {
@@ -54,8 +70,7 @@ public final class Problems {
 
   public void throwIfAny() {
     if (!found.isEmpty()) {
-      throw new BadInputException(
-          Stream.concat(urgent.stream(), found.stream()).distinct().toList(), firstCause);
+      throw new BadInputException(list(), failures.isEmpty() ? null : failures.get(0).getCause());
     }
   }
 }

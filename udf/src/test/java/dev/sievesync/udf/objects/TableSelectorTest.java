@@ -139,6 +139,7 @@ class TableSelectorTest {
                 catalog ->
                     Stream.of(tables).map(name -> new TableName("", "shop", name)).toList()));
     List<Selection> selections = selector.selections();
+    selector.disputes().values().forEach(problems::add);
     problems.throwIfAny();
     return selections;
   }

@@ -115,6 +115,11 @@ public final class Failures {
             && !FOREIGN_KEY_CODES.contains(failure.getErrorCode()));
   }
 
+  /** Whether the server refused the connection or the login. */
+  public static boolean isAboutSession(SQLException failure) {
+    return stateOf(failure).matches("(08|28)...");
+  }
+
   /** Whether the user lacks a privilege on a table or its schema. */
   public static boolean isDenied(SQLException failure) {
     return stateOf(failure).equals("42501") || DENIED_CODES.contains(failure.getErrorCode());

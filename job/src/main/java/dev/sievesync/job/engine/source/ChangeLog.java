@@ -22,6 +22,15 @@ public interface ChangeLog extends Serializable {
   /** Reports each setting, privilege and table that stands in the way, with its remedy. */
   void check(Connection connection, Stage stage, Problems problems) throws SQLException;
 
+  /** The part of {@link #check} that depends on the tables, for a log that has been created. */
+  void checkTables(Connection connection, Problems problems) throws SQLException;
+
+  /** Those of the tables whose changes the log would get only after a {@link #revise}. */
+  default List<TableName> unlogged(Connection connection, List<TableName> among)
+      throws SQLException {
+    return List.of();
+  }
+
   /** What the user should know about the log, though it does not stand in the way. */
   default List<String> notes(Connection connection) throws SQLException {
     return List.of();

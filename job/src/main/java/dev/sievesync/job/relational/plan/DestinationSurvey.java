@@ -17,6 +17,7 @@ import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -30,19 +31,16 @@ import java.util.stream.Collectors;
 final class DestinationSurvey implements AutoCloseable {
   private final JobServers servers;
   private final JobSpec job;
-  private final Problems problems;
   private final Sessions sessions;
   private final Set<String> notes = new LinkedHashSet<>();
-  private final Set<TableName> newNamespaces = new HashSet<>();
+  private final Map<TableName, List<String>> newNamespaces = new HashMap<>();
   private final Set<String> missingCatalogs = new HashSet<>();
   private final Map<String, TableDesigner> designers = new HashMap<>();
   private final Map<String, OtherWriter.Survey> writers = new HashMap<>();
-  private final Map<TableName, TableName> byFoldedName = new HashMap<>();
 
-  DestinationSurvey(JobServers servers, Problems problems) {
+  DestinationSurvey(JobServers servers) {
     this.servers = servers;
     this.job = servers.job();
-    this.problems = problems;
     this.sessions = new Sessions(job.destination(), this::open);
   }
 
@@ -70,24 +68,27 @@ final class DestinationSurvey implements AutoCloseable {
         designer.foldTableName(table.name()));
   }
 
-  Target target(List<Target.Feed> feeds, History history) {
-    TableName name = feeds.get(0).route().target();
-    TableName other = byFoldedName.putIfAbsent(fold(name), name);
-    if (other != null) {
-      problems.add(
-          name
-              + " and "
-              + other
-              + " are one table at the destination, which ignores letter case. Rename one with"
-              + " NewTableName.");
+  void refuseSameNames(Collection<TableName> names, Problems problems) {
+    Map<TableName, TableName> byFoldedName = new HashMap<>();
+    for (TableName name : names) {
+      TableName other = byFoldedName.putIfAbsent(fold(name), name);
+      if (other != null) {
+        problems.add(
+            "%s and %s are one table at the destination, which ignores letter case. Rename one with NewTableName."
+                .formatted(name, other));
+      }
     }
+  }
+
+  Target target(List<Target.Feed> feeds, History history, Problems problems) {
+    TableName name = feeds.get(0).route().target();
     DestinationDatabase database = servers.destination(name.catalog());
     TableDesigner designer = designer(name.catalog());
     return sessions.ask(
         name.catalog(),
         connection -> {
           Optional<TableSchema> found =
-              isInNewNamespace(name, designer)
+              isInNewNamespace(name, designer, problems)
                   ? Optional.empty()
                   : database.catalog(connection).describe(name);
           List<OtherWriter> others =
@@ -116,13 +117,18 @@ final class DestinationSurvey implements AutoCloseable {
    * Checks the privileges too: those for a namespace that is yet to be made hold for all its
    * tables.
    */
-  private boolean isInNewNamespace(TableName table, TableDesigner designer) throws SQLException {
+  private boolean isInNewNamespace(TableName table, TableDesigner designer, Problems problems)
+      throws SQLException {
     TableName namespace = new TableName(table.catalog(), table.namespace(), "");
-    if (newNamespaces.contains(namespace)) {
-      return true;
+    List<String> denied = newNamespaces.get(namespace);
+    if (denied == null) {
+      denied = designer.privilegeProblems(table);
+      if (!designer.namespaceExists(table.namespace())) {
+        newNamespaces.put(namespace, denied);
+      }
     }
-    designer.privilegeProblems(table).forEach(problems::add);
-    return !designer.namespaceExists(table.namespace()) && newNamespaces.add(namespace);
+    denied.forEach(problems::add);
+    return newNamespaces.containsKey(namespace);
   }
 
   Set<String> notes() {
@@ -157,7 +163,7 @@ final class DestinationSurvey implements AutoCloseable {
   }
 
   /** Checks too that the user may write the ledger. */
-  History history() {
+  History history(Problems problems) {
     for (String catalog : servers.destinationCatalogs()) {
       TableDesigner designer = designer(catalog);
       List<String> denied =

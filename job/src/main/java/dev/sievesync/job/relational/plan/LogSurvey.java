@@ -1,10 +1,15 @@
 package dev.sievesync.job.relational.plan;
 
 import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.udf.objects.Selection;
 import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.TableName;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The part of planning that asks whether the source's log can be followed.
@@ -16,7 +21,7 @@ record LogSurvey(
     Sessions sessions,
     Optional<History> history,
     Problems problems,
-    List<String> notes) {
+    Set<String> notes) {
 
   void check(List<Flow> flows) {
     flows.forEach(this::checkLog);
@@ -26,6 +31,48 @@ record LogSurvey(
     if (!servers.job().startFrom().isEmpty()) {
       checkStart(flows);
     }
+  }
+
+  /**
+   * Checks what the flows' tables add to the job's needs: for a new flow, that is its whole log.
+   */
+  void checkTables(List<Flow> flows) {
+    for (Flow flow : flows) {
+      if (flow.routes().isEmpty()) {
+        continue;
+      }
+      if (stage(flow) == ChangeLog.Stage.CREATED) {
+        problems.check(
+            () ->
+                sessions.run(
+                    flow.sourceCatalog(),
+                    connection -> flow.log().checkTables(connection, problems)));
+      } else {
+        checkLog(flow);
+      }
+    }
+  }
+
+  /** Those of the tables whose changes the job's logs no longer get. */
+  Set<TableName> unlogged(List<Selection> followed) {
+    Set<TableName> found = new HashSet<>();
+    if (servers.job().mode().follows()) {
+      followed.stream()
+          .collect(
+              Collectors.groupingBy(
+                  each -> new Ends(each.source().catalog(), each.target().catalog()),
+                  Collectors.mapping(Selection::source, Collectors.toList())))
+          .forEach(
+              (ends, tables) -> {
+                ChangeLog log =
+                    servers
+                        .source(ends.source())
+                        .changeLog(ends.flow(servers.job().name()), List.of());
+                found.addAll(
+                    sessions.ask(ends.source(), connection -> log.unlogged(connection, tables)));
+              });
+    }
+    return found;
   }
 
   private void checkLog(Flow flow) {

@@ -3,6 +3,7 @@ package dev.sievesync.job.relational.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.relational.ledger.HeldTable;
+import dev.sievesync.job.relational.ledger.HeldTable.Cause;
 import dev.sievesync.job.relational.ledger.KnownTables;
 import dev.sievesync.job.relational.ledger.Restriction;
 import dev.sievesync.job.relational.ledger.RouteRecord;
@@ -102,7 +103,7 @@ final class LookAlikes {
     // What the objects no longer keep back is forgotten.
     Set<TableName> whole = selections.stream().map(Selection::source).collect(Collectors.toSet());
     current.forEach(restriction -> whole.remove(restriction.table()));
-    before.held().stream()
+    before.held(Cause.LOOK_ALIKE).stream()
         .map(HeldTable::source)
         .filter(table -> !selector.isNamed(table))
         .forEach(whole::remove);
@@ -123,7 +124,9 @@ final class LookAlikes {
         continue;
       }
       Optional<HeldTable> already =
-          before.held().stream().filter(old -> old.source().equals(name)).findFirst();
+          before.held(Cause.LOOK_ALIKE).stream()
+              .filter(old -> old.source().equals(name))
+              .findFirst();
       if (already.isPresent()) {
         hold(selection, already.get().reason());
         earlier.stream()
@@ -154,7 +157,8 @@ final class LookAlikes {
 
   private void hold(Selection selection, String reason) {
     held.put(
-        selection.source(), new HeldTable(selection.source(), selection.target(), reason, REMEDY));
+        selection.source(),
+        new HeldTable(selection.source(), selection.target(), Cause.LOOK_ALIKE, reason, REMEDY));
   }
 
   /** A table that is gone may come back under another name. One of each form is enough. */

@@ -20,12 +20,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Notices tables that appear at the source and that the objects take, and held ones that go.
+ * Notices tables that appear at the source and that the objects take, and held ones that go or are
+ * mended.
  *
  * @param known the tables that were there when the plan was made
  * @param held those of them that are held
  * @param watched the catalog to look in
- * @param watchesOthers whether to look in the catalogs that {@code followed} lacks, too
+ * @param watchesOthers whether to look in the catalogs that {@code followed} lacks, and at the
+ *     problems of the held tables, too
  * @param followed the catalogs that have a flow
  */
 public record NewTables(
@@ -33,7 +35,7 @@ public record NewTables(
     Naming naming,
     List<DatabaseRule> objects,
     Set<TableName> known,
-    List<TableName> held,
+    HeldWatch held,
     String watched,
     boolean watchesOthers,
     Set<String> followed)
@@ -65,13 +67,13 @@ public record NewTables(
           return Optional.of(found.get() + ": the table is new at the source");
         }
       }
-      for (TableName table : held) {
+      for (TableName table : TableChoice.sources(held.tables())) {
         if (table.catalog().equals(catalog) && !tables.contains(table)) {
           return Optional.of(table + ": the held table is gone from the source");
         }
       }
     }
-    return Optional.empty();
+    return watchesOthers ? held.find() : Optional.empty();
   }
 
   private Stream<TableName> chosen(String catalog, List<TableName> tables) {

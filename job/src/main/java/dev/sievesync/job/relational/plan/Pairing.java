@@ -55,20 +55,22 @@ public record Pairing(
   /** Unlike a plan, this needs neither a usable log nor a destination that could be written to. */
   public static List<Pairing> of(JobServers servers, Consumer<HeldTable> held) {
     Problems problems = new Problems();
-    try (SourceSurvey source = new SourceSurvey(servers, problems);
-        DestinationSurvey destination = new DestinationSurvey(servers, problems)) {
+    try (SourceSurvey source = new SourceSurvey(servers);
+        DestinationSurvey destination = new DestinationSurvey(servers)) {
       problems.attempt(source::server);
       problems.attempt(destination::server);
       problems.throwIfAny();
+      TableChoice choice = new TableChoice(source, destination.ledger(), problems);
+      List<HeldTable> left = choice.known(choice::heldLastTime).held();
       Map<TableName, List<Target.Feed>> feeds =
-          source.routes(destination.ledger()).stream()
+          source.routes(choice.without(left), problems).stream()
               .map(route -> new Target.Feed(route, servers.source(route.source().name().catalog())))
               .collect(
                   Collectors.groupingBy(
                       feed -> feed.route().target(), LinkedHashMap::new, Collectors.toList()));
       feeds.values().forEach(own -> problems.check(() -> Target.requireAgreement(own)));
       problems.throwIfAny();
-      source.known().held().forEach(held);
+      left.forEach(held);
       return destination.pair(feeds);
     }
   }

@@ -5,9 +5,6 @@ import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.relational.ledger.Bookkeeping;
-import dev.sievesync.job.relational.ledger.HeldTable;
-import dev.sievesync.job.relational.ledger.KnownTables;
-import dev.sievesync.job.relational.ledger.Restriction;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.objects.ColumnSelector;
 import dev.sievesync.udf.objects.Naming;
@@ -22,6 +19,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,17 +35,17 @@ final class SourceSurvey implements AutoCloseable {
   private static final String NO_SUCH_TABLE_OR_COLUMN = "42P01|42S02|42703|42S22";
 
   private final JobServers servers;
-  private final Problems problems;
   private final Sessions sessions;
-  private final Map<String, List<TableName>> tables = new HashMap<>();
-
   private final Filters filters;
-  private final List<String> notes = new ArrayList<>();
-  private KnownTables known = KnownTables.NONE;
+  private final Map<String, List<TableName>> tables = new HashMap<>();
+  private final Map<TableName, TableSchema> schemas = new HashMap<>();
+  private final Map<Selection, Route> sound = new HashMap<>();
+  private final Set<String> notes = new LinkedHashSet<>();
+  private @Nullable Naming naming;
+  private @Nullable List<String> catalogs;
 
-  SourceSurvey(JobServers servers, Problems problems) {
+  SourceSurvey(JobServers servers) {
     this.servers = servers;
-    this.problems = problems;
     this.sessions =
         new Sessions(servers.job().source(), catalog -> servers.source(catalog).connect());
     this.filters = new Filters(servers, sessions);
@@ -63,65 +61,41 @@ final class SourceSurvey implements AutoCloseable {
 
   /** How the objects name tables, with the letter case as this source takes it. */
   Naming naming() {
-    return servers
-        .naming()
-        .withSourceCase(inCatalog(servers.naming().sourceCatalog(), Catalog::letterCase));
+    if (naming == null) {
+      naming =
+          servers
+              .naming()
+              .withSourceCase(inCatalog(servers.naming().sourceCatalog(), Catalog::letterCase));
+    }
+    return naming;
   }
 
-  /** The routes that have no problem and are not held. */
-  List<Route> routes(History history) {
-    Naming naming = naming();
-    TableSelector selector = new TableSelector(naming, problems);
-    // An entry whose table the job has had is no mistake, though that was dropped since.
-    Set<TableName> earlier = history.sources();
-    List<Selection> selections = select(selector, catalog -> tablesOf(catalog, earlier));
-    notes.addAll(selector.notes());
-    Map<TableName, TableSchema> schemas = new HashMap<>();
-    Stream.concat(selections.stream().map(Selection::source), selector.excluded().stream())
+  /** Reads the tables for {@link #routes}, and returns those that exist. */
+  Map<TableName, TableSchema> describe(Stream<TableName> names) {
+    names
         .distinct()
         .collect(Collectors.groupingBy(TableName::catalog))
         .forEach(
             (name, own) -> schemas.putAll(inCatalog(name, catalog -> catalog.describeAll(own))));
-    known =
-        new LookAlikes(
-                history,
-                selector,
-                selections,
-                schemas,
-                tablesSeen(),
-                stillExcluded(naming, history)::contains)
-            .judge();
-    Set<TableName> held = known.held().stream().map(HeldTable::source).collect(Collectors.toSet());
-    return selections.stream()
-        .filter(selection -> !held.contains(selection.source()))
-        .flatMap(
-            selection ->
-                problems
-                    .attempt(() -> route(selection, schemas.get(selection.source())))
-                    .flatMap(route -> route)
-                    .stream())
-        .toList();
+    return schemas;
   }
 
-  /** Those of the tables that were kept back that the objects would exclude, if they existed. */
-  private Set<TableName> stillExcluded(Naming naming, History history) {
-    List<TableName> kept =
-        history.known().orElse(KnownTables.NONE).restrictions().stream()
-            .map(Restriction::table)
-            .toList();
-    TableSelector selector = new TableSelector(naming, new Problems());
-    select(
-        selector,
-        catalog -> kept.stream().filter(table -> table.catalog().equals(catalog)).toList());
-    return selector.excluded();
+  /** The routes of described tables, as far as their problems allow. */
+  List<Route> routes(List<Selection> selections, Problems problems) {
+    List<Route> routes = new ArrayList<>();
+    for (Selection selection : selections) {
+      Problems own = new Problems();
+      Optional<Route> route =
+          Optional.ofNullable(sound.get(selection))
+              .or(() -> own.attempt(() -> route(selection, own)).flatMap(found -> found));
+      route.ifPresent(routes::add);
+      route.filter(found -> own.isEmpty()).ifPresent(found -> sound.put(selection, found));
+      problems.addAll(own);
+    }
+    return routes;
   }
 
-  /** What {@link #routes} found. */
-  KnownTables known() {
-    return known;
-  }
-
-  List<String> notes() {
+  Set<String> notes() {
     return notes;
   }
 
@@ -131,10 +105,14 @@ final class SourceSurvey implements AutoCloseable {
   }
 
   List<String> catalogs() {
-    return inCatalog(servers.naming().sourceCatalog(), Catalog::catalogs);
+    if (catalogs == null) {
+      catalogs = inCatalog(servers.naming().sourceCatalog(), Catalog::catalogs);
+    }
+    return catalogs;
   }
 
-  private List<TableName> tablesOf(String catalog, Set<TableName> others) {
+  /** A catalog's tables, and those of {@code others} that would be in it. */
+  List<TableName> tablesOf(String catalog, Set<TableName> others) {
     return Stream.concat(
             tablesOf(catalog).stream(),
             others.stream().filter(table -> table.catalog().equals(catalog)))
@@ -142,9 +120,8 @@ final class SourceSurvey implements AutoCloseable {
         .toList();
   }
 
-  private List<Selection> select(TableSelector into, Function<String, List<TableName>> tablesOf) {
-    List<String> catalogs = catalogs();
-    servers.job().objects().forEach(rule -> into.apply(rule, catalogs, tablesOf));
+  List<Selection> select(TableSelector into, Function<String, List<TableName>> tablesOf) {
+    servers.job().objects().forEach(rule -> into.apply(rule, catalogs(), tablesOf));
     return into.selections();
   }
 
@@ -157,12 +134,14 @@ final class SourceSurvey implements AutoCloseable {
                 .toList());
   }
 
-  private Optional<Route> route(Selection selection, @Nullable TableSchema table) {
+  private Optional<Route> route(Selection selection, Problems problems) {
     TableName name = selection.source();
+    TableSchema table = schemas.get(name);
     SourceDatabase source = servers.source(name.catalog());
     if (table == null) {
       // A server may hide a table that the user can no longer read.
-      sessions.run(name.catalog(), connection -> checkReadable(connection, source, name, "1"));
+      sessions.run(
+          name.catalog(), connection -> checkReadable(connection, source, name, "1", problems));
       tables.put(
           name.catalog(),
           tablesOf(name.catalog()).stream().filter(other -> !other.equals(name)).toList());
@@ -183,7 +162,8 @@ final class SourceSurvey implements AutoCloseable {
                 connection,
                 source,
                 name,
-                source.quoteAll(route.layout().stream().map(Column::name).toList())));
+                source.quoteAll(route.layout().stream().map(Column::name).toList()),
+                problems));
     return Optional.of(
         servers.job().mode().follows()
             ? route.withCascades(
@@ -199,7 +179,11 @@ final class SourceSurvey implements AutoCloseable {
 
   /** What is altered or dropped at this moment is noticed when the job is set up. */
   private void checkReadable(
-      Connection connection, SourceDatabase source, TableName name, String columns)
+      Connection connection,
+      SourceDatabase source,
+      TableName name,
+      String columns,
+      Problems problems)
       throws SQLException {
     try {
       Sql.execute(connection, "SELECT %s FROM %s LIMIT 0".formatted(columns, source.qualify(name)));
@@ -218,7 +202,8 @@ final class SourceSurvey implements AutoCloseable {
   }
 
   /** For a job whose two ends are one server. It also counts tables that do not exist yet. */
-  void refuseReadingOwnWrites(List<Route> routes, UnaryOperator<TableName> fold) {
+  void refuseReadingOwnWrites(
+      List<Route> routes, UnaryOperator<TableName> fold, Problems problems) {
     Set<TableName> written =
         routes.stream().map(Route::target).map(fold).collect(Collectors.toSet());
     select(new TableSelector(naming(), new Problems()), catalog -> tablesOf(catalog, written))
@@ -236,7 +221,7 @@ final class SourceSurvey implements AutoCloseable {
   }
 
   /** Its notes join this survey's. */
-  LogSurvey logs(Optional<History> history) {
+  LogSurvey logs(Optional<History> history, Problems problems) {
     return new LogSurvey(servers, sessions, history, problems, notes);
   }
 

@@ -61,7 +61,7 @@ class RemediesIT extends Stories {
               .formatted(Flow.nameOf(scenario.name, source.catalog, destination.catalog)));
       scenario.command("validate").refused("publish_generated_columns = stored");
     }
-    mend(source, "SET TABLE");
+    mend(source, "ADD TABLE");
     source.execute("INSERT INTO d VALUES (1)", "UPDATE \"C\" SET n = 2");
     scenario.sync();
     for (String table : List.of("\"a b\"", "\"C\"", "d")) {

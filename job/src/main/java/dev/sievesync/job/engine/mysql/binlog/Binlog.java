@@ -39,6 +39,11 @@ public final class Binlog implements ChangeLog {
   }
 
   @Override
+  public void checkTables(Connection connection, Problems problems) throws SQLException {
+    new BinlogChecks(source, connection, problems).runForTables(tables);
+  }
+
+  @Override
   public List<String> notes(Connection connection) throws SQLException {
     return Stream.concat(
             BinlogRetention.of(connection, BinlogChecks.variables(connection)).stream()

@@ -13,10 +13,12 @@ import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What reading the binlog needs of the server, the user and each table. */
 final class BinlogChecks {
@@ -59,19 +61,42 @@ final class BinlogChecks {
         BinlogLogin.check(source, connection, problems);
       }
     }
+    checkTables(tables);
+  }
+
+  void runForTables(List<LoggedTable> tables) throws SQLException {
+    try {
+      checkLoggedDatabases(tables);
+    } catch (SQLException e) {
+      // The whole check tells the user what to grant.
+      if (e.getErrorCode() != NEEDS_PRIVILEGE) {
+        throw e;
+      }
+    }
+    checkTables(tables);
+  }
+
+  private void checkTables(List<LoggedTable> tables) throws SQLException {
     Map<TableName, Storage> unusual = new HashMap<>();
-    for (String database :
-        tables.stream().map(table -> table.schema().name().namespace()).distinct().toList()) {
+    for (List<TableName> names :
+        tables.stream()
+            .map(table -> table.schema().name())
+            .collect(Collectors.groupingBy(TableName::namespace))
+            .values()) {
+      String database = names.get(0).namespace();
+      // Naming the tables spares the server opening the database's others.
       Sql.list(
               connection,
               "SELECT TABLE_NAME, ENGINE = 'InnoDB', TABLE_TYPE = 'SYSTEM VERSIONED' FROM"
                   + " information_schema.TABLES WHERE TABLE_SCHEMA = ? AND (ENGINE <> 'InnoDB' OR"
-                  + " TABLE_TYPE = 'SYSTEM VERSIONED')",
+                  + " TABLE_TYPE = 'SYSTEM VERSIONED') AND TABLE_NAME IN ("
+                  + String.join(", ", Collections.nCopies(names.size(), "?"))
+                  + ")",
               row ->
                   Map.entry(
                       new TableName("", database, row.getString(1)),
                       new Storage(row.getBoolean(2), row.getBoolean(3))),
-              database)
+              Stream.concat(Stream.of(database), names.stream().map(TableName::name)).toArray())
           .forEach(table -> unusual.put(table.getKey(), table.getValue()));
     }
     tables.forEach(

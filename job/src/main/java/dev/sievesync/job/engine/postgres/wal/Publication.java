@@ -10,7 +10,9 @@ import dev.sievesync.udf.row.TableName;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -18,7 +20,8 @@ import java.util.Set;
 /** The publication through which a slot gets the chosen tables, and no others. */
 public record Publication(PostgresSource source, String name, List<TableName> tables)
     implements Serializable {
-  private static final Set<String> NO_SUCH_TABLE_OR_SCHEMA = Set.of("42P01", "3F000");
+  /** No such table or schema; a table that has left the publication, or is in it already. */
+  private static final Set<String> OVERTAKEN = Set.of("42P01", "3F000", "42704", "42710");
 
   /** From this version on, a table may be impossible to update unless they are published. */
   private static final int PUBLISHES_GENERATED_COLUMNS = 18;
@@ -57,9 +60,16 @@ public record Publication(PostgresSource source, String name, List<TableName> ta
     return due;
   }
 
-  /** There must be a table. */
-  String alterStatement() {
-    return "ALTER PUBLICATION %s SET TABLE %s".formatted(name, list(tables));
+  /** Unlike SET TABLE, these neither lock the other tables nor need their owner. */
+  List<String> statements(List<TableName> leaving, List<TableName> joining) {
+    List<String> statements = new ArrayList<>();
+    if (!leaving.isEmpty()) {
+      statements.add("ALTER PUBLICATION %s DROP TABLE %s".formatted(name, list(leaving)));
+    }
+    if (!joining.isEmpty()) {
+      statements.add("ALTER PUBLICATION %s ADD TABLE %s".formatted(name, list(joining)));
+    }
+    return statements;
   }
 
   /** Without ONLY, the tables that inherit from these would be published too. */
@@ -74,17 +84,22 @@ public record Publication(PostgresSource source, String name, List<TableName> ta
     sendGeneratedColumns(connection);
   }
 
-  /** A dropped table leaves the publication by itself; a renamed one stays until this. */
+  /**
+   * A dropped table leaves the publication by itself; a renamed one stays until this. Another
+   * user's publication may keep tables that the job does not take, whose changes it passes over.
+   */
   void update(Connection connection) throws SQLException {
     sendGeneratedColumns(connection);
-    if (isCurrent(connection)) {
-      return;
-    }
-    Set<TableName> published = publishedWhole(connection);
-    if (!tables.isEmpty()) {
-      publish(alterStatement());
-    } else if (!published.isEmpty() && mayAlter(connection)) {
-      publish("ALTER PUBLICATION %s DROP TABLE %s".formatted(name, list(published)));
+    Set<TableName> staying = new HashSet<>(publishedWhole(connection));
+    staying.retainAll(Set.copyOf(tables));
+    List<TableName> leaving =
+        mayAlter(connection)
+            ? published(connection).stream().filter(table -> !staying.contains(table)).toList()
+            : List.of();
+    List<String> statements =
+        statements(leaving, tables.stream().filter(table -> !staying.contains(table)).toList());
+    if (!statements.isEmpty()) {
+      publish(statements.toArray(String[]::new));
     }
   }
 
@@ -93,7 +108,7 @@ public record Publication(PostgresSource source, String name, List<TableName> ta
     try (Connection connection = source.connect()) {
       Sql.execute(Sql.untimed(connection), statements);
     } catch (SQLException e) {
-      if (NO_SUCH_TABLE_OR_SCHEMA.contains(Failures.stateOf(e))) {
+      if (OVERTAKEN.contains(Failures.stateOf(e))) {
         throw new PlanOutdatedException("A table was dropped or renamed at the source");
       }
       throw e;
@@ -116,6 +131,15 @@ public record Publication(PostgresSource source, String name, List<TableName> ta
 
   /** The tables that it holds with no row filter or column list, which older servers lack. */
   Set<TableName> publishedWhole(Connection connection) throws SQLException {
+    return published(
+        connection, "to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL");
+  }
+
+  Set<TableName> published(Connection connection) throws SQLException {
+    return published(connection, "true");
+  }
+
+  private Set<TableName> published(Connection connection, String condition) throws SQLException {
     return Set.copyOf(
         Sql.list(
             connection,
@@ -123,8 +147,9 @@ public record Publication(PostgresSource source, String name, List<TableName> ta
             SELECT nspname, relname FROM pg_publication p
             JOIN pg_publication_rel r ON prpubid = p.oid
             JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace n ON n.oid = relnamespace
-            WHERE pubname = ? AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL
-            """,
+            WHERE pubname = ? AND
+            """
+                + condition,
             row -> new TableName(source.name(), row.getString(1), row.getString(2)),
             name));
   }

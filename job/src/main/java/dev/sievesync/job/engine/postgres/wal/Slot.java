@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** A replication slot, with a {@link Publication} of the same name. */
@@ -57,6 +58,22 @@ public final class Slot implements ChangeLog {
   @Override
   public void check(Connection connection, Stage stage, Problems problems) throws SQLException {
     new SlotChecks(this, connection, problems).run(stage);
+  }
+
+  @Override
+  public void checkTables(Connection connection, Problems problems) throws SQLException {
+    new SlotChecks(this, connection, problems).runForTables();
+  }
+
+  /** A publication that is gone is the whole job's problem. */
+  @Override
+  public List<TableName> unlogged(Connection connection, List<TableName> among)
+      throws SQLException {
+    if (!publication().exists(connection)) {
+      return List.of();
+    }
+    Set<TableName> published = publication().publishedWhole(connection);
+    return among.stream().filter(table -> !published.contains(table)).toList();
   }
 
   @Override

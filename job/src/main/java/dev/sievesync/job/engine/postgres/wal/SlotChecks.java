@@ -6,9 +6,13 @@ import dev.sievesync.job.engine.postgres.Administration;
 import dev.sievesync.job.engine.postgres.Poolers;
 import dev.sievesync.job.engine.postgres.PostgresCatalog;
 import dev.sievesync.job.engine.source.ChangeLog.Stage;
+import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
 
 /** What logical decoding needs of the server, the user and each table. */
 final class SlotChecks {
@@ -37,6 +41,27 @@ final class SlotChecks {
     Publication publication = slot.publication();
     new PublicationGuard(publication, connection).problems().forEach(problems::addUrgent);
     boolean takesReplication = checkServer();
+    if (stage == Stage.CREATED) {
+      runForTables();
+      slot.continuity().damage(connection).ifPresent(problems::add);
+    } else {
+      checkTables();
+      checkRoom(stage);
+      checkCreating();
+    }
+    if (takesReplication) {
+      checkLogin();
+    }
+  }
+
+  /** For a slot that has been created. */
+  void runForTables() throws SQLException {
+    checkTables();
+    checkAdding();
+  }
+
+  private void checkTables() throws SQLException {
+    Publication publication = slot.publication();
     boolean hasStoredColumns = new TableChecks(connection, problems).run(slot.tables());
     if (hasStoredColumns
         && publication.omitsGeneratedColumns(connection)
@@ -46,23 +71,6 @@ final class SlotChecks {
               + " updates of their tables fail. Have its owner run: "
               + publication.generatedColumnsStatement()
               + ";");
-    }
-    if (stage == Stage.CREATED) {
-      slot.continuity().damage(connection).ifPresent(problems::add);
-      checkPublishing(publication.mayAlter(connection), publication.alterStatement());
-    } else {
-      checkRoom(stage);
-      boolean exists = publication.exists(connection);
-      checkPublishing(
-          (!exists || publication.mayAlter(connection))
-              && holds(
-                  "has_database_privilege(current_database(), 'CREATE')"
-                      + " AND NOT current_setting('transaction_read_only')::boolean"),
-          (exists ? "DROP PUBLICATION " + publication.name() + "; " : "")
-              + publication.createStatement(connection));
-    }
-    if (takesReplication) {
-      checkLogin();
     }
   }
 
@@ -149,23 +157,59 @@ final class SlotChecks {
     }
   }
 
-  private void checkPublishing(boolean mayPublish, String statement) throws SQLException {
-    boolean ownsTables =
-        !Sql.exists(
-            connection,
-            "SELECT 1 FROM pg_class WHERE oid = ANY (?::oid[]) AND NOT pg_has_role(relowner,"
-                + " 'USAGE')",
-            PostgresCatalog.oids(slot.tables()));
-    if (!(mayPublish && ownsTables)
-        && !slot.tables().isEmpty()
-        && !slot.publication().isCurrent(connection)) {
+  private void checkCreating() throws SQLException {
+    Publication publication = slot.publication();
+    boolean exists = publication.exists(connection);
+    boolean mayPublish =
+        (!exists || publication.mayAlter(connection))
+            && holds(
+                "has_database_privilege(current_database(), 'CREATE')"
+                    + " AND NOT current_setting('transaction_read_only')::boolean")
+            && notOwned().isEmpty();
+    if (!mayPublish && !slot.tables().isEmpty() && !publication.isCurrent(connection)) {
       problems.add(
           "source: to publish the tables, the user must own them and the publication, have CREATE"
               + " on the database, and not be read only. Or, once no table lacks a replica"
               + " identity, have their owner run: "
-              + statement
+              + (exists ? "DROP PUBLICATION " + publication.name() + "; " : "")
+              + publication.createStatement(connection)
               + ";");
     }
+  }
+
+  private void checkAdding() throws SQLException {
+    Publication publication = slot.publication();
+    if (!publication.exists(connection)) {
+      return;
+    }
+    boolean mayAlter = publication.mayAlter(connection);
+    Set<Long> notOwned = notOwned();
+    Set<TableName> whole = publication.publishedWhole(connection);
+    Set<TableName> published = publication.published(connection);
+    for (LoggedTable table : slot.tables()) {
+      TableName name = table.schema().name();
+      if (!whole.contains(name)
+          && (!mayAlter || notOwned.contains(PostgresCatalog.oid(table.schema())))) {
+        problems.add(
+            "%s: to publish it, the user must own it and the job's publication, and not be read only. Or, once it has a replica identity, have a user who owns both run: %s;"
+                .formatted(
+                    name,
+                    String.join(
+                        "; ",
+                        publication.statements(
+                            published.contains(name) ? List.of(name) : List.of(), List.of(name)))));
+      }
+    }
+  }
+
+  private Set<Long> notOwned() throws SQLException {
+    return Set.copyOf(
+        Sql.list(
+            connection,
+            "SELECT oid FROM pg_class WHERE oid = ANY (?::oid[]) AND NOT pg_has_role(relowner,"
+                + " 'USAGE')",
+            row -> row.getLong(1),
+            PostgresCatalog.oids(slot.tables())));
   }
 
   private String setting(String name) throws SQLException {

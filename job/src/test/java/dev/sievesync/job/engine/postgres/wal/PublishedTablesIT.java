@@ -63,10 +63,10 @@ class PublishedTablesIT extends Stories {
                 .limit(losses.size()))
         .allMatch(line -> line.contains("are failing"));
 
-    Outcome refusal = scenario.run().refused("out of its publication");
+    Outcome held = scenario.run().failed("out of its publication", "no_key is held");
 
     losses.keySet().forEach(table -> source.execute("UPDATE " + table + " SET n = 3"));
-    source.execute(refusal.remedies());
+    source.execute(held.remedies().stream().distinct().toList());
     scenario.sync();
     losses.keySet().forEach(table -> scenario.assertSame("SELECT * FROM " + table));
   }
@@ -204,7 +204,7 @@ class PublishedTablesIT extends Stories {
     scenario.assertSame("SELECT * FROM t");
 
     source.execute("ALTER TABLE keyless ADD v int GENERATED ALWAYS AS (n * 2) VIRTUAL");
-    assertThat(scenario.run().refused("out of its publication", "Give it a primary key").remedies())
+    assertThat(scenario.run().failed("out of its publication", "Give it a primary key").remedies())
         .isEmpty();
     source.execute("UPDATE keyless SET n = 2");
   }

@@ -1,0 +1,163 @@
+package dev.sievesync.job.relational.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.destination.Constraints;
+import dev.sievesync.job.relational.ledger.HeldTable;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Makes flows of routes, and checks them against the destination, the job's history and other jobs.
+ * It can be asked about several sets of routes, and surveys a table once for the same feeds.
+ */
+final class FlowSurvey {
+  private record Surveyed(Target target, Problems problems) {}
+
+  private final JobServers servers;
+  private final JobSpec job;
+  private final SourceSurvey source;
+  private final DestinationSurvey destination;
+  private final Optional<History> history;
+  private final boolean isOneServer;
+  private final Map<List<String>, Surveyed> byRouteIds = new HashMap<>();
+
+  /** {@code history} is absent if the destination could not be asked. */
+  FlowSurvey(
+      JobServers servers,
+      SourceSurvey source,
+      DestinationSurvey destination,
+      Optional<History> history,
+      boolean isOneServer) {
+    this.servers = servers;
+    this.job = servers.job();
+    this.source = source;
+    this.destination = destination;
+    this.history = history;
+    this.isOneServer = isOneServer;
+  }
+
+  List<Flow> flows(List<Route> routes, List<HeldTable> held, Problems problems) {
+    if (isOneServer) {
+      source.refuseReadingOwnWrites(routes, destination::fold, problems);
+    }
+    Map<TableName, Target> targets = new LinkedHashMap<>();
+    routes.stream()
+        .collect(Collectors.groupingBy(Route::target, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (name, own) -> {
+              Surveyed surveyed =
+                  byRouteIds.computeIfAbsent(
+                      own.stream().map(Route::id).toList(), ids -> survey(own));
+              targets.put(name, surveyed.target());
+              problems.addAll(surveyed.problems());
+            });
+    List<Flow> flows = group(routes, targets, held);
+    if (history.isEmpty()) {
+      return flows;
+    }
+    problems.check(() -> destination.refuseSameNames(targets.keySet(), problems));
+    if (problems.isEmpty()) {
+      new RevisionChecks(history.get(), problems).run(flows);
+    }
+    if (!history.get().isFinished(flows)) {
+      flows.forEach(
+          flow ->
+              problems.check(() -> Cycles.check(flow, history.get(), job.existing(), problems)));
+    }
+    return flows;
+  }
+
+  /** Where the destination has a problem, a stand-in lets the source's checks go on. */
+  private Surveyed survey(List<Route> routes) {
+    List<Target.Feed> feeds =
+        routes.stream()
+            .map(route -> new Target.Feed(route, servers.source(route.source().name().catalog())))
+            .toList();
+    Problems problems = new Problems();
+    Target target =
+        history
+            .flatMap(known -> problems.attempt(() -> destination.target(feeds, known, problems)))
+            .orElseGet(
+                () ->
+                    new Target(
+                        routes.get(0).target(),
+                        List.of(),
+                        List.of(),
+                        false,
+                        false,
+                        List.of(),
+                        List.of(),
+                        List.of(),
+                        null,
+                        Constraints.NONE,
+                        feeds));
+    return new Surveyed(target, problems);
+  }
+
+  /**
+   * A flow that the job has had stays when its last table is dropped or removed, as it has a log
+   * and state.
+   */
+  private List<Flow> group(
+      List<Route> routes, Map<TableName, Target> targets, List<HeldTable> held) {
+    Map<Ends, List<Route>> byEnds =
+        routes.stream()
+            .collect(
+                Collectors.groupingBy(
+                    route -> new Ends(route.source().name().catalog(), route.target().catalog()),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    Set<String> earlier = history.map(known -> known.entries().keySet()).orElse(Set.of());
+    servers.ends(source.catalogs()).stream()
+        .filter(ends -> earlier.contains(ends.flow(job.name())))
+        .forEach(ends -> byEnds.putIfAbsent(ends, List.of()));
+    Set<TableName> seen = source.tablesSeen();
+    Set<String> followed = byEnds.keySet().stream().map(Ends::source).collect(Collectors.toSet());
+    double copyShare =
+        job.copyRowsPerSecond() == 0
+            ? Double.POSITIVE_INFINITY
+            : (double) job.copyRowsPerSecond()
+                / Math.max(1, byEnds.values().stream().filter(own -> !own.isEmpty()).count());
+    List<Flow> flows = new ArrayList<>();
+    byEnds.forEach(
+        (ends, own) -> {
+          Map<TableName, Target> ownTargets = new LinkedHashMap<>();
+          own.forEach(
+              route -> ownTargets.put(route.target(), requireNonNull(targets.get(route.target()))));
+          flows.add(
+              new Flow(
+                  ends.flow(job.name()),
+                  job.name(),
+                  job.mode(),
+                  job.unfitValues(),
+                  copyShare,
+                  ends.source(),
+                  ends.destination(),
+                  servers.source(ends.source()),
+                  servers.destination(ends.destination()),
+                  own,
+                  ownTargets,
+                  new NewTables(
+                      job.source(),
+                      source.naming(),
+                      job.objects(),
+                      seen,
+                      new HeldWatch(job, held),
+                      ends.source(),
+                      flows.isEmpty(),
+                      followed)));
+        });
+    return flows;
+  }
+}
