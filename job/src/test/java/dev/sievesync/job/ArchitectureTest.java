@@ -34,6 +34,8 @@ class ArchitectureTest {
       textBlock =
           """
           '', support config engine runtime relational redis demo cli
+          relational., ledger plan read write lifecycle flink verify
+          relational.flink., log copy sink
           engine., jdbc source destination
           engine.mysql., binlog filter write
           engine.postgres., wal filter write
@@ -56,6 +58,17 @@ class ArchitectureTest {
     slices().matching("dev.sievesync.(*).(*)..").should().beFreeOfCycles().check(PRODUCT);
     slices().matching("dev.sievesync.job.redis.(*)").should().beFreeOfCycles().check(PRODUCT);
     slices().matching("dev.sievesync.job.engine.(*)..").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  /** The source may record in the ledger that a table is stale, and no more. */
+  @Test
+  void theSourceDoesNotWriteToTheDestinationsTables() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(job("relational.flink.log"), job("relational.read"))
+        .should()
+        .dependOnClassesThat(resideInAPackage(job("relational.write")))
+        .check(PRODUCT);
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.sievesync.job.cli;
 
+import java.util.HashMap;
+import java.util.TreeMap;
 import dev.sievesync.job.runtime.Launch;
 import dev.sievesync.job.runtime.Runner;
 import dev.sievesync.job.runtime.report.RunProgress;
@@ -27,7 +29,8 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   private final Duration interval = Duration.ofSeconds(TERMINAL ? 1 : 30);
   private final Map<String, ProgressBar> bars = new LinkedHashMap<>();
   private final Set<String> begun = new HashSet<>();
-  private int logReaders;
+  private final Map<String, RunProgress.Table> summarized = new HashMap<>();
+ private int logReaders;
   private String items = "";
 
   private boolean following;
@@ -51,8 +54,7 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   public void starting(Launch launch) {
     logReaders = launch.logReaders();
     items = launch.items();
-    following = false;
-    begun.clear();
+    following = false; begun.clear(); summarized.clear();
     LogFile.current().ifPresent(log -> notice("The log is " + log));
   }
 
@@ -60,22 +62,31 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   public void progress(RunProgress status) {
     if (status.restarts() > last.restarts()) {
       begun.clear();
+      summarized.clear();
     }
     last = status;
-    if (status.readersFollowing() == logReaders && !following) {
-      following = true;
+    boolean steady = status.readersFollowing() == logReaders;
+    if (steady && !following) {
       summarize();
       notice("Following the log.");
     }
+    following = steady;
     if (following) {
       showRate(status);
     } else {
-      status.tables().forEach(this::showCopy);
+      copies().forEach(this::showCopy);
     }
   }
 
+  /** What has been copied since the last summary. */
+  private Map<String, RunProgress.Table> copies() {
+    Map<String, RunProgress.Table> copies = new TreeMap<>(last.tables());
+    summarized.forEach((route, before) -> copies.computeIfPresent(route, (id, now) -> now.minus(before)));
+    return copies;
+  }
+
   private void showCopy(String route, RunProgress.Table table) {
-    if (table.ranges() == 0) {
+    if (table.ranges() <= 0) {
       return;
     }
 
@@ -88,7 +99,7 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
     }
     ProgressBar bar = bars.get(route);
     if (bar != null) {
-      bar.stepTo(table.rangesDone()).setExtraMessage("%,d %s".formatted(table.rowsCopied(), items));
+      bar.maxHint(table.ranges()).stepTo(table.rangesDone()).setExtraMessage("%,d %s".formatted(table.rowsCopied(), items));
       if (table.rangesDone() >= table.ranges()) {
         bar.setExtraMessage("").close();
         bars.remove(route);
@@ -113,13 +124,9 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
 
   /** Says how many rows were read of each table that this run copied. */
   void summarize() {
-    last.tables()
-        .forEach(
-            (route, table) -> {
-              if (table.ranges() > 0) {
-                notice("Copied %s: %,d %s".formatted(route, table.rowsCopied(), items));
-              }
-            });
+    copies().forEach((route, table) -> { if (table.ranges() > 0) { notice("Copied %s: %,d %s".formatted(route, table.rowsCopied(), items)); } });
+    summarized.putAll(last.tables());
+    begun.clear();
   }
 
   private void showRate(RunProgress status) {

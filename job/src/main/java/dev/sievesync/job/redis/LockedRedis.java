@@ -65,7 +65,7 @@ final class LockedRedis implements JobKind.Locked {
   }
 
   @Override
-  public Launch prepare(Consumer<String> notices) {
+  public Launch prepare() {
     if (planned.needsSetUp()) {
       RedisFailures.ask(
           plan.destination(),

@@ -110,7 +110,7 @@ public final class RedisJobs implements JobKind {
       RedisPlan plan = planned.plan();
       if (planned.needsSetUp()) {
         try (LockedRedis locked = LockedRedis.acquire(job, planned)) {
-          locked.prepare(notice -> {});
+          locked.prepare();
           plan = locked.plan();
         }
       }
@@ -118,7 +118,7 @@ public final class RedisJobs implements JobKind {
     }
 
     @Override
-    public Locked lock() throws IOException {
+    public Locked lock(Consumer<String> notices) throws IOException {
       return LockedRedis.acquire(job, planned);
     }
   }

@@ -20,26 +20,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Prints a plan for people. */
-public record PlanPrinter(PrintWriter out) {
-
-  public static List<String> summary(Plan plan) {
-    int tables = plan.flows().stream().mapToInt(flow -> flow.routes().size()).sum();
-    String headline =
-        "Job %s: %d %s from %s to %s, %s."
-            .formatted(
-                plan.job().name(),
-                tables,
-                tables == 1 ? "table" : "tables",
-                plan.sourceVersion(),
-                plan.destinationVersion(),
-                plan.job().mode());
-    return Stream.of(
-            Stream.of(headline),
-            plan.notes().stream().map(note -> "Note: " + note),
-            plan.known().held().stream().map(HeldTable::message))
-        .flatMap(lines -> lines)
-        .toList();
-  }
+record PlanPrinter(PrintWriter out) {
 
   void print(Plan plan) {
     Set<TableName> shown = new HashSet<>();

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational;
 
+import dev.sievesync.job.relational.ledger.CopyProgress;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.job.config.JobSpec;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StatusReader {
   private final List<JobStatus.Table> tables = new ArrayList<>();
-  private final List<Phase> phases = new ArrayList<>();
+  private final List<LedgerEntry> entries = new ArrayList<>();
   private Optional<KnownTables> known = Optional.empty();
   private boolean running;
   private @Nullable Long copySecondsLeft;
@@ -63,9 +64,9 @@ final class StatusReader {
     if (running) {
       return JobStatus.State.RUNNING;
     }
-    return phases.isEmpty()
+    return entries.isEmpty()
         ? JobStatus.State.NOT_STARTED
-        : phases.stream().allMatch(Phase.DONE::equals)
+        : entries.stream().allMatch(LedgerEntry::isDone)
             ? JobStatus.State.DONE
             : JobStatus.State.STOPPED;
   }
@@ -74,9 +75,11 @@ final class StatusReader {
     running |= JobLock.isHeld(destination, job);
     try (Connection connection = destination.connect()) {
       Ledger ledger = new Ledger(destination, connection, job);
+      boolean hasRanges = ledger.isMigrated();
       for (LedgerEntry entry : new TreeMap<>(ledger.read()).values()) {
-        phases.add(entry.phase());
-        add(entry, current(ledger.reports().read(entry.flow())));
+        entries.add(entry);
+        List<String> copying = entry.routes().keySet().stream().filter(id -> hasRanges && entry.of(id).phase() == Phase.COPYING).toList();
+        add(entry, ledger.reports().figures(entry.flow()), ledger.progress(entry).totals(copying));
       }
       if (known.isEmpty()) {
         known = new KnownTablesStore(destination, connection, job).read();
@@ -84,32 +87,10 @@ final class StatusReader {
     }
   }
 
-  /**
-   * A filter's name ends in the parallelism, and those of an earlier one have handed their counts
-   * on.
-   */
-  private static Map<String, Map<String, Long>> current(List<Reports.Report> reports) {
-    Predicate<Reports.Report> isFilter =
-        report -> report.reporter().startsWith(Reporter.Kind.FILTER.name());
-    String parallelism =
-        reports.stream()
-            .filter(isFilter)
-            .max(Comparator.comparingLong(Reports.Report::millis))
-            .map(report -> report.reporter().replaceFirst(".*/", "/"))
-            .orElse("");
-    return Reporter.sum(
-        reports.stream()
-            .filter(report -> !isFilter.test(report) || report.reporter().endsWith(parallelism))
-            .map(Reports.Report::figures)
-            .toList());
-  }
-
-  private void add(LedgerEntry entry, Map<String, Map<String, Long>> figures) {
+  private void add(LedgerEntry entry, Map<String, Map<String, Long>> figures, Map<String, CopyProgress.Total> copies) {
     Map<String, Long> flow = figures.getOrDefault(Reports.WHOLE_FLOW, Map.of());
-    boolean following = running && entry.phase() == Phase.FOLLOWING;
-    if (running
-        && entry.phase() == Phase.COPYING
-        && flow.containsKey(MetricNames.COPY_SECONDS_LEFT)) {
+    boolean following = running && entry.mode().follows();
+    if (running && !copies.isEmpty() && flow.containsKey(MetricNames.COPY_SECONDS_LEFT)) {
       copySecondsLeft =
           Math.max(
               requireNonNullElse(copySecondsLeft, 0L), flow.get(MetricNames.COPY_SECONDS_LEFT));
@@ -126,12 +107,11 @@ final class StatusReader {
                   new JobStatus.Table(
                       route.outline().source().id(),
                       route.outline().target(),
-                      phase(entry, route),
-                      own.getOrDefault(MetricNames.COPIED, 0L),
+                      phase(route), route.state().rowsCopied() + Optional.ofNullable(copies.get(id)).map(CopyProgress.Total::rows).orElse(0L),
                       own.getOrDefault(MetricNames.PASSED, 0L),
                       own.getOrDefault(MetricNames.FILTERED, 0L),
                       own.getOrDefault(MetricNames.WRITTEN, 0L),
-                      following && !route.retired() ? flow.get(MetricNames.LAG_MILLIS) : null));
+                      following && route.phase() == Phase.FOLLOWING ? flow.get(MetricNames.LAG_MILLIS) : null));
             });
   }
 
@@ -142,16 +122,15 @@ final class StatusReader {
         JobStatus.Table.held(held.source().id(), held.target().id(), held.reason(), held.remedy()));
   }
 
-  private static JobStatus.Phase phase(LedgerEntry entry, RouteRecord route) {
-    if (!route.stale().isEmpty()) {
-      return route.retired() ? JobStatus.Phase.REMOVED : JobStatus.Phase.TO_BE_COPIED_AGAIN;
-    }
-    if (entry.isCopying(route)) {
-      return JobStatus.Phase.COPYING;
-    }
-    if (entry.phase() == Phase.INDEXING && entry.copies(route)) {
-      return JobStatus.Phase.INDEXING;
-    }
-    return entry.phase() == Phase.DONE ? JobStatus.Phase.DONE : JobStatus.Phase.FOLLOWING;
+  private static JobStatus.Phase phase(RouteRecord route) {
+    return switch (route.state().isStale() ? Phase.WAITING : route.phase()) {
+      case WAITING -> JobStatus.Phase.TO_BE_COPIED_AGAIN;
+      case COPYING -> JobStatus.Phase.COPYING;
+      case INDEXING -> JobStatus.Phase.INDEXING;
+      case MERGING -> JobStatus.Phase.MERGING;
+      case FOLLOWING -> JobStatus.Phase.FOLLOWING;
+      case DONE -> JobStatus.Phase.DONE;
+      case RETIRED -> JobStatus.Phase.REMOVED;
+    };
   }
 }

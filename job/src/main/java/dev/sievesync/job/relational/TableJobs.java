@@ -1,10 +1,9 @@
 package dev.sievesync.job.relational;
 
+import dev.sievesync.job.relational.lifecycle.Supervision;
+import dev.sievesync.job.relational.lifecycle.Supervisor;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.relational.flink.SyncGraph;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import dev.sievesync.job.relational.lifecycle.ClusterPlans;
-import dev.sievesync.job.relational.lifecycle.LockedTables;
 import dev.sievesync.job.relational.lifecycle.SourceGuard;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.JobServers;
@@ -61,7 +60,7 @@ public final class TableJobs implements JobKind {
   private record ValidJob(Plan plan) implements Valid {
     @Override
     public List<String> summary() {
-      return PlanPrinter.summary(plan);
+      return plan.summary();
     }
 
     @Override
@@ -80,18 +79,13 @@ public final class TableJobs implements JobKind {
 
     @Override
     public void addTo(StreamExecutionEnvironment environment) {
-      UUID submission = UUID.randomUUID();
-      JobSpec job = plan.job();
-      Set<String> flows = plan.flows().stream().map(Flow::name).collect(Collectors.toSet());
-      for (Flow flow : plan.flows()) {
-        String name = flow.name();
-        SyncGraph.add(environment, flow, () -> ClusterPlans.keeper(submission, job, flows, name));
-      }
+      Supervision supervision = ClusterJob.supervision(plan.job(), plan.flowNames());
+      plan.flows().forEach(flow -> SyncGraph.add(environment, flow, supervision));
     }
 
     @Override
-    public Locked lock() throws SQLException, InterruptedException {
-      return LockedTables.acquire(plan);
+    public Locked lock(Consumer<String> notices) throws SQLException, InterruptedException {
+ return new EmbeddedJob(Supervisor.lock(plan, notices, next -> {}));
     }
   }
 }

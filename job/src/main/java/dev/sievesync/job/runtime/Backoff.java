@@ -1,12 +1,13 @@
 package dev.sievesync.job.runtime;
 
+import org.apache.flink.util.function.RunnableWithException;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.udf.problem.BadInputException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** Waits between the attempts at a step outside Flink, as Flink does between its restarts. */
-final class Backoff {
+public final class Backoff {
   private static final int MOST_ATTEMPTS = 130;
   private static final long MOST_SECONDS = 30;
   private static final double GROWTH = 1.5;
@@ -14,12 +15,12 @@ final class Backoff {
   private final Consumer<String> notices;
   private int failures;
 
-  Backoff(Consumer<String> notices) {
+  public Backoff(Consumer<String> notices) {
     this.notices = notices;
   }
 
   /** Returns false at once if trying again would not help, or has not for about an hour. */
-  boolean waitOut(Exception failure) throws InterruptedException {
+  public boolean waitOut(Exception failure) throws InterruptedException {
     if (failure instanceof InterruptedException
         || !Failures.mayPass(failure)
         || failures == MOST_ATTEMPTS) {
@@ -37,7 +38,22 @@ final class Backoff {
     return true;
   }
 
-  void reset() {
+  /** Runs a step that can be repeated, until it succeeds or trying again would not help. */
+  public void retry(RunnableWithException step, Runnable afterFailure) throws Exception {
+    while (true) {
+      try {
+        step.run();
+        return;
+      } catch (Exception e) {
+        afterFailure.run();
+        if (Thread.currentThread().isInterrupted() || !waitOut(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  public void reset() {
     failures = 0;
   }
 }

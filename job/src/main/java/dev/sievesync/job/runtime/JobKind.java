@@ -1,5 +1,6 @@
 package dev.sievesync.job.runtime;
 
+import java.util.Optional;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.runtime.report.Audit;
 import dev.sievesync.job.runtime.report.JobStatus;
@@ -52,8 +53,8 @@ public interface JobKind {
     /** Adds the job to a cluster's graph. It takes its lock by itself there. */
     void addTo(StreamExecutionEnvironment environment) throws Exception;
 
-    /** Refuses a job that another process is running. */
-    Locked lock() throws Exception;
+    /** Refuses a job that another process is running. Any thread may call {@code notices}. */
+ Locked lock(Consumer<String> notices) throws Exception;
   }
 
   /** A job that only this process may work on, until it is closed. */
@@ -67,7 +68,22 @@ public interface JobKind {
     }
 
     /** Brings the servers to where Flink can start. It may be killed at any point and repeated. */
-    Launch prepare(Consumer<String> notices) throws Exception;
+    Launch prepare() throws Exception;
+
+    /** Present once, when the job needs other operators than those that it was launched with. */
+    default Optional<Launch> relaunch() {
+      return Optional.empty();
+    }
+
+    /** Whether the readers' gauges, which say that they have caught up, are about the last goal. */
+    default boolean hasCaughtUp() {
+      return true;
+    }
+
+    /** Is asked once Flink has stopped at the goal. False if the job has to go on after all. */
+    default boolean conclude() throws Exception {
+      return true;
+    }
 
     /**
      * Is called every few seconds. It throws if the job must stop, as when another process has

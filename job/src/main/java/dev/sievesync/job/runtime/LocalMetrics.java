@@ -30,8 +30,7 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
           MetricNames.RANGES,
           MetricNames.RANGES_DONE,
           MetricNames.CAUGHT_UP,
-          MetricNames.CHANGES,
-          MetricNames.LAG_MILLIS);
+          MetricNames.CHANGES, MetricNames.COPYING, MetricNames.LAG_MILLIS);
 
   /** Flink makes reporters itself, so the factory finds this process's by an id in the options. */
   private static final Map<String, LocalMetrics> OPEN = new ConcurrentHashMap<>();
@@ -79,8 +78,7 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
       }
     }
     return new RunProgress(
-        tables,
-        following,
+        tables, following - sums.getOrDefault(MetricNames.COPYING, 0L),
         sums.getOrDefault(MetricNames.CAUGHT_UP, 0L),
         sums.getOrDefault(MetricNames.CHANGES, 0L),
         Duration.ofMillis(lag),
@@ -103,7 +101,7 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
   /** The counts stay, for the summary after the job has ended. */
   @Override
   public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
-    if (name.equals(MetricNames.CAUGHT_UP) || name.equals(MetricNames.LAG_MILLIS)) {
+    if (Set.of(MetricNames.CAUGHT_UP, MetricNames.COPYING, MetricNames.LAG_MILLIS).contains(name)) {
       metrics.remove(key(name, group), metric);
     }
   }

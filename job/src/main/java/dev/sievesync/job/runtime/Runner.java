@@ -50,6 +50,8 @@ public final class Runner {
   private final Observer observer;
   private final Backoff backoff;
 
+  private final Notices notices;
+  private Launch launch = new Launch("", "", 0, environment -> {});
   private volatile boolean stopAsked;
   private volatile boolean flinkStarted;
 
@@ -59,6 +61,7 @@ public final class Runner {
     this.until = until;
     this.observer = observer;
     this.backoff = new Backoff(observer::notice);
+ this.notices = new Notices(observer::notice);
   }
 
   /** The checks of {@code validate}: all problems at once, or the plan. */
@@ -123,13 +126,14 @@ public final class Runner {
   private Outcome run(LocalCluster cluster, JobKind.Valid valid) throws Exception {
     StateDirectory state = new StateDirectory(job);
     state.refuseAnothers(valid.identity());
-    try (JobKind.Locked locked = valid.lock()) {
+ notices.flush();
+ try (JobKind.Locked locked = valid.lock(notices::add)) {
       if (locked.isDone()) {
         finish(locked);
         return Outcome.ALREADY_COPIED;
       }
       valid.summary().forEach(observer::notice);
-      Launch launch = locked.prepare(observer::notice);
+      launch = locked.prepare();
       state.claim(valid.identity());
       observer.starting(launch);
       flinkStarted = true;
@@ -137,7 +141,7 @@ public final class Runner {
       Optional<Outcome> outcome = Optional.empty();
       while (outcome.isEmpty()) {
         try (EmbeddedFlink flink = new EmbeddedFlink(cluster, job, launch)) {
-          outcome = watch(flink, launch, locked);
+          outcome = watch(flink, locked);
           observer.progress(flink.status());
         }
       }
@@ -147,6 +151,8 @@ public final class Runner {
         finish(locked);
       }
       return end;
+    } finally {
+      notices.flush();
     }
   }
 
@@ -162,7 +168,7 @@ public final class Runner {
   }
 
   /** Empty if the job has to be started again. */
-  private Optional<Outcome> watch(EmbeddedFlink flink, Launch launch, JobKind.Locked locked)
+  private Optional<Outcome> watch(EmbeddedFlink flink, JobKind.Locked locked)
       throws Exception {
     Instant nextLockCheck = Instant.now().plus(LOCK_INTERVAL);
     Instant giveUp = Instant.MAX;
@@ -172,8 +178,14 @@ public final class Runner {
     EmbeddedFlink.JobState state;
     while ((state = flink.await(until == Until.CAUGHT_UP ? TICK : CALM_TICK))
         == EmbeddedFlink.JobState.RUNNING) {
-      RunProgress status = flink.status();
-      long restarts = status.restarts();
+      notices.flush();
+      Optional<Launch> other = locked.relaunch();
+      if (other.isPresent()) {
+        launch = other.get();
+        observer.starting(launch);
+        return stopAsked ? Optional.of(Outcome.STOPPED) : Optional.empty();
+      }
+      RunProgress status = flink.status(); long restarts = status.restarts();
       if (restarts > restartsReported) {
         restartsReported = restarts;
         observer.notice(
@@ -189,8 +201,7 @@ public final class Runner {
       }
       boolean caughtUp =
           until == Until.CAUGHT_UP
-              && status.readersCaughtUp() == launch.logReaders()
-              && flink.status().restarts() == restarts;
+              && status.readersCaughtUp() == launch.logReaders() && locked.hasCaughtUp() && flink.status().restarts() == restarts;
       if ((stopAsked || caughtUp) && (stopping == null || stopping.isCompletedExceptionally())) {
         atStop = caughtUp ? status : null;
         stopping = flink.stopWithSavepoint();
@@ -200,13 +211,13 @@ public final class Runner {
         nextLockCheck = Instant.now().plus(LOCK_INTERVAL);
       }
     }
-    if (!job.mode().follows()) {
-      return Optional.of(Outcome.COPIED);
+    notices.flush();
+ if (!job.mode().follows()) { return Optional.of(Outcome.COPIED);
     }
     // After a restart, the savepoint may lie before the place that had caught up.
     if (state == EmbeddedFlink.JobState.FINISHED
         && atStop != null
-        && atStop.restarts() == flink.status().restarts()) {
+        && atStop.restarts() == flink.status().restarts() && locked.conclude()) {
       return Optional.of(Outcome.CAUGHT_UP);
     }
     return stopAsked ? Optional.of(Outcome.STOPPED) : Optional.empty();

@@ -66,8 +66,7 @@ class SessionClusterIT extends Stories {
         job = cluster.run(slow, "-p", "2");
         cluster.await(job, () -> destination.enter().number("SELECT count(*) FROM items") > 0);
         duringCopy = cluster.stop(job);
-        assertThat(destination.rows("SELECT phase FROM " + scenario.ledger("flows")))
-            .containsExactly("COPYING");
+        assertThat(destination.rows("SELECT phase FROM " + scenario.ledger("routes"))).contains("COPYING");
 
         Files.writeString(file, Files.readString(file).replace(Churn.FILTER, EDITED_FILTER));
         job = cluster.run(file, "-p", "1", "-s", duringCopy);
@@ -101,7 +100,7 @@ class SessionClusterIT extends Stories {
       Patience.await()
           .until(() -> cluster.get("/jobs/" + refused).path("state").asText().equals("FAILED"));
       assertThat(cluster.get("/jobs/" + refused + "/exceptions").toString())
-          .contains("from before the job last copied a table");
+          .contains("a table was copied again since");
     }
     assertThat(
             destination.rows("SELECT version FROM seen WHERE id = 1 ORDER BY place").stream()

@@ -1,5 +1,6 @@
 package dev.sievesync.job.contract;
 
+import org.apache.flink.util.IOUtils;
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
@@ -36,8 +37,7 @@ abstract class ClusterStories extends Stories {
               .setNumberSlotsPerTaskManager(2)
               .build());
 
-  /** The operators borrow their plan from these, which must not be collected meanwhile. */
-  private final List<JobKind.Locked> plans = new ArrayList<>();
+  private JobKind.Locked locked;
 
   ClusterStories(TestEngine from, TestEngine to) {
     super(from, to);
@@ -51,7 +51,7 @@ abstract class ClusterStories extends Stories {
   @AfterEach
   void stopFlink() {
     flink.after();
-    plans.clear();
+    IOUtils.closeQuietly(locked);
   }
 
   @Test
@@ -81,6 +81,8 @@ abstract class ClusterStories extends Stories {
     cluster.cancelJob(job).get();
   }
 
+  
+
   private JobID submit(Path state, int parallelism, SavepointRestoreSettings restore)
       throws Exception {
     JobSpec job = JobFile.read(scenario.file);
@@ -89,10 +91,9 @@ abstract class ClusterStories extends Stories {
         new StreamExecutionEnvironment(
             FlinkOptions.of(job, Map.of("execution.checkpointing.dir", state.toUri().toString())));
     environment.setParallelism(parallelism);
-    try (JobKind.Locked locked = JobKinds.of(job).validate(job).lock()) {
-      locked.prepare(notice -> {}).graph().accept(environment);
-      plans.add(locked);
-    }
+    IOUtils.closeQuietly(locked);
+    locked = JobKinds.of(job).validate(job).lock(notice -> {});
+    locked.prepare().graph().accept(environment);
     JobGraph graph = environment.getStreamGraph().getJobGraph();
     graph.setSavepointRestoreSettings(restore);
     return flink.getMiniCluster().submitJob(graph).get().getJobID();

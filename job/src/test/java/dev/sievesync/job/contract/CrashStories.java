@@ -60,7 +60,7 @@ abstract class CrashStories extends Stories {
       try (JobProcess second = JobProcess.run(scenario)) {
         second.await(() -> !earlierWaits.containsAll(lockWaits()));
         acrossKill.commit();
-        assertThat(destination.rows("SELECT phase FROM " + scenario.ledger("flows")))
+        assertThat(destination.rows("SELECT phase FROM " + scenario.ledger("routes")))
             .containsExactly("COPYING");
         second.kill();
       }

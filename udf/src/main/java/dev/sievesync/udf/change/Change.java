@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * after}, or else a delete of {@code before}.
  *
  * @param sequence counts the log's changes from the job's start position, so a replay gives the
- *     same numbers; 0 for a copied row
+ *     same numbers
  * @param before null for an insert; holds the key, and what the filter reads if {@code beforeKnown}
  * @param after null for a delete
  */

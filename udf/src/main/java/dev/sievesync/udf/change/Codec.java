@@ -26,8 +26,13 @@ public abstract class Codec<T> implements SimpleVersionedSerializer<T>, Serializ
 
   @Override
   public final T deserialize(int version, byte[] serialized) throws IOException {
+    return read(version, new DataInputDeserializer(serialized));
+  }
+
+  /** A codec that has had earlier versions reads those here. */
+  public T read(int version, DataInputView in) throws IOException {
     requireVersion(version);
-    return read(new DataInputDeserializer(serialized));
+    return read(in);
   }
 
   public final void requireVersion(int version) {

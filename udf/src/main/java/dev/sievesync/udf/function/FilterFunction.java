@@ -1,5 +1,6 @@
 package dev.sievesync.udf.function;
 
+import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.udf.change.Change;
@@ -30,10 +31,7 @@ import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.Preconditions;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Applies each route's filter to its logged changes, on a stream keyed by lane. Copied rows were
- * filtered by the source's own query and are only counted.
- */
+/** Applies each route's filter to its logged changes, on a stream keyed by lane. */
 public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, ChangeBatch> {
   private static final long serialVersionUID = 1L;
 
@@ -42,6 +40,17 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
 
   @SuppressWarnings("NullAway.Init") // Set in open.
   private transient List<OpenRoute> open;
+
+  /** By route id. They outlast a plan, as Flink takes a metric only once. */
+  @SuppressWarnings("NullAway.Init") // Set in open.
+  private transient Map<String, Counts> counts;
+
+  private record Counts(Counter passed, Counter filtered) {
+    void add(Progress step) {
+      passed.inc(step.passed());
+      filtered.inc(step.filtered());
+    }
+  }
 
   /** A lane's progress by route id. */
   public static MapStateDescriptor<String, Progress> progressState() {
@@ -52,80 +61,69 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
   @Override
   public void open(OpenContext context) {
     progress = getRuntimeContext().getMapState(progressState());
-    open = new ArrayList<>();
+    open = List.of();
+    counts = new ConcurrentHashMap<>();
   }
 
-  /** Call it once, before the first batch. */
-  public void use(List<Route> routes) {
-    routes.forEach(route -> open.add(new OpenRoute(route, getRuntimeContext().getMetricGroup())));
+  /** Call it before the first batch of each plan. */
+  public void use(List<Route> routes) throws Exception {
+    close();
+    open = routes.stream().map(OpenRoute::new).toList();
+    open.forEach(route -> countsOf(route.id));
+  }
+
+  private Counts countsOf(String route) {
+    return counts.computeIfAbsent(
+        route,
+        id -> {
+          MetricGroup table = getRuntimeContext().getMetricGroup().addGroup(MetricNames.TABLE, id);
+          return new Counts(table.counter(MetricNames.PASSED), table.counter(MetricNames.FILTERED));
+        });
   }
 
   /** By route id, the counts of this instance's lanes. Another thread may get slightly old ones. */
   public Map<String, Map<String, Long>> counts() {
-    return open.stream()
+    return counts.entrySet().stream()
         .collect(
             Collectors.toMap(
-                route -> route.id,
+                Map.Entry::getKey,
                 route ->
                     Map.of(
-                        MetricNames.COPIED,
-                        route.copied.getCount(),
                         MetricNames.PASSED,
-                        route.passed.getCount(),
+                        route.getValue().passed().getCount(),
                         MetricNames.FILTERED,
-                        route.filtered.getCount())));
+                        route.getValue().filtered().getCount())));
   }
 
-  /**
-   * Adds a restored lane's progress to the metrics, so that they count from the job's start.
-   *
-   * @param copiedAgain ids of the routes whose count of copied rows starts over
-   */
-  public void countRestored(MapState<String, Progress> lane, Set<String> copiedAgain)
-      throws Exception {
-    for (OpenRoute route : open) {
-      Progress saved = requireNonNullElse(lane.get(route.id), Progress.NONE);
-      if (saved.copied() > 0 && copiedAgain.contains(route.id)) {
-        saved = saved.withoutCopy();
-        lane.put(route.id, saved);
-      }
-      route.count(saved);
+  /** Adds a restored lane's progress to the metrics, so that they count from the job's start. */
+  public void countRestored(MapState<String, Progress> lane) throws Exception {
+    for (Map.Entry<String, Progress> route : lane.entries()) {
+      countsOf(route.getKey()).add(route.getValue());
     }
   }
 
   @Override
   public void flatMap(ChangeBatch batch, Collector<ChangeBatch> out) throws Exception {
-    if (batch.origin() == ChangeBatch.Origin.CASCADE
-        || batch.origin() == ChangeBatch.Origin.SNAPSHOT) {
+    if (batch.origin() == ChangeBatch.Origin.CASCADE) {
       out.collect(batch);
       return;
     }
     OpenRoute route = open.get(batch.route());
     List<Change> changes = batch.changes();
     Progress soFar = requireNonNullElse(progress.get(route.id), Progress.NONE);
-    List<Change> kept;
-    Progress step;
-    if (batch.origin() == ChangeBatch.Origin.COPY) {
-      kept = changes;
-      step = new Progress(changes.size(), 0, 0, 0);
-    } else {
-      Preconditions.checkState(
-          changes.get(0).sequence() > soFar.sequence(),
-          "Changes of %s came out of order",
-          route.id);
-      kept = route.filter(changes);
-      step =
-          new Progress(
-              0,
-              kept.size(),
-              changes.size() - kept.size(),
-              changes.get(changes.size() - 1).sequence());
-    }
+    Preconditions.checkState(
+        changes.get(0).sequence() > soFar.sequence(), "Changes of %s came out of order", route.id);
+    List<Change> kept = route.filter(changes);
+    Progress step =
+        new Progress(
+            0,
+            kept.size(),
+            changes.size() - kept.size(),
+            changes.get(changes.size() - 1).sequence());
     progress.put(route.id, soFar.plus(step));
-    route.count(step);
+    countsOf(route.id).add(step);
     if (!kept.isEmpty()) {
-      out.collect(
-          new ChangeBatch(batch.route(), batch.lane(), batch.origin(), batch.logPlace(), kept));
+      out.collect(batch.with(kept));
     }
   }
 
@@ -141,11 +139,9 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
     final RowFilter.@Nullable Evaluator evaluator;
     private final Route route;
     private final int[] jsonPlaces;
-    private final Counter copied;
-    private final Counter passed;
-    private final Counter filtered;
+    
 
-    OpenRoute(Route route, MetricGroup metrics) {
+    OpenRoute(Route route) {
       this.route = route;
       id = route.id();
       jsonPlaces =
@@ -154,10 +150,7 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
               .toArray();
       RowFilter filter = route.filter();
       evaluator = filter == null ? null : filter.open(route.layout());
-      MetricGroup table = metrics.addGroup(MetricNames.TABLE, id);
-      copied = table.counter(MetricNames.COPIED);
-      passed = table.counter(MetricNames.PASSED);
-      filtered = table.counter(MetricNames.FILTERED);
+      
     }
 
     List<Change> filter(List<Change> changes) throws SQLException {
@@ -189,10 +182,6 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
           : Change.upsert(change.sequence(), row);
     }
 
-    void count(Progress step) {
-      copied.inc(step.copied());
-      passed.inc(step.passed());
-      filtered.inc(step.filtered());
-    }
+    
   }
 }

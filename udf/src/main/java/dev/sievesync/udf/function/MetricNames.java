@@ -16,10 +16,13 @@ public final class MetricNames {
   /** A log reader's gauge: 1 once it has emitted all that the source had when following began. */
   public static final String CAUGHT_UP = "caughtUp";
 
+  /** A log reader's gauge: 1 while any of its job's tables is being copied. */
+  public static final String COPYING = "copying";
+
   /** A log reader's counter. */
   public static final String CHANGES = "changesRead";
 
-  /** A log reader's gauge. It exists from when the copy is over. */
+  /** A log reader's gauge. */
   public static final String LAG_MILLIS = "lagMillis";
 
   /** The same for each of its tables. */

@@ -8,16 +8,13 @@ import org.apache.flink.core.memory.DataOutputView;
 /**
  * What one lane has seen of one route.
  *
+ * @param copied a Redis database's keys; the ledger counts a table's rows
  * @param passed logged changes that became an upsert or a delete
  * @param filtered logged changes that the destination has no need of
  * @param sequence the number of the last logged change
  */
 public record Progress(long copied, long passed, long filtered, long sequence) {
   public static final Progress NONE = new Progress(0, 0, 0, 0);
-
-  Progress withoutCopy() {
-    return new Progress(0, passed, filtered, sequence);
-  }
 
   Progress plus(Progress step) {
     return new Progress(

@@ -57,6 +57,11 @@ public interface DestinationDatabase extends Database {
   /** A query that locks the rows that it finds. The condition may end in an ORDER BY. */
   String lockingSelect(String items, TableName table, String condition, RowLock lock);
 
+  /** Cuts a query that ends in an ORDER BY to its first rows. */
+  default String limit(String query, int rows) {
+    return query + " LIMIT " + rows;
+  }
+
   /** A query that has a row if the table has any. */
   default String anyRow(TableName table) {
     return "SELECT 1 FROM " + qualify(table) + " LIMIT 1";

@@ -32,7 +32,7 @@ public record Listing(
     return all.toString();
   }
 
-  String subquery(Database database, TableName table, List<String> tableKey) {
+  public String subquery(Database database, TableName table, List<String> tableKey) {
     return "%sEXISTS (SELECT 1 FROM %s listed WHERE %s)"
         .formatted(
             wanted ? "" : "NOT ",

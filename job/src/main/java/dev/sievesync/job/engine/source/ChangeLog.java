@@ -55,12 +55,25 @@ public interface ChangeLog extends Serializable {
   /** Like {@link #create}, but at a place that has passed {@link #checkStart}. */
   LogPosition createAt(String startFrom) throws SQLException, InterruptedException;
 
-  /** Like {@link #create}, for a log that is already kept, whose tables may now be others. */
-  LogPosition revise(Consumer<String> notices) throws SQLException, InterruptedException;
+  /**
+   * Makes a log that is already kept serve these tables, which may be others than before.
+   *
+   * @return where the changes of a new table start to count; its copy must {@link #awaitVisible}
+   */
+  LogPosition revise() throws SQLException;
 
-  /** Returns once the source's queries see all that a reader can have been sent before the call. */
-  default void awaitVisible(Consumer<String> notices) throws SQLException, InterruptedException {
-    revise(notices);
+  /**
+   * Returns once the source's queries see all that a reader can have been sent before the call, and
+   * all that the log has left out before it.
+   */
+  void awaitVisible(Consumer<String> notices) throws SQLException, InterruptedException;
+
+  /**
+   * The tables that a reader which starts now would misread, having missed DDL since they were
+   * planned. A log that describes its tables as it goes has none.
+   */
+  default List<TableName> alteredSincePlanned() throws SQLException {
+    return List.of();
   }
 
   /** A position past all that has been committed, which a reader reaches without further writes. */

@@ -87,7 +87,7 @@ public interface SourceDatabase extends Database {
           .describe(planned.name())
           .filter(now -> now.shape().equals(planned.shape()))
           .isEmpty()) {
-        throw new PlanOutdatedException(planned.name() + ": " + PlanOutdatedException.ALTERED);
+        throw new PlanOutdatedException(planned.name(), PlanOutdatedException.ALTERED);
       }
     }
   }

@@ -165,6 +165,11 @@ final class SqlServerDestination extends SqlServerDatabase implements Destinatio
   }
 
   @Override
+  public String limit(String query, int rows) {
+    return query + " OFFSET 0 ROWS FETCH FIRST " + rows + " ROWS ONLY";
+  }
+
+  @Override
   public String anyRow(TableName table) {
     return "SELECT TOP (1) 1 FROM " + qualify(table);
   }

@@ -1,7 +1,11 @@
 package dev.sievesync.job.relational.flink;
 
+import java.util.stream.Collectors;
+import java.util.Set;
 import dev.sievesync.udf.change.ChangeBatch;
 import java.util.stream.IntStream;
+import org.apache.flink.runtime.state.KeyGroupRange;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
 /** Gives each lane a key group of its own, so that every subtask has its share of lanes. */
@@ -23,15 +27,23 @@ public final class Lanes {
 
   private Lanes() {}
 
-  public static Integer keyOf(ChangeBatch batch) {
-    return KEYS[batch.lane()];
+  public static Integer keyOf(FlowEvent event) {
+    return KEYS[event.lane()];
+  }
+
+  /** The lanes of one subtask. */
+  public static Set<Integer> of(TaskInfo task) {
+    KeyGroupRange own =
+        KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
+            ChangeBatch.LANES, task.getNumberOfParallelSubtasks(), task.getIndexOfThisSubtask());
+    return IntStream.rangeClosed(own.getStartKeyGroup(), own.getEndKeyGroup()).boxed().collect(Collectors.toSet());
   }
 
   /**
-   * A lane of the writer with this index. A reader that keeps to one writer never waits for
-   * another's.
+   * A subtask has neighbouring lanes, so reversing the bits deals consecutive numbers out evenly at
+   * any parallelism.
    */
-  public static int of(int subtask, int parallelism) {
-    return (subtask * ChangeBatch.LANES + parallelism - 1) / parallelism % ChangeBatch.LANES;
+  public static int inTurn(int number) {
+    return Integer.reverse(number) >>> Integer.numberOfLeadingZeros(ChangeBatch.LANES - 1);
   }
 }

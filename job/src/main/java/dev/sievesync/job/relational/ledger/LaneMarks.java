@@ -16,8 +16,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** For each lane of a flow, the number of the last change that was applied. */
+/** For each lane of a flow, the number of the last change that was applied or parked. */
 public final class LaneMarks {
+  public static final Set<Integer> ALL =
+      IntStream.range(0, ChangeBatch.LANES).boxed().collect(Collectors.toUnmodifiableSet());
+
   /**
    * One lane's record.
    *
@@ -38,16 +41,17 @@ public final class LaneMarks {
     this.table = database.qualify(name);
   }
 
-  /** Gives the lanes to an entry's generation. Before the first, they start again from 0. */
-  void handTo(LedgerEntry entry) throws SQLException {
-    if (entry.phase() != Phase.PREPARING) {
-      Sql.update(
-          connection,
-          "UPDATE " + table + " SET generation = ? WHERE flow = ?",
-          entry.generation(),
-          entry.flow());
-      return;
-    }
+  /** Shuts out the writers of earlier generations, which number the changes differently. */
+  public void handTo(LedgerEntry entry) throws SQLException {
+    Sql.update(
+        connection,
+        "UPDATE " + table + " SET generation = ? WHERE flow = ? AND generation < ?",
+        entry.generation(),
+        entry.flow(),
+        entry.generation());
+  }
+
+  void reset(LedgerEntry entry) throws SQLException {
     Sql.update(connection, "DELETE FROM " + table + " WHERE flow = ?", entry.flow());
     Sql.update(
         connection,
@@ -65,8 +69,7 @@ public final class LaneMarks {
   }
 
   /**
-   * Locks lanes until the open transaction ends, and gives their marks. Where there are no
-   * transactions, a crash can have left the lanes a generation behind their entry.
+   * Locks lanes until the open transaction ends, and gives their marks.
    */
   public Map<Integer, Mark> lock(LedgerEntry entry, Set<Integer> lanes) throws SQLException {
     Map<Integer, Mark> applied =
@@ -76,7 +79,7 @@ public final class LaneMarks {
                     "lane, applied, ahead",
                     name,
                     "flow = ? AND incarnation = ? AND generation <= ? AND lane IN (%s) ORDER BY lane"
-                        .formatted(numbers(lanes)),
+                        .formatted(LedgerTables.numbers(lanes)),
                     RowLock.EXCLUSIVE),
                 row -> Map.entry(row.getInt(1), new Mark(row.getLong(2), row.getLong(3))),
                 entry.flow(),
@@ -94,9 +97,8 @@ public final class LaneMarks {
   public void advance(LedgerEntry entry, Set<Integer> locked, long sequence) throws SQLException {
     Sql.update(
         connection,
-        "UPDATE %s SET applied = ? WHERE flow = ? AND lane IN (%s) AND applied < ?"
-            .formatted(table, numbers(locked)),
-        sequence,
+        "UPDATE %s SET applied = ?, generation = ? WHERE flow = ? AND lane IN (%s) AND applied < ?"
+            .formatted(table, LedgerTables.numbers(locked)), sequence, entry.generation(),
         entry.flow(),
         sequence);
   }
@@ -110,7 +112,4 @@ public final class LaneMarks {
         locked);
   }
 
-  private static String numbers(Set<Integer> values) {
-    return values.stream().map(Object::toString).collect(joining(", "));
-  }
 }

@@ -1,5 +1,8 @@
 package dev.sievesync.job.relational.ledger;
 
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Set;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
@@ -24,8 +27,12 @@ import java.util.stream.Collectors;
 
 /** A job's tables in the schema {@code sievesync_<job>}, and above all its entry for each flow. */
 public final class Ledger {
-  private static final int FORMAT = 1;
-  private static final String CURRENT = "flow = ? AND incarnation = ? AND generation = ?";
+  private static final int FORMAT = 2;
+
+  /** An entry, and the ids of the routes whose rows are to be written. */
+  public record Revision(LedgerEntry entry, Set<String> routes) {}
+
+  private record FlowRow(int format, String phase, String routes, LedgerEntry entry) {}
 
   private final DestinationDatabase database;
   private final Connection connection;
@@ -59,6 +66,22 @@ public final class Ledger {
     return new LaneMarks(database, connection, Bookkeeping.table(job, "lanes"));
   }
 
+  public RouteStates states(LedgerEntry entry) {
+    return new RouteStates(database, connection, Bookkeeping.table(job, "routes"), entry);
+  }
+
+  public CopyProgress progress(LedgerEntry entry) {
+    return new CopyProgress(database, connection, Bookkeeping.table(job, "ranges"), entry);
+  }
+
+  public ParkedChanges parked(LedgerEntry entry) {
+    return new ParkedChanges(database, connection, Bookkeeping.table(job, "parked"), entry);
+  }
+
+  private RouteRows routes() {
+    return new RouteRows(database, connection, Bookkeeping.table(job, "routes"));
+  }
+
   public Snapshots snapshots() {
     return new Snapshots(database, connection, Bookkeeping.table(job, "snapshots"));
   }
@@ -69,11 +92,31 @@ public final class Ledger {
 
   /** By flow name. */
   public Map<String, LedgerEntry> read() throws SQLException {
-    if (database.catalog(connection).describe(Bookkeeping.flowsTable(job)).isEmpty()) {
-      return Map.of();
+    Map<String, LedgerEntry> entries = new HashMap<>();
+    for (FlowRow flow : flowRows()) {
+      entries.put(flow.entry().flow(), withRoutes(flow));
     }
-    return Sql.list(connection, "SELECT * FROM " + flows, this::entry).stream()
-        .collect(Collectors.toMap(LedgerEntry::flow, entry -> entry));
+    return entries;
+  }
+
+  /** Whether it has the tables of this format, which an earlier release's lacks. */
+  public boolean isMigrated() throws SQLException {
+    return flowRows().stream().allMatch(flow -> flow.format() == FORMAT);
+  }
+
+  /** Rewrites what an earlier release left, which that release then refuses. */
+  public void migrate() throws SQLException {
+    List<Revision> revisions = new ArrayList<>();
+    for (FlowRow flow : flowRows()) {
+      if (flow.format() != FORMAT) {
+        LedgerEntry entry = withRoutes(flow);
+        revisions.add(new Revision(entry, entry.routes().keySet()));
+      }
+    }
+    if (!revisions.isEmpty()) {
+      new LedgerTables(database, connection, job).create(database.designer(connection));
+      write(revisions);
+    }
   }
 
   /** Which job made a flow's entry. */
@@ -94,118 +137,82 @@ public final class Ledger {
                 !row.getString("mode").equals(Mode.FULL.name())));
   }
 
-  private LedgerEntry entry(ResultSet row) throws SQLException {
-    if (row.getInt("format") != FORMAT) {
+  private List<FlowRow> flowRows() throws SQLException {
+    if (database.catalog(connection).describe(Bookkeeping.flowsTable(job)).isEmpty()) {
+      return List.of();
+    }
+    return Sql.list(connection, "SELECT * FROM " + flows, this::flowRow);
+  }
+
+  private FlowRow flowRow(ResultSet row) throws SQLException {
+    if (row.getInt("format") > FORMAT) {
       throw new BadInputException(
           "%s has format %d, and this release reads format %d. Run the release that wrote it, or a later one."
               .formatted(Bookkeeping.flowsTable(job), row.getInt("format"), FORMAT));
     }
-    return new LedgerEntry(
-        row.getString("flow"),
-        row.getString("incarnation"),
-        row.getInt("generation"),
-        Phase.valueOf(row.getString("phase")),
-        Mode.valueOf(row.getString("mode")),
-        Json.read(row.getString("start_position"), new TypeReference<LogPosition>() {}),
-        Json.read(row.getString("routes"), new TypeReference<Map<String, RouteRecord>>() {}));
+    return new FlowRow(
+        row.getInt("format"),
+        row.getString("phase"),
+        row.getString("routes"),
+        new LedgerEntry(
+            row.getString("flow"),
+            row.getString("incarnation"),
+            row.getInt("generation"),
+            Mode.valueOf(row.getString("mode")),
+            Json.read(row.getString("start_position"), new TypeReference<LogPosition>() {}),
+            Map.of()));
   }
 
-  /** Replaces entries in one transaction, which shuts out the writers of any earlier generation. */
-  public void write(List<LedgerEntry> entries) throws SQLException {
+  private LedgerEntry withRoutes(FlowRow flow) throws SQLException {
+    LedgerEntry bare = flow.entry();
+    if (!bare.hasStarted()) {
+      return bare;
+    }
+    Map<String, RouteRecord> routes =
+        flow.format() == FORMAT
+            ? routes().read(bare.flow())
+            : Format1.routes(
+                flow.routes(), bare.generation(), flow.phase(), reports().figures(bare.flow()));
+    // Where there are no transactions, a crash can have left the flow's row behind its routes'.
+    int generation =
+        routes.values().stream().map(RouteRecord::generation).reduce(bare.generation(), Math::max);
+    return new LedgerEntry(
+        bare.flow(), bare.incarnation(), generation, bare.mode(), bare.start(), routes);
+  }
+
+  /**
+   * Replaces entries in one transaction. It waits for the commits under way, so every later one
+   * goes by the new records.
+   */
+  public void write(List<Revision> revisions) throws SQLException {
     connection.setAutoCommit(false);
-    for (LedgerEntry entry : entries) {
+    for (Revision revision : revisions) {
+      LedgerEntry entry = revision.entry();
+      if (entry.hasStarted()) {
+        lanes().lock(entry, LaneMarks.ALL);
+        routes().write(entry, revision.routes());
+      } else {
+        lanes().reset(entry);
+        routes().clear(entry.flow());
+      }
+      // Only format 1 used the columns phase and routes.
       Row row =
           Row.ofText(
               entry.flow(),
               Integer.toString(FORMAT),
               entry.incarnation(),
               Integer.toString(entry.generation()),
-              entry.phase().name(),
+              "",
               entry.mode().name(),
               Json.write(entry.start()),
-              Json.write(entry.routes()));
+              "");
       database
           .rows(connection)
           .upsert(
-              Bookkeeping.flowsTable(job),
-              LedgerTables.FLOWS,
-              LedgerTables.FLOWS_KEY,
-              List.of(row));
-      lanes().handTo(entry);
+              Bookkeeping.flowsTable(job), LedgerTables.FLOWS, LedgerTables.FLOWS_KEY, List.of(row));
     }
     connection.commit();
     connection.setAutoCommit(true);
-  }
-
-  /** Records that routes have to be copied again: those for which {@code cause} is not empty. */
-  public void markStale(LedgerEntry entry, Function<RouteRecord, String> cause)
-      throws SQLException {
-    amend(entry, route -> route.staleBecause(cause.apply(route)));
-  }
-
-  /** Changes the records of a flow's routes, in one transaction. */
-  public void amend(LedgerEntry entry, UnaryOperator<RouteRecord> change) throws SQLException {
-    connection.setAutoCommit(false);
-    Map<String, RouteRecord> routes =
-        new TreeMap<>(
-            read(
-                    entry,
-                    database.lockingSelect(
-                        "*", Bookkeeping.flowsTable(job), CURRENT, RowLock.EXCLUSIVE))
-                .routes());
-    routes.replaceAll((id, route) -> change.apply(route));
-    Sql.update(
-        connection,
-        "UPDATE " + flows + " SET routes = ? WHERE flow = ?",
-        Json.write(routes),
-        entry.flow());
-    connection.commit();
-    connection.setAutoCommit(true);
-  }
-
-  /** The entry as it is now. */
-  public LedgerEntry current(LedgerEntry entry) throws SQLException {
-    return read(entry, "SELECT * FROM " + flows + " WHERE " + CURRENT);
-  }
-
-  private LedgerEntry read(LedgerEntry entry, String query) throws SQLException {
-    return Sql.first(
-            connection, query, this::entry, entry.flow(), entry.incarnation(), entry.generation())
-        .orElseThrow(Ledger::superseded);
-  }
-
-  /** Ends the copy in the open transaction, once the loads under way are over. */
-  public void endCopy(LedgerEntry entry) throws SQLException {
-    advance(entry, Phase.COPYING, Phase.INDEXING);
-  }
-
-  public void endIndexing(LedgerEntry entry) throws SQLException {
-    advance(entry, Phase.INDEXING, entry.mode().follows() ? Phase.FOLLOWING : Phase.DONE);
-  }
-
-  private void advance(LedgerEntry entry, Phase from, Phase next) throws SQLException {
-    Sql.update(
-        connection,
-        "UPDATE " + flows + " SET phase = ? WHERE " + CURRENT + " AND phase = ?",
-        next.name(),
-        entry.flow(),
-        entry.incarnation(),
-        entry.generation(),
-        from.name());
-  }
-
-  /** Keeps the flow in its copy until the open transaction ends, or throws if it has left it. */
-  public void holdWhileCopying(LedgerEntry entry) throws SQLException {
-    if (!Sql.exists(
-        connection,
-        database.lockingSelect(
-            "1", Bookkeeping.flowsTable(job), CURRENT + " AND phase = ?", RowLock.SHARED),
-        entry.flow(),
-        entry.incarnation(),
-        entry.generation(),
-        Phase.COPYING.name())) {
-      throw superseded();
-    }
   }
 
   static CannotContinueException superseded() {

@@ -1,19 +1,19 @@
 package dev.sievesync.job.relational.ledger;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sievesync.job.config.Mode;
+import dev.sievesync.job.support.Digest;
 import dev.sievesync.job.engine.source.LogPosition;
+import java.util.Map;
+import dev.sievesync.job.config.Mode;
 import dev.sievesync.udf.objects.Route;
 import java.io.Serializable;
-import java.util.Map;
-
+import static java.util.Objects.requireNonNull;
 /**
- * What the destination has recorded about one flow.
+ * What the destination had recorded about one flow when it was read. The routes' states move on,
+ * so the running job asks {@link RouteStates} for those.
  *
  * @param incarnation drawn when the job starts afresh, so that the state and the writers of an
  *     earlier job of the same name are never taken for its own
- * @param generation 1 for the first copy, and one more each time that the plan is revised
+ * @param generation 0 until the flow is set up, and higher each time that its routes are revised
  * @param start where the log is read from when there is no saved state
  * @param routes by route id
  */
@@ -21,28 +21,48 @@ public record LedgerEntry(
     String flow,
     String incarnation,
     int generation,
-    Phase phase,
     Mode mode,
     LogPosition start,
     Map<String, RouteRecord> routes)
     implements Serializable {
 
   public RouteRecord of(Route route) {
-    return requireNonNull(routes.get(route.id()));
+    return of(route.id());
   }
 
-  /** Whether this generation's copy has the route. */
-  public boolean copies(RouteRecord route) {
-    return route.generation() == generation && route.copied() && !route.retired();
+  public RouteRecord of(String route) {
+    return requireNonNull(routes.get(route));
   }
 
-  /** Whether the route's copy, or what follows it, is not over. */
-  public boolean isUnfinished(RouteRecord route) {
-    return (phase == Phase.COPYING || phase == Phase.INDEXING) && copies(route);
+  /** Until then, tables and the source's log are being set up, and no row has been written. */
+  public boolean hasStarted() {
+    return generation > 0;
   }
 
-  /** Whether the route's copy is not over. */
-  public boolean isCopying(RouteRecord route) {
-    return phase == Phase.COPYING && copies(route);
+  /** Whether every route has finished its copy, and none is due for another. */
+  public boolean isSteady() {
+    return hasStarted()
+        && routes.values().stream()
+            .noneMatch(route -> route.phase().isUnfinished() || route.state().isStale());
+  }
+
+  /** Whether it only copies, and has finished that. */
+  public boolean isDone() {
+    return hasStarted()
+        && !mode.follows()
+        && routes.values().stream().noneMatch(route -> route.phase().isUnfinished());
+  }
+
+  /**
+   * Names one copy of a route in the ledger's tables. A statement with this name in its condition
+   * does nothing once the route has been planned again, or the job dropped.
+   */
+  public String copyId(String route) {
+    return Digest.of(incarnation, route, of(route).generation());
+  }
+
+  /** The next generation, with other records for its routes. */
+  public LedgerEntry revised(Map<String, RouteRecord> records) {
+    return new LedgerEntry(flow, incarnation, generation + 1, mode, start, records);
   }
 }

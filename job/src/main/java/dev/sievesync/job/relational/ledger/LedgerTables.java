@@ -1,5 +1,9 @@
 package dev.sievesync.job.relational.ledger;
 
+import java.util.Collection;
+import java.util.Set;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -29,6 +33,16 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
           text("start_position"),
           text("routes"));
   static final List<String> FLOWS_KEY = List.of("flow");
+  static final List<Column> ROUTES =
+      List.of(name("flow"), name("route"), name("copy_id"), number("generation"), name("phase"), text("stale"), number("behind_since"), number("rows_copied"), text("details"));
+  static final List<String> ROUTES_KEY = List.of("flow", "route");
+  static final List<Column> RANGES =
+      List.of(name("flow"), name("copy_id"), name("cut"), number("range_number"), number("range_count"), number("rows_copied"), number("done"));
+  static final List<String> RANGES_KEY = List.of("flow", "copy_id", "cut", "range_number");
+  static final List<Column> PARKED =
+      List.of(name("flow"), name("copy_id"), number("last_change"), number("lane"), number("piece"), number("chunk_bytes"),
+          new Column("changes", ColumnType.of(Kind.BINARY, "blob", ""), false));
+  static final List<String> PARKED_KEY = List.of("flow", "copy_id", "last_change", "lane", "piece");
   static final List<Column> LEASE = List.of(name("holder"), number("expiry"));
   static final List<String> LEASE_KEY = List.of("holder");
 
@@ -54,7 +68,29 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
             number("ahead")));
     createTable(designer, Bookkeeping.table(job, "snapshots"), SNAPSHOTS_KEY, SNAPSHOTS);
     createTable(designer, Bookkeeping.table(job, "reports"), REPORTS_KEY, REPORTS);
+    createTable(designer, Bookkeeping.table(job, "routes"), ROUTES_KEY, ROUTES);
+    createTable(designer, Bookkeeping.table(job, "ranges"), RANGES_KEY, RANGES);
+    createTable(designer, Bookkeeping.table(job, "parked"), PARKED_KEY, PARKED);
     createTable(designer, Bookkeeping.flowsTable(job), FLOWS_KEY, FLOWS);
+  }
+
+  /** A list for IN. Digests are hexadecimal, and there may be more than a statement can bind. */
+  static String digests(Stream<String> digests) {
+    return digests.collect(joining("', '", "'", "'"));
+  }
+
+  static String numbers(Set<Integer> values) {
+    return values.stream().map(Object::toString).collect(joining(", "));
+  }
+
+  /** Deletes what a table has of the routes' present copies. */
+  static void discard(Connection connection, String table, LedgerEntry entry, Collection<String> routes) throws SQLException {
+    if (!routes.isEmpty()) {
+      Sql.update(
+          connection,
+          "DELETE FROM %s WHERE flow = ? AND copy_id IN (%s)".formatted(table, digests(routes.stream().map(entry::copyId))),
+          entry.flow());
+    }
   }
 
   void createKnown(TableDesigner designer) throws SQLException {

@@ -42,8 +42,7 @@ public record OtherWriter(
         String other = Bookkeeping.jobOf(flows);
         for (LedgerEntry entry : readable(new Ledger(database, connection, other))) {
           entry.routes().values().stream()
-              .filter(route -> entry.phase() != Phase.DONE && !route.retired())
-              .forEach(route -> add(other, entry, route));
+              .filter(route -> !entry.isDone() && !route.retired()).forEach(route -> add(other, route));
         }
       }
     }
@@ -62,12 +61,12 @@ public record OtherWriter(
       }
     }
 
-    private void add(String job, LedgerEntry entry, RouteRecord route) {
+    private void add(String job, RouteRecord route) {
       RouteRecord.Outline outline = route.outline();
       boolean claimsAll =
           outline.tracksOwners()
               && route.copied()
-              && !(entry.isCopying(route) && route.sweep() == RouteRecord.Sweep.OWN_AND_UNOWNED);
+              && !(route.phase().awaitsRows() && route.sweep() == RouteRecord.Sweep.OWN_AND_UNOWNED);
       byTable
           .computeIfAbsent(fold.apply(outline.target()), unused -> new TreeMap<>())
           .merge(

@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.ledger;
 
+import java.util.Comparator;
+import java.util.function.Predicate;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -64,5 +66,25 @@ public final class Reports {
         "SELECT report FROM " + table + " WHERE flow = ?",
         row -> Json.read(row.getString(1), new TypeReference<Report>() {}),
         flow);
+  }
+
+  /**
+   * The sums of a flow's reports. A filter's name ends in the parallelism, and those of an earlier
+   * one have handed their counts on.
+   */
+  public Map<String, Map<String, Long>> figures(String flow) throws SQLException {
+    List<Report> reports = read(flow);
+    Predicate<Report> isFilter = report -> report.reporter().startsWith(Reporter.Kind.FILTER.name());
+    String parallelism =
+        reports.stream()
+            .filter(isFilter)
+            .max(Comparator.comparingLong(Report::millis))
+            .map(report -> report.reporter().replaceFirst(".*/", "/"))
+            .orElse("");
+    return Reporter.sum(
+        reports.stream()
+            .filter(report -> !isFilter.test(report) || report.reporter().endsWith(parallelism))
+            .map(Report::figures)
+            .toList());
   }
 }

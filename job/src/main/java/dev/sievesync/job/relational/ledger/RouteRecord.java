@@ -7,28 +7,23 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What the ledger keeps of one route. It is stored as JSON under these names.
+ * What the ledger keeps of one route.
  *
- * @param generation the one in which it was last copied, or began to be followed with no copy
  * @param copied false if the route has only ever been followed
  * @param since where the changes of its source table start to count
  * @param traces the source table's {@link TableSchema#traces} when it was copied
- * @param stale what happened to the source table that the log could not bring; else empty
- * @param retired whether it has left the job. The record stays, so that the route can come back.
  */
 public record RouteRecord(
     Outline outline,
-    int generation,
     boolean copied,
     Sweep sweep,
     LogPosition since,
     List<String> traces,
-    String stale,
-    boolean retired)
+    RouteState state)
     implements Serializable {
 
   /**
-   * All that the rows written so far depend on.
+   * All that the rows written so far depend on. It is stored as JSON under these names.
    *
    * @param parents the tables whose changes cascade to the source table
    * @param shape a digest of the source table's columns and key, and of its cascades
@@ -69,11 +64,30 @@ public record RouteRecord(
     OWN_AND_UNOWNED
   }
 
-  /** The first cause stays. */
-  public RouteRecord staleBecause(String cause) {
-    return stale.isEmpty()
-        ? new RouteRecord(outline, generation, copied, sweep, since, traces, cause, retired)
-        : this;
+  public int generation() {
+    return state.generation();
+  }
+
+  public Phase phase() {
+    return state.phase();
+  }
+
+  public String stale() {
+    return state.stale();
+  }
+
+  public boolean retired() {
+    return phase() == Phase.RETIRED;
+  }
+
+  /** Takes it out of service until it is copied again. The first cause stays. */
+  public RouteRecord suspend(String cause) {
+    return retired()
+        ? this
+        : with(
+            Phase.WAITING,
+            stale().isEmpty() ? cause : stale(),
+            state.behindSince() == 0 ? System.currentTimeMillis() : state.behindSince());
   }
 
   /**
@@ -98,18 +112,20 @@ public record RouteRecord(
             outline.laneColumns,
             outline.tracksOwners,
             outline.sharesTable);
-    return new RouteRecord(both, generation, copied, sweep, since, traces, stale, retired);
+    return new RouteRecord(both, copied, sweep, since, traces, state);
   }
 
   public RouteRecord retire() {
+    return with(Phase.RETIRED, "it had left the job or the source", 0);
+  }
+
+  private RouteRecord with(Phase phase, String stale, long behindSince) {
     return new RouteRecord(
         outline,
-        generation,
         copied,
         sweep,
         since,
         traces,
-        "it had left the job or the source",
-        true);
+        new RouteState(generation(), phase, stale, behindSince, state.rowsCopied()));
   }
 }

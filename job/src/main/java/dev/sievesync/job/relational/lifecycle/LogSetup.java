@@ -46,10 +46,10 @@ record LogSetup(JobSpec job, History history, Flow flow, Consumer<String> notice
             .collect(Collectors.toCollection(HashSet::new));
     gaps.retainAll(Set.copyOf(flow.log().silentlyAltered()));
     if (!gaps.isEmpty()) {
-      String cause = PlanOutdatedException.ALTERED;
-      flow.ledger(connection)
-          .markStale(started.get(), route -> gaps.contains(route.outline().source()) ? cause : "");
-      throw new PlanOutdatedException(gaps.iterator().next() + ": " + cause);
+      for (TableName table : gaps) {
+        flow.ledger(connection).states(started.get()).markStale(table, PlanOutdatedException.ALTERED);
+      }
+      throw new PlanOutdatedException(gaps.iterator().next(), PlanOutdatedException.ALTERED);
     }
   }
 
@@ -58,14 +58,16 @@ record LogSetup(JobSpec job, History history, Flow flow, Consumer<String> notice
     if (!job.mode().follows()) {
       return LogPosition.NONE;
     }
-    LogPosition position =
-        history.started(flow).isEmpty() ? createLog() : flow.log().revise(notices);
+    if (history.started(flow).isPresent()) {
+      return flow.log().revise();
+    }
+    LogPosition position = createLog();
     // The log is read from the position, so DDL since the plan was made would go unseen.
     try (Connection connection = flow.source().connect()) {
       List<TableName> altered =
           LoggedTable.alteredAmong(flow.loggedTables(), flow.source().catalog(connection));
       if (!altered.isEmpty()) {
-        throw new PlanOutdatedException(altered.get(0) + ": " + PlanOutdatedException.ALTERED);
+        throw new PlanOutdatedException(altered.get(0), PlanOutdatedException.ALTERED);
       }
     }
     return position;

@@ -1,60 +1,130 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.engine.source.LogPosition;
-import dev.sievesync.job.relational.ledger.LedgerEntry;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.job.relational.ledger.RouteRecord;
-import dev.sievesync.job.relational.ledger.RouteRecord.Sweep;
+import java.util.stream.Collectors;
+import dev.sievesync.udf.row.Column;
 import dev.sievesync.job.relational.plan.Flow;
+import java.util.HashSet;
 import dev.sievesync.job.relational.plan.History;
-import dev.sievesync.job.relational.plan.Target;
-import dev.sievesync.udf.objects.Route;
+import dev.sievesync.job.relational.ledger.Ledger;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.engine.source.LogPosition;
 import java.util.Map;
 import java.util.Optional;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.relational.ledger.RouteState;
+import java.util.Set;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.job.relational.plan.Target;
 import java.util.TreeMap;
+import dev.sievesync.job.relational.ledger.RouteRecord.Sweep;
 
-/** Decides which of a flow's routes a new generation copies, and from where their changes count. */
-record NextGeneration(History history, Flow flow) {
-  /** {@code position} is one such that the copy will see all changes before it. */
-  LedgerEntry entry(String incarnation, LogPosition position) {
-    Optional<LedgerEntry> old = history.started(flow);
-    int generation = old.map(LedgerEntry::generation).orElse(0) + 1;
-    Map<String, RouteRecord> routes = new TreeMap<>();
-    old.ifPresent(entry -> entry.routes().forEach((id, route) -> routes.put(id, route.retire())));
+/**
+ * Decides which of a flow's routes go on as they are, which are copied, and from where the changes
+ * of those count.
+ */
+final class NextGeneration {
+  private final History history;
+  private final Flow flow;
+  private final Set<String> kept = new HashSet<>();
+
+  NextGeneration(History history, Flow flow, Setup.Occasion occasion) {
+    this.history = history;
+    this.flow = flow;
+    Set<TableName> keylessToCopy = new HashSet<>();
     for (Route route : flow.routes()) {
-      // The routes into a table without a key are copied together.
-      boolean kept =
-          route.isKeyless()
-              ? flow.routesInto(route.target()).stream().allMatch(this::isUpToDate)
-              : isUpToDate(route);
-      routes.put(
-          route.id(),
-          kept
-              ? history.of(route).orElseThrow()
-              : new RouteRecord(
-                  flow.outline(route),
-                  generation,
-                  copies(),
-                  sweep(route),
-                  history.since(flow, route).orElse(position),
-                  route.source().traces(),
-                  "",
-                  false));
+      if (history.of(route).isPresent()
+          && history.change(flow, route).isEmpty()
+          && !(occasion == Setup.Occasion.START && history.isInterrupted(flow, route))) {
+        kept.add(route.id());
+      } else if (route.isKeyless()) {
+        keylessToCopy.add(route.target());
+      }
     }
-    return new LedgerEntry(
-        flow.name(),
-        incarnation,
-        generation,
-        Phase.COPYING,
-        flow.mode(),
-        old.map(LedgerEntry::start).orElse(position),
-        routes);
+    // The routes into a table without a key are copied together.
+    keylessToCopy.forEach(table -> flow.routesInto(table).forEach(route -> kept.remove(route.id())));
   }
 
-  private boolean isUpToDate(Route route) {
-    return history.of(route).isPresent()
-        && history.change(flow, route).isEmpty()
-        && !history.isCopying(route);
+  
+
+  boolean keeps(Route route) {
+    return kept.contains(route.id());
+  }
+
+  /** Whether the flow needs a new generation at all. */
+  boolean isDue() {
+    return history.started(flow).isEmpty()
+        || history.isRevised(flow)
+        || kept.size() < flow.routes().size();
+  }
+
+  /**
+   * Takes the other routes out of service. Their tables are about to be altered, so they are copied
+   * even if the edit is undone. It is a generation of its own, as changes are numbered without
+   * theirs.
+   */
+  Ledger.Revision suspension(LedgerEntry old) {
+    Map<String, Target> targets =
+        flow.targets().values().stream()
+            .collect(Collectors.toMap(target -> target.name().id(), target -> target));
+    Map<String, RouteRecord> routes = new TreeMap<>(old.routes());
+    Set<String> changed = new HashSet<>();
+    old.routes()
+        .forEach(
+            (id, route) -> {
+              Target target = targets.get(route.outline().target());
+              if (kept.contains(id) || (route.retired() && target == null)) {
+                return;
+              }
+              RouteRecord waiting = route.suspend("a run was stopped while it prepared to copy it");
+              routes.put(
+                  id,
+                  target == null
+                      ? waiting
+                      : waiting.beingReshaped(
+                          target.columns().stream().map(Column::name).toList(),
+                          target.owners() == null || history.keepsOwners(target)
+                              ? route.outline().keyShape()
+                              : ""));
+              changed.add(id);
+            });
+    return new Ledger.Revision(old.revised(routes), changed);
+  }
+
+  /** Begins the other routes' lives. Their changes count from {@code position}. */
+  Ledger.Revision beginning(LedgerEntry old, LogPosition position) {
+    int generation = old.generation() + 1;
+    Map<String, RouteRecord> routes = new TreeMap<>(old.routes());
+    // A route that leaves is recorded as it was, and not as the suspension feared.
+    history.started(flow).ifPresent(before -> before.routes().forEach((id, route) -> routes.put(id, kept.contains(id) ? route : route.retire())));
+    for (Route route : flow.routes()) {
+      if (!keeps(route)) {
+        long behindSince =
+            Optional.ofNullable(old.routes().get(route.id()))
+                .map(record -> record.state().behindSince())
+                .filter(millis -> millis > 0)
+                .orElse(System.currentTimeMillis());
+        routes.put(
+            route.id(),
+            new RouteRecord(
+                flow.outline(route),
+                copies(),
+                sweep(route),
+                history.since(flow, route).orElse(position),
+                route.source().traces(),
+                new RouteState(generation, copies() ? Phase.COPYING : Phase.INDEXING, "", behindSince, 0)));
+      }
+    }
+    return new Ledger.Revision(
+        new LedgerEntry(
+            flow.name(),
+            old.incarnation(),
+            generation,
+            flow.mode(),
+            old.hasStarted() ? old.start() : position,
+            routes),
+        routes.keySet().stream().filter(id -> !kept.contains(id)).collect(Collectors.toSet()));
   }
 
   /** Even an incremental job copies a table that joins it, whose first rows no log was kept for. */
@@ -73,7 +143,7 @@ record NextGeneration(History history, Flow flow) {
         !history.keepsOwners(target)
             || history
                 .of(route)
-                .filter(old -> history.isCopying(route) && old.sweep() == Sweep.OWN_AND_UNOWNED)
+                .filter(old -> old.phase().isUnfinished() && old.sweep() == Sweep.OWN_AND_UNOWNED)
                 .isPresent();
     return unowned && target.owners() != null && !target.isShared()
         ? Sweep.OWN_AND_UNOWNED

@@ -1,98 +1,168 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sievesync.job.config.Mode;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.sql.Connection;
+import java.util.function.Consumer;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
-import dev.sievesync.job.engine.destination.TableDesigner;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.relational.plan.Flow;
+import java.util.HashMap;
+import java.util.HashSet;
+import dev.sievesync.job.relational.plan.History;
 import dev.sievesync.job.relational.ledger.JobLock;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.LedgerTables;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.job.relational.ledger.RouteRecord;
-import dev.sievesync.job.relational.ledger.RouteRecord.Sweep;
-import dev.sievesync.job.relational.plan.Flow;
-import dev.sievesync.job.relational.plan.History;
-import dev.sievesync.job.relational.plan.LogOwner;
-import dev.sievesync.job.relational.plan.Plan;
-import dev.sievesync.job.relational.plan.Target;
-import dev.sievesync.job.relational.write.Scratch;
-import dev.sievesync.job.relational.write.Sweeper;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.udf.row.Column;
-import dev.sievesync.udf.row.TableName;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import dev.sievesync.job.relational.plan.LogOwner;
+import dev.sievesync.job.engine.source.LogPosition;
 import java.util.Map;
 import java.util.Optional;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import java.sql.SQLException;
+import dev.sievesync.job.relational.write.Scratch;
 import java.util.Set;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.relational.write.Sweeper;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.job.relational.plan.Target;
 import java.util.UUID;
-import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 /**
- * Brings both servers to where the Flink job can start: for the first copy, or for a generation
- * that copies some tables again. Every step can be repeated, and the new generation is recorded
- * last, so a run that was killed here is finished by the next.
+ * Brings both servers in line with a plan, in two steps. {@link #suspend} is quick, and takes the
+ * routes that cannot go on out of service. {@link #prepare} can take as long as an ALTER TABLE,
+ * while the others follow the log. Every step can be repeated, and the new generation is recorded
+ * last, so a run that was killed here is finished by the next. The caller holds the job's lock.
  */
 final class Setup {
+  /** Whether the job's operators are at work meanwhile. */
+  enum Occasion {
+    START,
+    RUNNING
+  }
 
   private final Plan plan;
   private final History history;
-  private final Mode mode;
+  private final Occasion occasion;
   private final Consumer<String> notices;
+  private final Map<String, NextGeneration> generations = new HashMap<>();
   private final Map<String, LedgerEntry> ledger = new HashMap<>();
   private final String incarnation;
 
-  private Setup(Plan plan, Consumer<String> notices) {
+  Setup(Plan plan, Occasion occasion, Consumer<String> notices) {
     this.plan = plan;
     this.history = plan.history();
-    this.mode = plan.job().mode();
+    this.occasion = occasion;
     this.notices = notices;
     this.incarnation =
         history.entries().values().stream()
             .map(LedgerEntry::incarnation)
             .findFirst()
             .orElse(UUID.randomUUID().toString());
-  }
-
-  /** Returns each flow's entry by its name. The caller holds the job's lock. */
-  static Map<String, LedgerEntry> prepare(Plan plan, Consumer<String> notices)
-      throws SQLException, InterruptedException {
-    Setup setup = new Setup(plan, notices);
-    for (List<Flow> flows : plan.flowsByDestination()) {
-      flows.forEach(
-          flow ->
-              plan.history()
-                  .started(flow)
-                  .ifPresent(entry -> setup.ledger.put(flow.name(), entry)));
-      List<Flow> due = flows.stream().filter(setup::needsGeneration).toList();
-      if (!due.isEmpty()) {
-        setup.prepare(due);
-      }
-      setup.meetNeighbours(flows, due);
-      for (Flow flow : setup.mode.follows() ? flows : List.<Flow>of()) {
-        LogOwner.of(flow).label(requireNonNull(setup.ledger.get(flow.name())).incarnation());
-      }
-      Scratch.reset(flows);
+    for (Flow flow : plan.flows()) {
+      generations.put(flow.name(), new NextGeneration(history, flow, occasion));
+      history.started(flow).ifPresent(entry -> ledger.put(flow.name(), entry));
     }
-    return setup.ledger;
   }
 
-  /** With no log to replay, nothing would mend what an interrupted copy left, so it starts over. */
-  private boolean needsGeneration(Flow flow) {
-    return history.started(flow).isEmpty()
-        || history.isRevised(flow)
-        || (!mode.follows() && history.started(flow).orElseThrow().phase() != Phase.DONE);
+  Plan plan() {
+    return plan;
+  }
+
+  String incarnation() {
+    return incarnation;
+  }
+
+  /** As the last step has left it. */
+  LedgerEntry entry(Flow flow) {
+    return requireNonNull(ledger.get(flow.name()));
+  }
+
+  boolean isDue() {
+    return generations.values().stream().anyMatch(NextGeneration::isDue);
+  }
+
+  /** The flows that have started, with the routes that go on as they are. */
+  List<Flow> kept() {
+    return plan.flows().stream()
+        .filter(flow -> history.started(flow).isPresent())
+        .map(flow -> flow.keeping(next(flow)::keeps))
+        .toList();
+  }
+
+  /** The tables into which a route is to be copied. */
+  Set<TableName> tablesToCopy() {
+    return plan.flows().stream()
+        .flatMap(flow -> flow.routes().stream().filter(route -> !next(flow).keeps(route)))
+        .map(Route::target)
+        .collect(Collectors.toSet());
+  }
+
+  private NextGeneration next(Flow flow) {
+    return requireNonNull(generations.get(flow.name()));
+  }
+
+  void suspend() throws SQLException {
+    for (List<Flow> flows : plan.flowsByDestination()) {
+      try (Connection connection = flows.get(0).destination().connect()) {
+        Ledger book = flows.get(0).ledger(connection);
+        book.migrate();
+        for (Flow flow : flows) {
+          if (ledger.containsKey(flow.name())) {
+            suspend(flow, book, connection);
+          }
+        }
+      }
+    }
+    if (occasion == Occasion.START) {
+      for (Flow flow : kept()) {
+        Scratch.prepare(List.of(flow), Set.of());
+      }
+    }
+  }
+
+  private void suspend(Flow flow, Ledger book, Connection connection) throws SQLException {
+    if (next(flow).isDue()) {
+      logOf(flow).requireNoGaps(connection);
+      if (occasion == Occasion.START
+          && flow.routes().stream().anyMatch(route -> history.isInterrupted(flow, route))) {
+        notices.accept("The last copy was interrupted, and with no log to mend it, it starts over.");
+      }
+      Ledger.Revision suspension = next(flow).suspension(entry(flow));
+      book.write(List.of(suspension));
+      ledger.put(flow.name(), suspension.entry());
+      Sql.whileUntimed(
+          connection,
+          () -> {
+            book.parked(suspension.entry()).discard(suspension.routes());
+            book.progress(suspension.entry()).discard(suspension.routes());
+            return suspension;
+          });
+    }
+    if (occasion == Occasion.START) {
+      book.lanes().handTo(entry(flow));
+    }
+  }
+
+  void prepare() throws SQLException, InterruptedException {
+    Set<TableName> inUse =
+        kept().stream().flatMap(flow -> flow.targets().keySet().stream()).collect(Collectors.toSet());
+    for (List<Flow> flows : plan.flowsByDestination()) {
+      List<Flow> due = flows.stream().filter(flow -> next(flow).isDue()).toList();
+      if (!due.isEmpty()) {
+        prepare(due);
+      }
+      meetNeighbours(flows, due);
+      for (Flow flow : plan.job().mode().follows() ? flows : List.<Flow>of()) {
+        LogOwner.of(flow).label(incarnation);
+      }
+      Scratch.prepare(flows, inUse);
+    }
   }
 
   /** The flows share a catalog, and perhaps tables, so they are recorded together. */
@@ -101,7 +171,6 @@ final class Setup {
     try (Connection connection = destination.connect()) {
       for (Flow flow : flows) {
         logOf(flow).requireOwnLog();
-        logOf(flow).requireNoGaps(connection);
       }
       announce(connection, flows);
       for (Flow flow : flows) {
@@ -123,6 +192,20 @@ final class Setup {
     }
   }
 
+  /** Records a new flow before it creates anything at the source, so that it knows its own slot. */
+  private void announce(Connection connection, List<Flow> flows) throws SQLException {
+    for (Flow flow : flows) {
+      if (!ledger.containsKey(flow.name())) {
+        new LedgerTables(flow.destination(), connection, flow.job())
+            .create(flow.destination().designer(connection));
+        LedgerEntry entry =
+            new LedgerEntry(flow.name(), incarnation, 0, flow.mode(), LogPosition.NONE, Map.of());
+        flow.ledger(connection).write(List.of(new Ledger.Revision(entry, Set.of())));
+        ledger.put(flow.name(), entry);
+      }
+    }
+  }
+
   private LogSetup logOf(Flow flow) {
     return new LogSetup(plan.job(), history, flow, notices);
   }
@@ -139,15 +222,14 @@ final class Setup {
       for (Flow flow : flows) {
         if (due.contains(flow)) {
           new Neighbours(flow).awaitNoticed(connection, joinedBy(flow), notices);
-        } else if (mode.follows()) {
+        } else if (flow.mode().follows()) {
           new Neighbours(flow).announce(connection);
         }
       }
     }
   }
 
-  private void beginGeneration(List<Flow> flows, Map<String, LogPosition> positions)
-      throws SQLException {
+  private void beginGeneration(List<Flow> flows, Map<String, LogPosition> positions) throws SQLException, InterruptedException {
     DestinationDatabase destination = flows.get(0).destination();
     try (Connection connection = Sql.untimed(flows.get(0).connectToWrite())) {
       // A job that was planned at the same time as this one has announced itself by now.
@@ -163,73 +245,23 @@ final class Setup {
       for (Target target : targets.values()) {
         tables.make(target);
       }
-      List<LedgerEntry> entries = new ArrayList<>();
+      List<Ledger.Revision> revisions = new ArrayList<>();
       for (Flow flow : flows) {
-        LedgerEntry entry =
-            new NextGeneration(history, flow)
-                .entry(incarnation, requireNonNull(positions.get(flow.name())));
+        Ledger.Revision revision =
+            next(flow).beginning(entry(flow), requireNonNull(positions.get(flow.name())));
         for (Route route : flow.routes()) {
-          if (entry.isCopying(entry.of(route)) && entry.of(route).sweep() != Sweep.NONE) {
+          if (!next(flow).keeps(route) && revision.entry().of(route).sweep() != RouteRecord.Sweep.NONE) {
             new Sweeper(flow, route).reset(connection, designer);
           }
         }
-        entries.add(entry);
-        ledger.put(flow.name(), entry);
+        revisions.add(revision);
       }
-      flows.get(0).ledger(connection).write(entries);
+      // A run that has ended meanwhile no longer has the lock.
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+      flows.get(0).ledger(connection).write(revisions);
+      revisions.forEach(revision -> ledger.put(revision.entry().flow(), revision.entry()));
     }
-  }
-
-  /**
-   * Records a new flow before it creates anything at the source, so that it knows its own slot. A
-   * table that is about to be altered is marked, so that it is copied even if the edit is undone.
-   */
-  private void announce(Connection connection, List<Flow> flows) throws SQLException {
-    Ledger book = flows.get(0).ledger(connection);
-    DestinationDatabase destination = flows.get(0).destination();
-    new LedgerTables(destination, connection, plan.job().name())
-        .create(destination.designer(connection));
-    for (Flow flow : flows) {
-      Optional<LedgerEntry> started = history.started(flow);
-      if (started.isEmpty()) {
-        book.write(
-            List.of(
-                new LedgerEntry(
-                    flow.name(),
-                    incarnation,
-                    0,
-                    Phase.PREPARING,
-                    mode,
-                    LogPosition.NONE,
-                    Map.of())));
-        continue;
-      }
-      if (!mode.follows()) {
-        notices.accept(
-            "The last copy was interrupted, and with no log to mend it, it starts over.");
-      }
-      book.amend(started.get(), precaution(flow, started.get()));
-    }
-  }
-
-  private UnaryOperator<RouteRecord> precaution(Flow flow, LedgerEntry entry) {
-    Set<RouteRecord.Outline> kept =
-        flow.routes().stream().map(flow::outline).collect(Collectors.toSet());
-    Map<String, Target> targets =
-        flow.targets().values().stream()
-            .collect(Collectors.toMap(target -> target.name().id(), target -> target));
-    return route -> {
-      RouteRecord.Outline old = route.outline();
-      if (kept.contains(old) && (!entry.isUnfinished(route) || old.key().isEmpty())) {
-        return route;
-      }
-      RouteRecord marked = route.staleBecause("a run was stopped while it prepared to copy it");
-      Target target = targets.get(old.target());
-      return target == null
-          ? marked
-          : marked.beingReshaped(
-              target.columns().stream().map(Column::name).toList(),
-              target.owners() == null || history.keepsOwners(target) ? old.keyShape() : "");
-    };
   }
 }

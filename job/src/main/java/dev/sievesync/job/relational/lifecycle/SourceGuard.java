@@ -34,21 +34,22 @@ public final class SourceGuard implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SourceGuard.class);
   private static final long INTERVAL_SECONDS = 3;
 
-  private final List<ChangeLog> logs;
   private final Consumer<String> notices;
-  private final Queue<String> untold = new ConcurrentLinkedQueue<>();
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("sievesync-guard"));
+  private volatile List<ChangeLog> logs = List.of();
   private volatile @Nullable CannotContinueException failure;
 
-  /** {@code notices} is told on the thread that calls {@link #report} or {@link #close}. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task keeps its own failures.
   SourceGuard(Plan plan, Consumer<String> notices) {
-    this.logs =
-        plan.job().mode().follows() ? plan.flows().stream().map(Flow::log).toList() : List.of();
     this.notices = notices;
+    watch(plan);
     look();
     timer.scheduleWithFixedDelay(this::look, INTERVAL_SECONDS, INTERVAL_SECONDS, TimeUnit.SECONDS);
+  }
+
+  void watch(Plan plan) {
+    logs = plan.job().mode().follows() ? plan.flows().stream().map(Flow::log).toList() : List.of();
   }
 
   /** Plans a job that is about to run. One that is refused does not leave the source harmed. */
@@ -87,7 +88,7 @@ public final class SourceGuard implements AutoCloseable {
   private void look() {
     for (ChangeLog log : logs) {
       try {
-        log.protectWrites(untold::add);
+        log.protectWrites(notices);
       } catch (CannotContinueException e) {
         failure = e;
       } catch (SQLException | BadInputException e) {
@@ -99,24 +100,16 @@ public final class SourceGuard implements AutoCloseable {
     }
   }
 
-  /** Tells what was done, and throws if the source's writes fail and the job cannot end that. */
-  void report() {
-    tell();
+  /** Throws if the source's writes fail and the job cannot end that. */
+  void check() {
     CannotContinueException found = failure;
     if (found != null) {
       throw found;
     }
   }
 
-  private void tell() {
-    for (String notice = untold.poll(); notice != null; notice = untold.poll()) {
-      notices.accept(notice);
-    }
-  }
-
   @Override
   public void close() {
     timer.shutdownNow();
-    tell();
   }
 }

@@ -1,35 +1,25 @@
 package dev.sievesync.job.relational.plan;
 
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteRecord;
 import java.io.Serializable;
-import org.apache.flink.util.ExceptionUtils;
-
 /**
- * What a flow's operators work from. It reaches them in the stream, ahead of any row, so that a job
- * on a cluster can be planned again without being submitted again.
+ * What a flow's operators work from. It reaches them in the stream, ahead of the changes that were
+ * read under it, so the job takes a new plan without being restarted.
  *
- * @param replansInPlace whether an outdated plan restarts the job, rather than ends it
  * @param flows how many the job has, this one included. They share its checkpoints and its heap.
+ * @param serial rises with each assignment that the job's supervisor makes
  */
-public record Assignment(Flow flow, LedgerEntry entry, boolean replansInPlace, int flows)
+public record Assignment(Flow flow, LedgerEntry entry, int flows, long serial)
     implements Serializable {
 
-  /**
-   * Runs a step of an operator, and lets Flink restart the job if a new plan would then be made.
-   */
-  public void guard(Runnable step) {
-    try {
-      step.run();
-    } catch (RuntimeException e) {
-      throw forFlink(e);
-    }
-  }
-
-  public RuntimeException forFlink(RuntimeException failure) {
-    return ExceptionUtils.findThrowable(failure, PlanOutdatedException.class)
-        .filter(unused -> replansInPlace)
-        .map(RuntimeException.class::cast)
-        .orElse(failure);
+  /** Whether it has this very copy of a route, and not an earlier or a later one. */
+  public boolean has(String route, int generation) {
+    RouteRecord record = entry.routes().get(route);
+    return record != null
+        && record.generation() == generation
+        && record.phase() != Phase.WAITING
+        && !record.retired();
   }
 }

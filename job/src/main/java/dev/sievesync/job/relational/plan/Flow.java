@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.plan;
 
+import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -74,6 +76,18 @@ public record Flow(
 
   public List<Route> routesInto(TableName target) {
     return routes.stream().filter(route -> route.target().equals(target)).toList();
+  }
+
+  /** This flow with only some of its routes. */
+  public Flow keeping(Predicate<Route> which) {
+    List<Route> kept = routes.stream().filter(which).toList();
+    Map<TableName, Target> keptTargets = new LinkedHashMap<>();
+    kept.forEach(route -> keptTargets.put(route.target(), target(route)));
+    return new Flow(name, job, mode, unfitValues, copyRowsPerSecond, sourceCatalog, destinationCatalog, source, destination, kept, keptTargets, newcomers);
+  }
+
+  public Map<String, Route> routesById() {
+    return routes.stream().collect(Collectors.toMap(Route::id, route -> route));
   }
 
   /** Whether this flow's copy brings all the rows that a table should have. */

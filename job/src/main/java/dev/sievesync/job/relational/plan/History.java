@@ -30,24 +30,14 @@ public final class History {
   private final Map<String, LedgerEntry> entries;
   private final Map<String, RouteRecord> records = new TreeMap<>();
   private final Map<String, List<RouteRecord>> byTarget;
-  private final Set<String> copying = new HashSet<>();
+  
 
   private final Optional<KnownTables> known;
 
   public History(Map<String, LedgerEntry> entries, Optional<KnownTables> known) {
     this.entries = entries;
     this.known = known;
-    for (LedgerEntry entry : entries.values()) {
-      records.putAll(entry.routes());
-      entry
-          .routes()
-          .forEach(
-              (id, route) -> {
-                if (entry.isUnfinished(route)) {
-                  copying.add(id);
-                }
-              });
-    }
+    entries.values().forEach(entry -> records.putAll(entry.routes()));
     byTarget =
         records.values().stream().collect(Collectors.groupingBy(route -> route.outline().target()));
   }
@@ -73,7 +63,7 @@ public final class History {
   /** A flow's entry, if it has got past its set-up. */
   public Optional<LedgerEntry> started(Flow flow) {
     return Optional.ofNullable(entries.get(flow.name()))
-        .filter(entry -> entry.phase() != Phase.PREPARING);
+        .filter(LedgerEntry::hasStarted);
   }
 
   public Optional<RouteRecord> of(Route route) {
@@ -139,9 +129,19 @@ public final class History {
                     && route.outline().keyShape().equals(target.keyShape()));
   }
 
-  /** Whether its copy has begun and is not over. */
-  public boolean isCopying(Route route) {
-    return copying.contains(route.id());
+  /**
+   * Whether the route belongs to a copy that a job with no log has not finished. Nothing would mend
+   * what the source has changed since, so the next run starts that copy over.
+   */
+  public boolean isInterrupted(Flow flow, Route route) {
+    return !flow.mode().follows()
+        && of(route).isPresent()
+        && started(flow).stream()
+            .flatMap(entry -> entry.routes().values().stream())
+            .anyMatch(
+                other ->
+                    other.phase().isUnfinished()
+                        && other.generation() <= of(route).orElseThrow().generation());
   }
 
   /**
@@ -211,7 +211,7 @@ public final class History {
    */
   public boolean isFinished(List<Flow> flows) {
     return !entries.isEmpty()
-        && entries.values().stream().allMatch(entry -> entry.phase() == Phase.DONE)
+        && entries.values().stream().allMatch(LedgerEntry::isDone)
         && flows.stream()
             .allMatch(flow -> flow.routes().stream().allMatch(route -> isUnedited(flow, route)));
   }

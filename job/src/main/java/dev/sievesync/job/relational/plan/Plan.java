@@ -1,5 +1,8 @@
 package dev.sievesync.job.relational.plan;
 
+import dev.sievesync.job.relational.ledger.HeldTable;
+import java.util.Set;
+import java.util.stream.Stream;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.relational.ledger.KnownTables;
 import java.util.Collection;
@@ -27,5 +30,29 @@ public record Plan(
     return flows.stream()
         .collect(Collectors.groupingBy(Flow::destinationCatalog, TreeMap::new, Collectors.toList()))
         .values();
+  }
+
+  /** One line on what the job does, then any notes. */
+  public List<String> summary() {
+    int tables = flows.stream().mapToInt(flow -> flow.routes().size()).sum();
+    String headline =
+        "Job %s: %d %s from %s to %s, %s."
+            .formatted(
+                job.name(),
+                tables,
+                tables == 1 ? "table" : "tables",
+                sourceVersion,
+                destinationVersion,
+                job.mode());
+    return Stream.of(
+            Stream.of(headline),
+            notes.stream().map(note -> "Note: " + note),
+            known.held().stream().map(HeldTable::message))
+        .flatMap(lines -> lines)
+        .toList();
+  }
+
+  public Set<String> flowNames() {
+    return flows.stream().map(Flow::name).collect(Collectors.toSet());
   }
 }

@@ -100,7 +100,7 @@ record RevisionChecks(History history, Problems problems) {
         || history.isFinished(List.of(flow))
         || (history.of(route).isPresent()
             && history.change(flow, route).isEmpty()
-            && !history.isCopying(route))) {
+            && !history.isInterrupted(flow, route))) {
       return;
     }
     target.others().stream()

@@ -3,7 +3,7 @@ package dev.sievesync.job.relational.read;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/** Holds one reader to a number of rows a second. A pause earns it no burst afterwards. */
+/** Holds its readers to a number of rows a second together. A pause earns them no burst afterwards. */
 public final class CopyPace {
   private static final int BATCHES_PER_SECOND = 10;
   private static final int MOST_STEP_ROWS = 50_000;
@@ -45,11 +45,16 @@ public final class CopyPace {
 
   /** Waits until {@code rows} more may pass. The time that reading them took counts. */
   public void await(int rows) throws InterruptedException {
-    long now = clock.getAsLong();
-    long wait = Math.max(0, (long) Math.ceil(rows * 1e9 / rowsPerSecond) - (now - lastDue));
-    lastDue = now + wait;
+    long wait = reserve(rows);
     if (wait > 0) {
       sleeper.sleep(wait);
     }
+  }
+
+  private synchronized long reserve(int rows) {
+    long now = clock.getAsLong();
+    long wait = Math.max(0, (long) Math.ceil(rows * 1e9 / rowsPerSecond) - (now - lastDue));
+    lastDue = now + wait;
+    return wait;
   }
 }

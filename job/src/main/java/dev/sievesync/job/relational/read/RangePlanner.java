@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.source.SourceDatabase;
-import dev.sievesync.job.relational.flink.copy.RangeCopier;
-import dev.sievesync.job.relational.flink.log.SyncSplit;
+
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
@@ -52,11 +51,14 @@ public final class RangePlanner {
         .filter(column -> ORDERED.contains(column.type().kind()));
   }
 
-  public List<SyncSplit.Range> plan(Route route, int generation) throws SQLException {
-    List<Row> bounds = bounds(route);
-    return IntStream.range(0, bounds.size())
-        .mapToObj(i -> new SyncSplit.Range(generation, route.id(), i, bounds.size(), bounds.get(i)))
-        .toList();
+  /** Whether a route has one range, which is quicker to tell than what its ranges are. */
+  public boolean fitsOneRange(Route route) throws SQLException {
+    Optional<Column> column = rangeColumn(route);
+    try {
+      return column.isEmpty() || probe(route.source().name(), column.get(), null, "LIMIT 1 OFFSET " + ROWS_PER_RANGE).isEmpty();
+    } catch (SQLException e) {
+      throw RangeQuery.explain(source, route, e);
+    }
   }
 
   /** Each range's first value and the one past its end; NULL leaves a side open. */
@@ -66,7 +68,7 @@ public final class RangePlanner {
     try {
       cuts = column.isEmpty() ? List.of() : cuts(route.source().name(), column.get());
     } catch (SQLException e) {
-      throw RangeCopier.explain(source, route, e);
+      throw RangeQuery.explain(source, route, e);
     }
     List<Row> ranges = new ArrayList<>();
     for (int i = 0; i <= cuts.size(); i++) {

@@ -1,8 +1,10 @@
 package dev.sievesync.job.relational.read;
 
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.udf.row.TableSchema;
 import dev.sievesync.job.engine.source.FilteredQuery;
 import dev.sievesync.job.engine.source.SourceDatabase;
-import dev.sievesync.job.relational.flink.copy.RangeCopier;
+
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
@@ -84,10 +86,18 @@ public final class RangeQuery {
       throw new CannotContinueException(
           unreadable.get() + ". Mend the row, or leave it or the column out, and run again.");
     }
-    return RangeCopier.explain(
-        source,
+    return explain(source,
         route,
         new FilteredQuery(source, route, conditions(" >= ?"), this::bind).withoutValues(failure));
+  }
+
+  /** A query that fails as its table was altered calls for a new plan. */
+  static SQLException explain(SourceDatabase source, Route route, SQLException failure) throws SQLException {
+    TableSchema planned = route.source();
+    if (!Failures.mayPass(failure)) {
+      source.requireUnaltered(planned);
+    }
+    return Failures.about(planned.name() + ": the copy failed", failure);
   }
 
   private List<String> conditions(String lowerTest) {

@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.verify;
 
+import dev.sievesync.job.relational.ledger.Ledger;
+import dev.sievesync.udf.objects.Route;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.config.JobSpec;
@@ -137,7 +139,7 @@ final class Repair implements Recheck.Mender, AutoCloseable {
                   !history.isRevised(flow)
                       && history
                           .started(flow)
-                          .filter(entry -> entry.phase() != Phase.COPYING)
+                          .filter(LedgerEntry::isSteady)
                           .isPresent())) {
         return made;
       }
@@ -200,13 +202,12 @@ final class Repair implements Recheck.Mender, AutoCloseable {
   private void markStale(Set<String> targets) throws SQLException {
     for (Flow flow : requireNonNull(plan).flows()) {
       try (Connection connection = flow.destination().connect()) {
-        flow.ledger(connection)
+        Ledger ledger = flow.ledger(connection);
+        ledger.migrate();
+        ledger.states(plan.history().started(flow).orElseThrow())
             .markStale(
-                plan.history().started(flow).orElseThrow(),
-                route ->
-                    targets.contains(route.outline().target())
-                        ? "verify found differences, and it has no key"
-                        : "");
+                flow.routes().stream().filter(route -> targets.contains(route.target().id())).map(Route::id).toList(),
+                "verify found differences, and it has no key");
       }
     }
   }

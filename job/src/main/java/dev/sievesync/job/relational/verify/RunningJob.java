@@ -89,15 +89,8 @@ final class RunningJob implements AutoCloseable {
   }
 
   private boolean hasCopyToDo() throws SQLException {
-    List<LedgerEntry> entries =
-        entries().stream().filter(entry -> entry.phase() != Phase.PREPARING).toList();
-    return entries.isEmpty()
-        || entries.stream()
-            .anyMatch(
-                entry ->
-                    (entry.phase() != Phase.FOLLOWING && entry.phase() != Phase.DONE)
-                        || entry.routes().values().stream()
-                            .anyMatch(route -> !route.retired() && !route.stale().isEmpty()));
+    List<LedgerEntry> entries = entries().stream().filter(LedgerEntry::hasStarted).toList();
+    return entries.isEmpty() || !entries.stream().allMatch(LedgerEntry::isSteady);
   }
 
   Goal sourceEnd() throws SQLException {
@@ -126,10 +119,9 @@ final class RunningJob implements AutoCloseable {
     }
     for (Map.Entry<String, Long> flow : goal.places().entrySet()) {
       if (applied(flow.getKey()) < flow.getValue()) {
-        return !isRunning();
-      }
-    }
-    return true;
+        return !isRunning(); } }
+ // A table that is being copied has its changes parked, which the position does not tell.
+ return !hasCopyToDo() || !isRunning();
   }
 
   private long applied(String flow) throws SQLException {

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.write;
 
+import dev.sievesync.job.engine.jdbc.Sql;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Failures;
@@ -27,12 +28,12 @@ public final class DestinationSession {
   private final Map<String, Route> routes;
   private final Map<String, RouteWriter> writers = new HashMap<>();
   private final SourceLookup lookup = new SourceLookup();
-  private @Nullable Connection connection;
+  private volatile @Nullable Connection connection;
   private Instant lastUse = Instant.EPOCH;
 
   public DestinationSession(Flow flow) {
     this.flow = flow;
-    this.routes = flow.routes().stream().collect(Collectors.toMap(Route::id, route -> route));
+    this.routes = flow.routesById();
   }
 
   /** Runs {@code work} in one transaction, again if it loses a deadlock. */
@@ -71,17 +72,25 @@ public final class DestinationSession {
   }
 
   private Connection open() throws SQLException {
+    Connection open = connection;
     // The server may have ended a session that was idle for long.
-    if (connection != null
-        && Instant.now().isAfter(lastUse.plusMillis(connection.getNetworkTimeout() / 2))
-        && !connection.isValid(10)) {
+    if (open != null
+        && Instant.now().isAfter(lastUse.plusMillis(open.getNetworkTimeout() / 2))
+        && !open.isValid(10)) {
       close();
+      open = null;
     }
-    if (connection == null) {
-      connection = flow.destination().limitWaits(flow.connectToWrite());
-      connection.setAutoCommit(false);
+    if (open == null) {
+      open = flow.destination().limitWaits(flow.connectToWrite());
+      connection = open;
+      open.setAutoCommit(false);
     }
-    return connection;
+    return open;
+  }
+
+  /** Makes the transaction under way fail. Any thread may call it. */
+  public void abort() {
+    Sql.abort(connection);
   }
 
   public void close() {

@@ -109,7 +109,8 @@ public final class KeylessChanges {
     }
     // A table that the job never copied lacks the rows from before the job.
     if (entry.of(route).copied() && left.values().stream().anyMatch(count -> count < 0)) {
-      throw copyAgain();
+      // The row may be there with other values, and with no key only a new copy can replace it.
+      throw new PlanOutdatedException(route.id(), MISSING);
     }
     List<Row> back = new ArrayList<>();
     for (int i = 0; i < rows.size(); i++) {
@@ -118,19 +119,6 @@ public final class KeylessChanges {
               (int) Math.max(requireNonNullElse(left.remove(prints.get(i)), 0L), 0), rows.get(i)));
     }
     writer.upsert(back);
-  }
-
-  /** The row may be there with other values, and with no key only a new copy can replace it. */
-  private PlanOutdatedException copyAgain() throws SQLException {
-    connection.rollback();
-    flow.ledger(connection)
-        .markStale(
-            entry,
-            record ->
-                record.outline().target().equals(route.target().id()) && !record.retired()
-                    ? MISSING
-                    : "");
-    return new PlanOutdatedException(route.id() + ": " + MISSING);
   }
 
   /** Returns how many rows it deleted of each fingerprint. */

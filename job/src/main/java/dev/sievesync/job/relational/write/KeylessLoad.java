@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.write;
 
+import dev.sievesync.job.engine.source.Snapshot;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -22,16 +23,16 @@ import java.util.List;
  */
 public final class KeylessLoad implements AutoCloseable {
   private final Flow flow;
-  private final LedgerEntry entry;
+  
   private final TableName target;
   private final Connection connection;
 
   /** Where the table has others' rows too, a copy that is read again must not be added again. */
   private boolean isRepeat;
 
-  public KeylessLoad(Flow flow, LedgerEntry entry, TableName target) throws SQLException {
+  public KeylessLoad(Flow flow, TableName target) throws SQLException {
     this.flow = flow;
-    this.entry = entry;
+    
     this.target = target;
     this.connection = flow.destination().limitWaits(flow.connectToWrite());
   }
@@ -78,12 +79,16 @@ public final class KeylessLoad implements AutoCloseable {
     Sql.execute(connection, "SELECT 1");
   }
 
-  public void commit(String snapshot) throws SQLException {
-    flow.ledger(connection).holdWhileCopying(entry);
+  /** {@code last} ends the transaction, and says whether the copy is still wanted. */
+  public boolean commit(Snapshot snapshot, DestinationSession.Work<Boolean> last) throws SQLException {
     if (!isRepeat) {
-      flow.ledger(connection).snapshots().record(flow.name(), target, snapshot);
+      flow.ledger(connection).snapshots().record(flow.name(), target, snapshot.toJson());
     }
-    connection.commit();
+    boolean wanted = last.run(connection);
+    if (wanted) {
+      connection.commit();
+    }
+    return wanted;
   }
 
   @Override

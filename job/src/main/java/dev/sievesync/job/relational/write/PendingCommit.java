@@ -1,24 +1,25 @@
 package dev.sievesync.job.relational.write;
 
+import java.util.ArrayList;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.change.Codec;
-import dev.sievesync.udf.change.Wire;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.List;
-import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import java.io.IOException;
+import java.util.List;
+import dev.sievesync.udf.change.Wire;
+import org.apache.flink.core.memory.DataInputView;
 
 /**
  * What one writer took in during one checkpoint: the last change to each row, or every change where
- * rows have no key.
+ * rows have no key. Checkpoints hold it, and so do parked changes.
  */
 public record PendingCommit(List<Part> parts) {
+  public static final Codec<PendingCommit> CODEC = new CommitCodec();
 
   /**
-   * The changes of one route in one lane, in no order.
+   * Changes of one route in one lane, in no order. See {@link ChangeBatch} for the rest.
    *
    * @param generation the one in which the route was last copied; a later copy makes them void
    */
@@ -28,15 +29,24 @@ public record PendingCommit(List<Part> parts) {
       int lane,
       ChangeBatch.Origin origin,
       long logPlace,
-      Collection<Change> changes) {}
+      long transaction,
+      Collection<Change> changes) {
 
-  /** The saved form. */
-  public static final class CommitCodec extends Codec<PendingCommit> {
+    public Part with(Collection<Change> others) {
+      return new Part(route, generation, lane, origin, logPlace, transaction, others);
+    }
+
+    public long lastChange() {
+      return changes.stream().mapToLong(Change::sequence).max().orElse(0);
+    }
+  }
+
+  private static final class CommitCodec extends Codec<PendingCommit> {
     private static final long serialVersionUID = 1L;
 
     @Override
     public int getVersion() {
-      return 1;
+      return 2;
     }
 
     @Override
@@ -48,12 +58,23 @@ public record PendingCommit(List<Part> parts) {
         out.writeInt(part.lane);
         out.writeUTF(part.origin.name());
         out.writeLong(part.logPlace);
+        out.writeLong(part.transaction);
         Wire.writeChanges(part.changes, out);
       }
     }
 
     @Override
     public PendingCommit read(DataInputView in) throws IOException {
+      return readParts(getVersion(), in);
+    }
+
+    @Override
+    public PendingCommit read(int version, DataInputView in) throws IOException {
+      return version == 1 ? readParts(version, in) : super.read(version, in);
+    }
+
+    /** Under version 1, the reader had left out what a snapshot holds. */
+    private static PendingCommit readParts(int version, DataInputView in) throws IOException {
       List<Part> parts = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
         parts.add(
@@ -63,6 +84,7 @@ public record PendingCommit(List<Part> parts) {
                 in.readInt(),
                 ChangeBatch.Origin.valueOf(in.readUTF()),
                 in.readLong(),
+                version == 1 ? ChangeBatch.PAST_COPY : in.readLong(),
                 Wire.readChanges(in)));
       }
       return new PendingCommit(parts);

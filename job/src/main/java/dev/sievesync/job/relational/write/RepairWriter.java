@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.write;
 
+import dev.sievesync.job.relational.ledger.LaneMarks;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.destination.TransactionlessDatabase;
@@ -34,9 +35,6 @@ import org.jspecify.annotations.Nullable;
  * Where lanes cannot be locked, it holds the whole job.
  */
 public final class RepairWriter implements AutoCloseable {
-  private static final Set<Integer> ALL_LANES =
-      IntStream.range(0, ChangeBatch.LANES).boxed().collect(Collectors.toSet());
-
   private final Flow flow;
   private final Target target;
   private final List<LedgerEntry> entries;
@@ -78,7 +76,7 @@ public final class RepairWriter implements AutoCloseable {
   public void begin() throws SQLException {
     connection.setAutoCommit(false);
     for (LedgerEntry entry : entries) {
-      flow.ledger(connection).lanes().lock(entry, ALL_LANES);
+      flow.ledger(connection).lanes().lock(entry, LaneMarks.ALL);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.write;
 
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sievesync.job.engine.destination.DestinationDatabase;
@@ -57,14 +58,18 @@ public final class Scratch {
   }
 
   /**
-   * Makes the tables anew for flows that share a destination, as their targets may have been
-   * altered.
+   * Makes the tables of flows that share a destination.
+   *
+   * @param inUse the targets that are being written to. The others may have been altered, so their
+   *     tables are made anew.
    */
-  public static void reset(List<Flow> flows) throws SQLException {
+  public static void prepare(List<Flow> flows, Set<TableName> inUse) throws SQLException {
     List<Target> targets =
         flows.stream()
             .flatMap(flow -> flow.targets().values().stream())
             .filter(Target::needsScratch)
+            // One that is in use needs a table only if it has just got a unique index.
+            .filter(target -> !inUse.contains(target.name()) || !target.key().isEmpty())
             .toList();
     if (targets.isEmpty()) {
       return;
@@ -79,10 +84,10 @@ public final class Scratch {
         target
             .columns()
             .forEach(column -> columns.add(new Column(column.name(), column.type(), true)));
-        Sql.execute(
-            connection,
-            "DROP TABLE IF EXISTS " + database.qualify(table),
-            database.createTable(designer, table, columns, List.of()));
+        if (!inUse.contains(target.name())) {
+          Sql.execute(connection, "DROP TABLE IF EXISTS " + database.qualify(table));
+        }
+        Sql.execute(connection, database.createTable(designer, table, columns, List.of()));
       }
     }
   }

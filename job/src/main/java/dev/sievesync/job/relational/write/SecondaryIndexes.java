@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.write;
 
+import java.util.Collection;
 import dev.sievesync.job.engine.destination.IndexDesigner;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Failures;
@@ -29,14 +30,13 @@ public final class SecondaryIndexes {
    * Builds what is missing and drops what the sources no longer have, so it may be repeated. No row
    * depends on an index, so one that the destination refuses does not stop the job.
    *
-   * @param connection in auto-commit mode
+   * @param connection the designer's, untimed and in auto-commit mode
    * @return what could not be done, which is also logged
    */
-  public static List<String> build(Flow flow, Connection connection) throws SQLException {
-    TableDesigner designer = flow.destination().designer(Sql.untimed(connection));
+  public static List<String> build(Flow flow, Collection<Target> targets, TableDesigner designer, Connection connection) throws SQLException {
     IndexDesigner indexes = designer.indexes();
     List<String> failures = new ArrayList<>();
-    for (Target target : flow.targets().values()) {
+    for (Target target : targets) {
       TableName table = target.name();
       if (!new OwnTable(designer, flow.job(), table).exists()) {
         continue;

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.write;
 
+import java.util.Collection;
 import dev.sievesync.job.engine.destination.Counters;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Failures;
@@ -23,11 +24,10 @@ public final class Sequences {
    * Moves each written column's counter past its values, after giving the job's own tables the
    * counters that they could not be created with. It may be repeated.
    *
-   * @param connection in auto-commit mode
+   * @param designer whose connection is untimed and in auto-commit mode
    */
-  public static void advance(Flow flow, Connection connection) throws SQLException {
-    TableDesigner designer = flow.destination().designer(Sql.untimed(connection));
-    for (Target target : flow.targets().values()) {
+  public static void advance(Flow flow, Collection<Target> targets, TableDesigner designer) throws SQLException {
+ for (Target target : targets) {
       try {
         advance(designer, target, new OwnTable(designer, flow.job(), target.name()));
       } catch (SQLException e) {

@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.write;
 
+import dev.sievesync.job.engine.jdbc.RowLock;
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.destination.DestinationDatabase;
@@ -72,12 +74,16 @@ public final class Sweeper {
       return;
     }
     String tag = "'" + Owners.sourceTag(route) + "'";
+    String own = database.qualify(owners) + "." + database.quote(Owners.SOURCE) + " = " + tag;
+    if (!(database instanceof TransactionlessDatabase)) {
+      // A shard that follows must not take a key over between the two deletes' looks at its claim.
+      Sql.execute(connection, "SELECT count(*) FROM (%s) claims".formatted(database.lockingSelect(database.quote(Owners.SOURCE), owners, own + " AND " + absentFrom(seen).subquery(database, owners, listKey()), RowLock.EXCLUSIVE)));
+    }
     delete(
         connection,
         notTheirs,
         absentFrom(seen),
         new Listing(owners, listKey(), Map.of(Owners.SOURCE, tag), true));
-    String own = database.qualify(owners) + "." + database.quote(Owners.SOURCE) + " = " + tag;
     Sql.execute(
         connection,
         database.deleteListed(owners, listKey(), List.of(absentFrom(seen)), List.of(own)));

@@ -26,8 +26,7 @@ public record JobStatus(
   /** Where a table is in its sync. */
   public enum Phase {
     COPYING,
-    INDEXING,
-    FOLLOWING,
+    INDEXING, MERGING, FOLLOWING,
     DONE,
     TO_BE_COPIED_AGAIN,
     HELD,

@@ -39,7 +39,9 @@ public final class AnalyticMySqlTestEngine extends MySqlTestEngine implements Ta
           ALTER TABLE T ((ADD|MODIFY) COLUMN N TYPE NULL|DROP COLUMN N|RENAME COLUMN N TO N)
           (REPLACE|INSERT( IGNORE)?) INTO T( C)? VALUES (?)
           # Only the bookkeeping, whose columns are not quoted, is updated, and never in its key.
-          UPDATE T SET (phase|routes|generation|applied|ahead|report) = \\? WHERE [\\w =<?()]+
+          UPDATE T SET ((phase|stale|behind_since|rows_copied|generation|applied|ahead|report) = \\?,? )+WHERE [\\w =<>?()]+
+          SELECT [\\w, ()]+ FROM T WHERE [\\w =<?()]+ (GROUP|ORDER) BY [\\w, ]+( LIMIT \\?)?
+          DELETE FROM T WHERE flow = \\? AND [\\w =<?()]+
           DELETE FROM T WHERE (KEYS|N IN (?)|\\w+ (=|<>) \\?)
           DELETE T FROM T( LEFT JOIN T ON [N.=? AND]+)+ WHERE [N.=? AISOTULD]+
           """

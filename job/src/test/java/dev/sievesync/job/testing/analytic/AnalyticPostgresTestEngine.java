@@ -47,7 +47,9 @@ public final class AnalyticPostgresTestEngine extends PostgresTestEngine impleme
           COPY T C FROM STDIN
           INSERT INTO T( C)? VALUES (?)( ON CONFLICT C DO (NOTHING|UPDATE SET N = EXCLUDED.N(, N = EXCLUDED.N)*))?
           # Only the bookkeeping, whose columns are not quoted, is updated, and never in its key.
-          UPDATE T SET (phase|routes|generation|applied|ahead|report) = \\? WHERE [\\w =<?()]+
+          UPDATE T SET ((phase|stale|behind_since|rows_copied|generation|applied|ahead|report) = \\?,? )+WHERE [\\w =<>?()]+
+          SELECT [\\w, ()]+ FROM T WHERE [\\w =<?()]+ (GROUP|ORDER) BY [\\w, ]+( LIMIT \\?)?
+          DELETE FROM T WHERE flow = \\? AND [\\w =<?()]+
           DELETE FROM T WHERE (KEYS|N IN (?)|\\w+ = \\?|(NOT )?EXISTS \\(SELECT \\? FROM T listed .*)
           """
               .replaceAll("\\bTYPE\\b", Matcher.quoteReplacement(TYPE))

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 public final class Binlog implements ChangeLog {
   private static final long serialVersionUID = 1L;
   private static final int SYNTAX_ERROR = 1064;
+  private static final long POLL_MILLIS = 20;
 
   private final MySqlSource source;
   private final List<LoggedTable> tables;
@@ -97,9 +98,32 @@ public final class Binlog implements ChangeLog {
 
   /** Reading never starts at this position, so it needs no GTIDs. */
   @Override
-  public LogPosition revise(Consumer<String> notices) throws SQLException, InterruptedException {
+  public LogPosition revise() throws SQLException {
+    return end();
+  }
+
+  @Override
+  public void awaitVisible(Consumer<String> notices) throws SQLException, InterruptedException {
+    LogPosition end = end();
+    while (visible(notices).compareTo(end) < 0) {
+      Thread.sleep(POLL_MILLIS);
+    }
+  }
+
+  /** A position such that every later query sees all changes before it. */
+  LogPosition visible(Consumer<String> notices) throws SQLException, InterruptedException {
     try (Connection connection = source.connect()) {
       return visible(connection, notices);
+    }
+  }
+
+  @Override
+  public List<TableName> alteredSincePlanned() throws SQLException {
+    if (tables.isEmpty()) {
+      return List.of();
+    }
+    try (Connection connection = source.connect()) {
+      return LoggedTable.alteredAmong(tables, source.catalog(connection));
     }
   }
 

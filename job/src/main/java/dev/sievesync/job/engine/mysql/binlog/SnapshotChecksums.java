@@ -89,7 +89,7 @@ public final class SnapshotChecksums {
   public Optional<LogPosition> begin(Connection connection)
       throws SQLException, InterruptedException {
     // No XA transaction that commits after this position has its rows before it.
-    LogPosition start = new Binlog(source, logged).revise(notice -> {});
+    LogPosition start = new Binlog(source, logged).visible(notice -> {});
     try (Connection earlier = MySqlSnapshots.repeatable(source.connect())) {
       SnapshotWindow first = SnapshotWindow.begin(earlier);
       SnapshotWindow second = SnapshotWindow.begin(connection);

@@ -133,17 +133,14 @@ public final class Slot implements ChangeLog {
   }
 
   @Override
-  public LogPosition revise(Consumer<String> notices) throws SQLException, InterruptedException {
+  public LogPosition revise() throws SQLException {
     try (Connection connection = source.connect()) {
       publication().update(connection);
-      // What a writer did to a table before it was published is not sent, so the copy must see it.
-      OpenTransactions.announce(connection, notices);
-      LogPosition position = end();
-      OpenTransactions.await(connection);
-      return position;
     }
+    return end();
   }
 
+  /** What a writer did to a table before it was published is not sent, so the copy must see it. */
   @Override
   public void awaitVisible(Consumer<String> notices) throws SQLException, InterruptedException {
     try (Connection connection = source.connect()) {

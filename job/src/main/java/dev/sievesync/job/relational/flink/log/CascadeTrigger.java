@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks out the changes of a parent table that set one of a route's cascades off. */
 final class CascadeTrigger {
-  final RouteProjection outlet;
+  final RouteProjection projection;
   private final Cascade cascade;
   private final int number;
   private final int[] watched;
   private final int[] carried;
 
-  CascadeTrigger(RouteProjection outlet, int number) {
-    this.outlet = outlet;
-    this.cascade = outlet.route.cascades().get(number);
+  CascadeTrigger(RouteProjection projection, int number) {
+    this.projection = projection;
+    this.cascade = projection.route.cascades().get(number);
     this.number = number;
     List<String> columns = cascade.parent().columnNames();
     watched = cascade.watched().stream().mapToInt(columns::indexOf).toArray();

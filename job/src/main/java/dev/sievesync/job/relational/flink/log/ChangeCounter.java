@@ -18,14 +18,14 @@ final class ChangeCounter {
   private final Map<Integer, Long> read = new HashMap<>();
   private volatile LogPosition position;
   private long sequence;
-  private int settled;
+  private int pastCopies;
 
   /** {@code since} says for each table where its changes start to count. */
   ChangeCounter(SyncSplit.Log split, List<LoggedTable> tables, List<LogPosition> since) {
     tableIds = tables.stream().map(table -> table.schema().name().id()).toList();
     position = split.position();
     sequence = split.sequence();
-    settled = split.settled();
+    pastCopies = split.pastCopies();
     for (int table = 0; table < tableIds.size(); table++) {
       Long count = split.emitted().get(tableIds.get(table));
       // A table that was copied since will not be read in that transaction again.
@@ -49,9 +49,9 @@ final class ChangeCounter {
     position = boundary;
   }
 
-  /** Notes that the position is past the end of a generation's copy. */
-  void settle(int generation) {
-    settled = generation;
+  /** Notes that the position is past the end of a generation's copies. */
+  void passCopies(int generation) {
+    pastCopies = generation;
   }
 
   LogPosition position() {
@@ -65,6 +65,6 @@ final class ChangeCounter {
             each ->
                 each.forEach(
                     (table, count) -> counts.merge(tableIds.get(table), count, Math::max)));
-    return new SyncSplit.Log(position, sequence, counts, generation, settled);
+    return new SyncSplit.Log(position, sequence, counts, generation, pastCopies);
   }
 }

@@ -1,5 +1,9 @@
 package dev.sievesync.job.relational.flink.log;
 
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.function.Predicate;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.LogEvent;
@@ -9,6 +13,7 @@ import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.change.ChangeBatch.Origin;
 import dev.sievesync.udf.objects.Cascade;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Row;
@@ -21,7 +26,8 @@ import java.util.function.Consumer;
 
 /** Fans a source table's changes out to its routes, and batches them by lane. */
 final class ChangeRouter {
-  private record Bucket(int route, int lane, ChangeBatch.Origin origin) {}
+  /** Changes that a snapshot may hold stay apart by transaction, and so by where that begins. */
+  private record Bucket(int route, int lane, Origin origin, long transaction, long begin) {}
 
   private static final class Batch {
     final List<Change> changes = new ArrayList<>();
@@ -32,36 +38,44 @@ final class ChangeRouter {
     }
   }
 
-  private final List<List<RouteProjection>> outletsByTable = new ArrayList<>();
+  private final List<List<RouteProjection>> routesByTable = new ArrayList<>();
   private final List<List<CascadeTrigger>> cascadesByTable = new ArrayList<>();
-  private final Map<Bucket, Batch> batches = new HashMap<>();
-  private final Consumer<Route> copyAgain;
-  private volatile Map<TableName, Snapshot> snapshots = Map.of();
 
-  /** {@code copyAgain} is told of a route that a change has made wrong. */
-  ChangeRouter(Flow flow, Consumer<Route> copyAgain) {
-    this.copyAgain = copyAgain;
-    Map<TableName, Integer> places = new HashMap<>();
-    for (LoggedTable table : flow.loggedTables()) {
-      places.put(table.schema().name(), places.size());
-      outletsByTable.add(new ArrayList<>());
+  /** In the order of their first changes, which for one route and lane is the log's. */
+  private final Map<Bucket, Batch> batches = new LinkedHashMap<>();
+
+  /** The routes without a key whose snapshot may hold changes that are still to be read. */
+  private final BitSet beforeCopyEnd = new BitSet();
+
+  /** {@code followed} has those of the flow's routes whose changes are read. */
+  ChangeRouter(Flow flow, Flow followed, Predicate<Route> isPastCopy) {
+    Map<TableName, Integer> tables = new HashMap<>();
+    for (LoggedTable table : followed.loggedTables()) {
+      tables.put(table.schema().name(), tables.size());
+      routesByTable.add(new ArrayList<>());
       cascadesByTable.add(new ArrayList<>());
     }
+    Set<String> ids = followed.routesById().keySet();
     for (int i = 0; i < flow.routes().size(); i++) {
-      RouteProjection outlet = new RouteProjection(flow, i);
-      outletsByTable.get(requireNonNull(places.get(outlet.route.source().name()))).add(outlet);
-      List<Cascade> cascades = outlet.route.cascades();
+      Route route = flow.routes().get(i);
+      if (!ids.contains(route.id())) {
+        continue;
+      }
+      RouteProjection projection = new RouteProjection(flow, i);
+      beforeCopyEnd.set(i, route.isKeyless() && !isPastCopy.test(route));
+      routesByTable.get(requireNonNull(tables.get(route.source().name()))).add(projection);
+      List<Cascade> cascades = route.cascades();
       for (int number = 0; number < cascades.size(); number++) {
         cascadesByTable
-            .get(requireNonNull(places.get(cascades.get(number).parent().name())))
-            .add(new CascadeTrigger(outlet, number));
+            .get(requireNonNull(tables.get(cascades.get(number).parent().name())))
+            .add(new CascadeTrigger(projection, number));
       }
     }
   }
 
-  /** Says what the copies of tables without a key hold already. Any thread may call it. */
-  void skip(Map<TableName, Snapshot> byTarget) {
-    snapshots = byTarget;
+  /** Says that no snapshot holds any change from here on. */
+  void passCopies() {
+    beforeCopyEnd.clear();
   }
 
   /**
@@ -73,53 +87,35 @@ final class ChangeRouter {
     long bytes = 0;
     Row oldRow = change.before();
     Row newRow = change.after();
-    for (RouteProjection outlet : outletsByTable.get(change.table())) {
-      if (isCopied(outlet, boundary, transaction)) {
-        continue;
-      }
-      Row before = oldRow == null ? null : outlet.projectOld(oldRow);
-      Row after = newRow == null ? null : outlet.projectNew(newRow);
-      if (before != null && after != null && !outlet.isSameRow(before, after)) {
+    for (RouteProjection route : routesByTable.get(change.table())) {
+      Row before = oldRow == null ? null : route.projectOld(oldRow);
+      Row after = newRow == null ? null : route.projectNew(newRow);
+      if (before != null && after != null && !route.isSameRow(before, after)) {
         // The old key and the new one may have different writers.
-        bytes +=
-            add(
-                outlet,
-                ChangeBatch.Origin.LOG,
-                new Change(sequence, before, change.beforeKnown(), null),
-                boundary);
-        bytes += add(outlet, ChangeBatch.Origin.LOG, Change.upsert(sequence, after), boundary);
+        Change delete = new Change(sequence, before, change.beforeKnown(), null);
+        bytes += add(route, Origin.LOG, delete, boundary, transaction);
+        bytes += add(route, Origin.LOG, Change.upsert(sequence, after), boundary, transaction);
       } else {
-        bytes +=
-            add(
-                outlet,
-                ChangeBatch.Origin.LOG,
-                new Change(sequence, before, change.beforeKnown(), after),
-                boundary);
+        Change whole = new Change(sequence, before, change.beforeKnown(), after);
+        bytes += add(route, Origin.LOG, whole, boundary, transaction);
       }
     }
     for (CascadeTrigger cascade : cascadesByTable.get(change.table())) {
-      RouteProjection outlet = cascade.outlet;
       Change cause = oldRow == null ? null : cascade.cause(sequence, oldRow, newRow);
-      if (cause != null && !outlet.route.isKeyless()) {
-        bytes += add(outlet, ChangeBatch.Origin.CASCADE, cause, boundary);
-      } else if (cause != null && !isCopied(outlet, boundary, transaction)) {
-        copyAgain.accept(outlet.route);
+      if (cause != null) {
+        bytes += add(cascade.projection, Origin.CASCADE, cause, boundary, transaction);
       }
     }
     return bytes;
   }
 
-  private boolean isCopied(RouteProjection outlet, LogPosition boundary, long transaction) {
-    Snapshot copy = outlet.route.isKeyless() ? snapshots.get(outlet.route.target()) : null;
-    return copy != null && copy.includes(boundary, transaction);
-  }
-
-  private long add(
-      RouteProjection outlet, ChangeBatch.Origin origin, Change change, LogPosition boundary) {
-    Batch batch =
-        batches.computeIfAbsent(
-            new Bucket(outlet.place, outlet.lane(change.row()), origin),
-            unused -> new Batch(boundary));
+  private long add(RouteProjection route, Origin origin, Change change, LogPosition boundary, long transaction) {
+    int lane = route.lane(change.row());
+    Bucket bucket =
+        beforeCopyEnd.get(route.index)
+            ? new Bucket(route.index, lane, origin, transaction, boundary.place())
+            : new Bucket(route.index, lane, origin, ChangeBatch.PAST_COPY, 0);
+    Batch batch = batches.computeIfAbsent(bucket, unused -> new Batch(boundary));
     batch.changes.add(change);
     batch.lastBoundary = boundary;
     return change.row().heapBytes();
@@ -130,11 +126,7 @@ final class ChangeRouter {
         (bucket, batch) ->
             output.accept(
                 new ChangeBatch(
-                    bucket.route,
-                    bucket.lane,
-                    bucket.origin,
-                    batch.lastBoundary.place(),
-                    batch.changes)));
+                    bucket.route, bucket.lane, bucket.origin, batch.lastBoundary.place(), bucket.transaction, batch.changes)));
     batches.clear();
   }
 }

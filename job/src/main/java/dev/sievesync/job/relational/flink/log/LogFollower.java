@@ -1,41 +1,33 @@
 package dev.sievesync.job.relational.flink.log;
 
-import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.udf.change.ChangeBatch;
+import java.util.concurrent.CompletableFuture;
+import java.sql.Connection;
+import java.util.function.Consumer;
+import java.time.Duration;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.runtime.Handoff;
+import java.util.List;
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
-import dev.sievesync.job.relational.ledger.LedgerEntry;
-import dev.sievesync.job.relational.ledger.Reporter;
-import dev.sievesync.job.relational.ledger.Reports;
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.relational.plan.Flow;
-import dev.sievesync.job.runtime.Handoff;
-import dev.sievesync.udf.change.ChangeBatch;
-import dev.sievesync.udf.function.MetricNames;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.udf.row.TableName;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import org.apache.flink.metrics.Counter;
-import org.apache.flink.metrics.MetricGroup;
 import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.sql.SQLException;
+import dev.sievesync.udf.row.TableName;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+import java.util.NavigableMap;
 
-/** Runs a flow's log reader, and emits its changes no faster than checkpoints take them. */
+/**
+ * Runs a flow's log reader under one plan, and emits its changes no faster than checkpoints take
+ * them.
+ */
 final class LogFollower implements LogReader.Listener {
   /** Enough for the reader to go on while the sink commits. A job's flows divide it. */
-  private static final long HANDOFF_BYTES =
-      Math.min(Runtime.getRuntime().maxMemory() / 32, 32 << 20);
+  private static final long HANDOFF_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 32, 32 << 20);
 
   private static final long LINGER_MILLIS = 50;
 
@@ -47,92 +39,53 @@ final class LogFollower implements LogReader.Listener {
       Math.min(Runtime.getRuntime().maxMemory() / 16, 128 << 20);
 
   private static final int QUIET_CHECKPOINTS_UNTIL_IDLE = 4;
+  private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(10);
 
-  private record Mark(
-      LogPosition position, long emittedBytes, Optional<PlanOutdatedException> outdated) {}
+  private record Mark(LogPosition position, long emittedBytes) {}
 
-  private final Handoff<LogEvent> handoff;
-  private final long mostUncheckpointedBytes;
-  private final NavigableMap<Long, Mark> checkpoints = new TreeMap<>();
-  private final List<Thread> threads = new ArrayList<>();
-  private final LagMeter lag = new LagMeter();
-  private final AppliedPosition applied = new AppliedPosition();
+  /** The reading thread makes it before the first event. */
+  private record Opened(LogReader reader, ChangeCounter counter, ChangeRouter router) {}
+
+  private final Assignment plan;
   private final Resumption resumption;
-  private final ChangeLog log;
-  private final ChangeCounter counter;
-  private final ChangeRouter router;
-  private final StaleTables stale;
-  private final Counter changesRead;
-  private volatile @Nullable LogReader reader;
-  private volatile @Nullable LogPosition emittedUpTo;
+  private final LogGauges gauges;
+  private final Handoff<LogEvent> handoff;
+  private final NavigableMap<Long, Mark> checkpoints = new TreeMap<>();
+  private volatile @Nullable Opened opened;
+  private @Nullable Thread thread;
 
-  private final Consumer<Boolean> idleness;
-  private final Reporter reporter;
-  private final CatalogWatch watch;
+  /** Null until the first event, and with it the saved state, has passed the source's checks. */
+  private @Nullable ChangeCounter counter;
+
   private int quietCheckpoints;
-  private boolean idle;
   private long transaction;
   private long emittedBytes;
   private long checkpointedBytes;
   private CompletableFuture<Void> room = new CompletableFuture<>();
 
-  LogFollower(
-      Assignment plan, SyncSplit.Log split, MetricGroup metrics, Consumer<Boolean> idleness) {
-    Flow flow = plan.flow();
-    LedgerEntry entry = plan.entry();
-    handoff = new Handoff<>(HANDOFF_BYTES / plan.flows(), LINGER_MILLIS);
-    mostUncheckpointedBytes = MOST_UNCHECKPOINTED_BYTES / plan.flows();
-    this.idleness = idleness;
-    resumption = new Resumption(flow, entry, split);
-    log = flow.log();
-    counter = new ChangeCounter(split, flow.loggedTables(), resumption.since());
-    stale = new StaleTables(flow, entry);
-    watch = new CatalogWatch(flow, log, stale);
-    router = new ChangeRouter(flow, this::copyAgain);
-    changesRead = metrics.counter(MetricNames.CHANGES);
-    metrics.gauge(MetricNames.CAUGHT_UP, () -> isCaughtUp() ? 1 : 0);
-    metrics.gauge(MetricNames.LAG_MILLIS, () -> lag.millis(handoff));
-    metrics.gauge(MetricNames.RETAINED_LOG_BYTES, watch::retainedBytes);
-    reporter =
-        flow.reporter(
-            Reporter.Kind.LOG,
-            "",
-            () ->
-                Map.of(
-                    Reports.WHOLE_FLOW,
-                    Map.of(
-                        MetricNames.LAG_MILLIS,
-                        lag.millis(handoff),
-                        MetricNames.RETAINED_LOG_BYTES,
-                        watch.retainedBytes(),
-                        MetricNames.APPLIED_UP_TO,
-                        stale.found().isEmpty() ? applied.place() : 0)));
-    metrics.gauge(MetricNames.POSITION, () -> counter.position().place());
-    flow.routes()
-        .forEach(
-            route ->
-                metrics
-                    .addGroup(MetricNames.TABLE, route.id())
-                    .gauge(MetricNames.TABLE_LAG_MILLIS, () -> lag.millis(handoff)));
+  LogFollower(Assignment plan, SyncSplit.Log split, LogGauges gauges) {
+    this.plan = plan;
+    this.resumption = new Resumption(plan.flow(), plan.entry(), split);
+    this.gauges = gauges;
+    this.handoff = new Handoff<>(HANDOFF_BYTES / plan.flows(), LINGER_MILLIS);
   }
 
   void start() {
-    threads.add(handoff.produce("sievesync-log", this::read));
-    threads.add(handoff.produce("sievesync-catalog", () -> watch.run(() -> emittedUpTo)));
+    gauges.follow(plan.flow(), resumption.split().position(), handoff);
+    thread = handoff.produce("sievesync-log", this::read);
   }
 
   private void read() throws Exception {
-    LogPosition from = log.locate(resumption.split().position());
-    try (Connection destination = resumption.flow().destination().connect()) {
-      for (TableName table : resumption.unsureAfterFailover(destination, from)) {
-        stale.record(table, "the source failed over before the job had caught up with the table");
-      }
-      stale.requireNoneRecorded(destination);
-      router.skip(resumption.snapshots(destination));
-    }
-    LogReader opened = log.reader(from, resumption.since());
-    reader = opened;
-    opened.run(this);
+    LogPosition from = plan.flow().log().locate(resumption.split().position());
+    Flow followed = resumption.followable(from);
+    List<LogPosition> since = resumption.since(followed);
+    LogReader reader = followed.log().reader(from, since);
+    opened =
+        new Opened(
+            reader,
+            new ChangeCounter(resumption.split(), followed.loggedTables(), since),
+            new ChangeRouter(plan.flow(), followed, resumption::isPastCopy));
+    reader.run(this);
   }
 
   @Override
@@ -140,79 +93,75 @@ final class LogFollower implements LogReader.Listener {
     handoff.add(event, event.heapBytes());
   }
 
+  /** It is in the ledger before the reader goes past it, so the table is copied whatever crashes. */
   @Override
   public void abandon(TableName table, String cause) throws SQLException {
-    stale.record(table, cause);
-  }
-
-  private void copyAgain(Route route) {
-    try {
-      stale.record(
-          route.source().name(), "a change may have cascaded to the table, which has no key");
-    } catch (SQLException e) {
-      throw Failures.forFlink(e);
+    try (Connection connection = plan.flow().destination().connect()) {
+      plan.flow().ledger(connection).states(plan.entry()).markStale(table, cause);
     }
-  }
-
-  private boolean isCaughtUp() {
-    LogPosition end = watch.goal();
-    LogPosition reached = emittedUpTo;
-    return end != null && reached != null && reached.compareTo(end) >= 0 && stale.found().isEmpty();
   }
 
   /** Emitting nothing lets barriers pass, so the checkpoint that makes room is never held up. */
   void emit(Consumer<ChangeBatch> output) {
     List<LogEvent> events = isFull() ? List.of() : handoff.drain();
+    if (events.isEmpty()) {
+      return;
+    }
+    ChangeCounter numbers = requireNonNull(opened).counter();
+    ChangeRouter router = requireNonNull(opened).router();
+    counter = numbers;
     for (LogEvent event : events) {
       if (event instanceof LogEvent.RowChange change) {
-        long sequence = counter.next(change.table());
+        long sequence = numbers.next(change.table());
         if (sequence > 0) {
-          emittedBytes += router.add(sequence, change, counter.position(), transaction);
-          changesRead.inc();
+          emittedBytes += router.add(sequence, change, numbers.position(), transaction);
+          gauges.changeRead();
         }
       } else if (event instanceof LogEvent.Begin begin) {
         transaction = begin.transaction();
       } else if (event instanceof LogEvent.Boundary boundary) {
-        counter.reach(boundary.position());
-        lag.reached(boundary);
+        numbers.reach(boundary.position());
+        gauges.reached(boundary);
       }
     }
-    if (emittedBytes > checkpointedBytes || stale.found().isPresent()) {
+    if (emittedBytes > checkpointedBytes) {
       quietCheckpoints = 0;
     }
-    // Flink passes this on to every reader, and restarts the job if one has finished. A job that is
-    // stopping completes a last checkpoint but polls no more, so it is said here and not there.
-    if (idle != (quietCheckpoints >= QUIET_CHECKPOINTS_UNTIL_IDLE)) {
-      idle = !idle;
-      idleness.accept(idle);
+    router.flush(output);
+    gauges.emitted(numbers.position(), emittedBytes, events.get(events.size() - 1));
+  }
+
+  /** Whether all before a goal is emitted. If so, every copy of the plan lies behind. */
+  boolean reaches(LogPosition goal) {
+    if (counter == null || counter.position().compareTo(goal) < 0) {
+      return false;
     }
-    if (!events.isEmpty()) {
-      router.flush(output);
-      emittedUpTo = counter.position();
-      applied.read(counter.position(), emittedBytes);
-      if (!(events.get(events.size() - 1) instanceof LogEvent.Boundary)) {
-        lag.pausedInTransaction();
-      }
-    }
+    counter.passCopies(plan.entry().generation());
+    requireNonNull(opened).router().passCopies();
+    return true;
+  }
+
+  boolean isIdle() {
+    return quietCheckpoints >= QUIET_CHECKPOINTS_UNTIL_IDLE;
   }
 
   private boolean isFull() {
-    return emittedBytes - checkpointedBytes > mostUncheckpointedBytes;
+    return emittedBytes - checkpointedBytes > MOST_UNCHECKPOINTED_BYTES / plan.flows();
   }
 
   CompletableFuture<Void> available() {
     return isFull() ? room : handoff.available();
   }
 
+  /** Where another follower would have to go on. */
+  SyncSplit.Log split() {
+    return counter == null ? resumption.split() : counter.snapshot(plan.entry().generation());
+  }
+
   SyncSplit.Log snapshot(long checkpoint) {
-    checkpoints.put(checkpoint, new Mark(counter.position(), emittedBytes, stale.found()));
-    if (isCaughtUp()) {
-      counter.settle(resumption.entry().generation());
-    }
-    // Until the reader has started, the saved state has not passed its checks.
-    return emittedUpTo == null
-        ? resumption.split()
-        : counter.snapshot(resumption.entry().generation());
+    SyncSplit.Log split = split();
+    checkpoints.put(checkpoint, new Mark(split.position(), emittedBytes));
+    return split;
   }
 
   /** The checkpoint holds the changes that are not yet committed, so the source may let them go. */
@@ -222,16 +171,12 @@ final class LogFollower implements LogReader.Listener {
       return;
     }
     Mark mark = completed.getValue();
-    // Stopping only now lets the other tables move on, however often one goes stale.
-    if (mark.outdated().isPresent()) {
-      throw Failures.forFlink(mark.outdated().get());
-    }
-    Optional.ofNullable(reader).ifPresent(opened -> opened.acknowledge(mark.position()));
+    Optional.ofNullable(opened).ifPresent(open -> open.reader().acknowledge(mark.position()));
     if (emittedBytes == checkpointedBytes && ++quietCheckpoints == QUIET_CHECKPOINTS_UNTIL_IDLE) {
       // Has the task poll once more.
       handoff.available().complete(null);
     }
-    applied.checkpointed(mark.position(), mark.emittedBytes());
+    gauges.checkpointed(mark.position(), mark.emittedBytes());
     checkpointedBytes = mark.emittedBytes();
     checkpoints.headMap(checkpoint, true).clear();
     room.complete(null);
@@ -239,11 +184,12 @@ final class LogFollower implements LogReader.Listener {
   }
 
   void close() throws InterruptedException {
-    reporter.close();
     // A reader that starts after this ends at its first event.
     handoff.close();
-    Optional.ofNullable(reader).ifPresent(LogReader::stop);
-    threads.forEach(Thread::interrupt);
-    threads.get(0).join(Duration.ofSeconds(10).toMillis());
+    Optional.ofNullable(opened).ifPresent(open -> open.reader().stop());
+    if (thread != null) {
+      thread.interrupt();
+      thread.join(CLOSE_PATIENCE.toMillis());
+    }
   }
 }

@@ -1,61 +1,69 @@
 package dev.sievesync.job.relational.flink.log;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sievesync.job.engine.source.LogPosition;
-import dev.sievesync.job.engine.source.Snapshot;
-import dev.sievesync.job.relational.ledger.LedgerEntry;
-import dev.sievesync.job.relational.plan.Flow;
-import dev.sievesync.job.relational.plan.History;
-import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.CannotContinueException;
-import dev.sievesync.udf.row.TableName;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
+import java.sql.Connection;
+import dev.sievesync.job.relational.plan.Flow;
+import java.util.HashMap;
+import dev.sievesync.job.relational.plan.History;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import java.util.List;
+import dev.sievesync.job.engine.source.LogPosition;
+import java.util.Map;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.job.relational.ledger.RouteStates;
+import java.sql.SQLException;
+import java.util.Set;
 import java.util.stream.Stream;
-
+import dev.sievesync.udf.row.TableName;
+import static java.util.Objects.requireNonNull;
 /**
- * What a log reader has to know about the copies that its changes follow.
+ * Where a log reader goes on under a plan, and which of the plan's routes it can follow from there.
  *
- * <p>A route is settled once the reader has passed the end of its copy. From then on each of its
- * changes counts, so no position of its copy is compared with those of a later server.
+ * <p>A route is past its copy once the reader has got beyond the end of that. From then on each of
+ * its changes counts, so no position of its copy is compared with those of a later server.
  */
 record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
 
-  /** For each logged table, where its changes start to count. */
-  List<LogPosition> since() {
+  /** The flow without its stale routes, whose tables may no longer be as they were planned. */
+  Flow followable(LogPosition from) throws SQLException {
+    List<TableName> altered =
+        flow.keeping(route -> entry.of(route).generation() > split.generation()).log().alteredSincePlanned();
+    try (Connection destination = flow.destination().connect()) {
+      RouteStates states = flow.ledger(destination).states(entry);
+      for (TableName table : unsureAfterFailover(destination, from)) {
+        states.markStale(table, "the source failed over before the job had caught up with the table");
+      }
+      for (TableName table : altered) {
+        states.markStale(table, PlanOutdatedException.ALTERED);
+      }
+      Map<String, RouteState> now = states.of(flow.routesById().keySet());
+      return flow.keeping(
+          route -> {
+            RouteState state = requireNonNull(now.get(route.id()));
+            return !state.isStale() && state.phase().changes() != Phase.Changes.DROPPED;
+          });
+    }
+  }
+
+  /** For each table that some routes need, where its changes start to count. */
+  List<LogPosition> since(Flow followed) {
     Map<TableName, LogPosition> earliest = new HashMap<>();
-    for (Route route : flow.routes()) {
-      LogPosition since = isSettled(route) ? LogPosition.NONE : entry.of(route).since();
+    for (Route route : followed.routes()) {
+      LogPosition since = isPastCopy(route) ? LogPosition.NONE : entry.of(route).since();
       Stream.concat(Stream.of(route.source().name()), route.parents().stream())
           .forEach(table -> earliest.merge(table, since, (a, b) -> a.compareTo(b) < 0 ? a : b));
     }
-    return flow.loggedTables().stream()
+    return followed.loggedTables().stream()
         .map(table -> requireNonNull(earliest.get(table.schema().name())))
         .toList();
   }
 
-  /** By destination table, what the unsettled copies of tables without a key hold. */
-  Map<TableName, Snapshot> snapshots(Connection destination) throws SQLException {
-    Map<TableName, Snapshot> found = new HashMap<>();
-    for (Route route : flow.routes()) {
-      if (route.isKeyless() && !isSettled(route)) {
-        flow.ledger(destination)
-            .snapshots()
-            .read(flow.name(), route.target())
-            .ifPresent(snapshot -> found.put(route.target(), snapshot));
-      }
-    }
-    return found;
-  }
-
   /** The source tables of which the job may hold rows that the server at {@code from} never had. */
-  Set<TableName> unsureAfterFailover(Connection destination, LogPosition from) throws SQLException {
+  private Set<TableName> unsureAfterFailover(Connection destination, LogPosition from) throws SQLException {
     boolean moved = !from.server().equals(split.position().server());
     // Another server may order the transactions differently, and another plan counts other tables'
     // changes.
@@ -63,20 +71,18 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
         && flow.ledger(destination).lanes().anyAppliedAfter(flow.name(), split.sequence())) {
       throw new CannotContinueException(
           "The job's saved state is lost or an old one, and %s since. Bring back the latest state, or %s"
-              .formatted(
-                  moved ? "the source has failed over" : "a table is to be copied again",
-                  History.START_OVER));
+              .formatted(moved ? "the source has failed over" : "a table was copied again", History.START_OVER));
     }
     return flow.routes().stream()
         .filter(
             route ->
-                (!isSettled(route) && !entry.of(route).since().server().equals(from.server()))
+                (!isPastCopy(route) && !entry.of(route).since().server().equals(from.server()))
                     || (moved && split.emitted().containsKey(route.source().name().id())))
         .map(route -> route.source().name())
         .collect(Collectors.toSet());
   }
 
-  private boolean isSettled(Route route) {
-    return entry.of(route).generation() <= split.settled();
+  boolean isPastCopy(Route route) {
+    return entry.of(route).generation() <= split.pastCopies();
   }
 }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** Cuts a source table's rows to the layout of one route, and chooses their lanes. */
 final class RouteProjection {
-  final int place;
+  final int index;
   final Route route;
   private final int[] layout;
 
@@ -23,9 +23,9 @@ final class RouteProjection {
   private final int[] laneColumns;
   private final int tableHash;
 
-  RouteProjection(Flow flow, int place) {
-    this.place = place;
-    route = flow.routes().get(place);
+  RouteProjection(Flow flow, int index) {
+    this.index = index;
+    route = flow.routes().get(index);
     List<String> sourceColumns = route.source().columnNames();
     layout =
         route.layout().stream().mapToInt(column -> sourceColumns.indexOf(column.name())).toArray();

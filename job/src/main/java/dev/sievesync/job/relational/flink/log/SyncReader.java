@@ -1,42 +1,51 @@
 package dev.sievesync.job.relational.flink.log;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.sievesync.job.relational.flink.Lanes;
-import dev.sievesync.job.relational.flink.copy.RangeCopier;
-import dev.sievesync.job.relational.ledger.LedgerEntry;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.relational.plan.Parcels;
-import dev.sievesync.udf.change.ChangeBatch;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.lifecycle.Briefing;
+import dev.sievesync.udf.change.ChangeBatch;
 import java.util.concurrent.CompletableFuture;
+import org.apache.flink.util.ExceptionUtils;
+import dev.sievesync.job.relational.flink.FlowEvent;
+import org.apache.flink.core.io.InputStatus;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import org.apache.flink.api.connector.source.ReaderOutput;
+import dev.sievesync.job.relational.lifecycle.Readers;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import org.apache.flink.core.io.InputStatus;
-import org.jspecify.annotations.Nullable;
-
-/** Copies the ranges that it is given, and follows the log if it has that and is told to. */
-final class SyncReader implements SourceReader<ChangeBatch, SyncSplit> {
+import static java.util.Objects.requireNonNull;
+/**
+ * Follows the log under the latest plan. For a new plan it stops between two changes, sends the
+ * plan down every lane, and reads on from the same place, so no restart is needed.
+ */
+final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   private final SourceReaderContext context;
-  private final Deque<SyncSplit.Range> ranges = new ArrayDeque<>();
-  private @Nullable Assignment assignment;
-  private byte @Nullable [] unsentPlan;
-  private boolean logReleased;
-  private @Nullable RangeCopier copier;
+  private final RangeScheduler ranges;
+  private final LogGauges gauges;
+  private Messages.@Nullable Plan unsent;
+  private @Nullable Assignment plan;
+  private Briefing.@Nullable Goal goal;
+
+  /** Null in a job that only copies. While there is a follower, that knows better. */
   private SyncSplit.@Nullable Log log;
+
   private @Nullable LogFollower follower;
-  private boolean copying;
-  private boolean noMoreSplits;
-  private CompletableFuture<Void> assigned = new CompletableFuture<>();
+
+  /** The first checkpoint that was taken under the present plan. */
+  private long planCheckpoint = Long.MAX_VALUE;
+
+  private Readers.Progress progress = Readers.Progress.NONE;
+  private boolean idle;
+  private boolean dismissed;
+  private CompletableFuture<Void> news = new CompletableFuture<>();
 
   SyncReader(SourceReaderContext context) {
     this.context = context;
+    this.ranges = new RangeScheduler(notice -> context.sendSourceEventToCoordinator(new Messages.Notice(notice)));
+    this.gauges = new LogGauges(context.metricGroup());
   }
 
   @Override
@@ -48,115 +57,115 @@ final class SyncReader implements SourceReader<ChangeBatch, SyncSplit> {
       if (split instanceof SyncSplit.Log held) {
         log = held;
       } else if (split instanceof SyncSplit.Range range) {
-        ranges.add(range);
+        ranges.restore(range);
       }
     }
-    assigned.complete(null);
   }
 
   @Override
   public void handleSourceEvents(SourceEvent event) {
-    if (event instanceof PlanDistributor.PlanEvent plan) {
-      unsentPlan = plan.parcel();
-    } else {
-      logReleased = true;
+    if (event instanceof Messages.Plan next) {
+      unsent = next;
+      goal = null;
+    } else if (event instanceof Messages.Goal next) {
+      goal = next.goal();
     }
-    assigned.complete(null);
+    news.complete(null);
   }
 
   @Override
-  public InputStatus pollNext(ReaderOutput<ChangeBatch> output) {
-    if (unsentPlan != null) {
-      adopt(unsentPlan, output);
-      unsentPlan = null;
+  public void notifyNoMoreSplits() {
+    dismissed = true;
+    news.complete(null);
+  }
+
+  @Override
+  public InputStatus pollNext(ReaderOutput<FlowEvent> output) throws Exception {
+    if (news.isDone()) {
+      news = new CompletableFuture<>();
     }
-    if (assigned.isDone()) {
-      assigned = new CompletableFuture<>();
+    if (unsent != null) {
+      adopt(unsent, output);
+      unsent = null;
     }
-    if (assignment == null) {
-      return InputStatus.NOTHING_AVAILABLE;
+    if (dismissed || (plan != null && log == null && goal != null)) {
+      return InputStatus.END_OF_INPUT;
+    }
+    if (plan != null) {
+      ranges.emit(plan, output::collect);
+      follow(plan, output);
+    }
+    return InputStatus.NOTHING_AVAILABLE;
+  }
+
+  private void adopt(Messages.Plan next, ReaderOutput<FlowEvent> output) throws Exception {
+    Assignment adopted = new FlowEvent.NewPlan(0, next.serial(), next.packed()).assignment();
+    for (int lane = 0; lane < ChangeBatch.LANES; lane++) {
+      output.collect(new FlowEvent.NewPlan(lane, next.serial(), next.packed()));
+    }
+    plan = adopted;
+    planCheckpoint = Long.MAX_VALUE;
+    reopen(adopted);
+    ranges.schedule(adopted);
+  }
+
+  private void reopen(Assignment under) throws InterruptedException {
+    if (follower != null) {
+      log = follower.split();
+      follower.close();
+    }
+    if (log != null) {
+      follower = new LogFollower(under, log, gauges);
+      follower.start();
+    }
+  }
+
+  private void follow(Assignment under, ReaderOutput<FlowEvent> output) throws InterruptedException {
+    if (follower == null) {
+      return;
     }
     try {
-      return work(assignment, output);
+      follower.emit(batch -> output.collect(new FlowEvent.Changes(batch)));
     } catch (RuntimeException e) {
-      throw assignment.forFlink(e);
-    }
-  }
-
-  private void adopt(byte[] plan, ReaderOutput<ChangeBatch> output) {
-    assignment = Parcels.open(plan);
-
-    for (int lane = 0; lane < ChangeBatch.LANES; lane++) {
-      output.collect(ChangeBatch.ofPlan(lane, plan));
-    }
-    // A later generation copies again whatever an earlier one had not finished.
-    LedgerEntry entry = assignment.entry();
-    ranges.removeIf(
-        range -> range.generation() != entry.generation() || entry.phase() != Phase.COPYING);
-    if (ranges.isEmpty()) {
-      context.sendSplitRequest();
-    }
-  }
-
-  private InputStatus work(Assignment plan, ReaderOutput<ChangeBatch> output) {
-    if (logReleased) {
-      closeCopier();
-      if (log != null && follower == null) {
-        follower =
-            new LogFollower(
-                plan,
-                log,
-                context.metricGroup(),
-                // One flow's idleness would slow the others' checkpoints.
-                idle ->
-                    context.sendSourceEventToCoordinator(
-                        new SplitAssigner.Idle(idle && plan.flows() == 1)));
-        follower.start();
+      if (ExceptionUtils.findThrowable(e, PlanOutdatedException.class).isEmpty()) {
+        throw e;
       }
+      // The log's reader could not get past a table that is stale now. The next leaves it out.
+      reopen(under);
     }
-    if (follower != null) {
-      follower.emit(output::collect);
-    } else if (!ranges.isEmpty()) {
-      return copy(plan, output);
+    LogFollower following = requireNonNull(follower);
+    long reached = goal != null && following.reaches(goal.position()) ? goal.serial() : 0;
+    if (goal != null) {
+      ranges.forget();
     }
-    return noMoreSplits ? InputStatus.END_OF_INPUT : InputStatus.NOTHING_AVAILABLE;
+    gauges.goal(goal != null, reached != 0);
+    report(new Readers.Progress(progress.plan(), reached));
+    // Flink passes this on to every reader, and restarts the job if one has finished. A job that is
+    // stopping completes a last checkpoint but polls no more, so it is said here and not there. One
+    // flow's idleness would slow the others' checkpoints.
+    if (idle != (following.isIdle() && under.flows() == 1)) {
+      idle = !idle;
+      context.sendSourceEventToCoordinator(new Messages.Idle(idle));
+    }
   }
 
-  private InputStatus copy(Assignment plan, ReaderOutput<ChangeBatch> output) {
-    if (copier == null) {
-      copier =
-          new RangeCopier(
-              plan,
-              Lanes.of(context.getIndexOfSubtask(), context.currentParallelism()),
-              context.currentParallelism());
+  private void report(Readers.Progress now) {
+    if (!now.equals(progress)) {
+      progress = now;
+      context.sendSourceEventToCoordinator(new Messages.Reached(now));
     }
-    if (!copying) {
-      copier.start(ranges.element());
-      copying = true;
-    }
-    if (!copier.emit(output::collect)) {
-      return InputStatus.NOTHING_AVAILABLE;
-    }
-    copying = false;
-    ranges.remove();
-    if (ranges.isEmpty()) {
-      context.sendSplitRequest();
-    }
-    return InputStatus.MORE_AVAILABLE;
   }
 
   @Override
   public CompletableFuture<Void> isAvailable() {
-    if (follower != null) {
-      return follower.available();
-    }
-    return copying ? requireNonNull(copier).available() : assigned;
+    return CompletableFuture.anyOf(news, ranges.available(), follower == null ? news : follower.available())
+        .thenAccept(unused -> {});
   }
 
-  /** A range under way is saved whole: a restart reads it again, and the sink takes repeats. */
   @Override
   public List<SyncSplit> snapshotState(long checkpoint) {
-    List<SyncSplit> splits = new ArrayList<>(ranges);
+    planCheckpoint = Math.min(planCheckpoint, checkpoint);
+    List<SyncSplit> splits = new ArrayList<>(ranges.snapshot());
     if (log != null) {
       splits.add(follower != null ? follower.snapshot(checkpoint) : log);
     }
@@ -165,28 +174,18 @@ final class SyncReader implements SourceReader<ChangeBatch, SyncSplit> {
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {
-    LogFollower following = follower;
-    if (following != null) {
-      requireNonNull(assignment).guard(() -> following.checkpointCompleted(checkpoint));
+    if (follower != null) {
+      follower.checkpointCompleted(checkpoint);
     }
-  }
-
-  @Override
-  public void notifyNoMoreSplits() {
-    noMoreSplits = true;
-    assigned.complete(null);
-  }
-
-  private void closeCopier() {
-    if (copier != null) {
-      copier.close();
-      copier = null;
+    if (plan != null && checkpoint >= planCheckpoint) {
+      report(new Readers.Progress(plan.serial(), progress.goal()));
     }
   }
 
   @Override
   public void close() throws InterruptedException {
-    closeCopier();
+    ranges.close();
+    gauges.close();
     if (follower != null) {
       follower.close();
     }

@@ -1,29 +1,31 @@
 package dev.sievesync.job.relational.flink.log;
 
-import dev.sievesync.job.config.Mode;
-import dev.sievesync.udf.change.ChangeBatch;
 import org.apache.flink.api.connector.source.Boundedness;
-import org.apache.flink.api.connector.source.Source;
+import dev.sievesync.job.relational.flink.FlowEvent;
+import dev.sievesync.job.config.Mode;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.apache.flink.util.function.SerializableSupplier;
+import dev.sievesync.job.relational.lifecycle.Supervision;
+import org.apache.flink.api.connector.source.Source;
 
 /**
- * Reads a flow. The log position was taken before the copy, and the log is replayed from there with
- * nothing skipped, so the replay mends whatever the copy saw half-way or an aborted copy left.
+ * A flow's one source: it reads the log without a pause, and says which ranges are to be copied
+ * beside it. It changes no table at the destination.
  */
-public final class SyncSource implements Source<ChangeBatch, SyncSplit, CopyState> {
+public final class SyncSource implements Source<FlowEvent, SyncSplit, SourceState> {
   private static final long serialVersionUID = 1L;
 
+  private final String flow;
   private final Mode mode;
-  private final SerializableSupplier<PlanKeeper> keepers;
+  private final Supervision supervision;
 
-  public SyncSource(Mode mode, SerializableSupplier<PlanKeeper> keepers) {
+  public SyncSource(String flow, Mode mode, Supervision supervision) {
+    this.flow = flow;
     this.mode = mode;
-    this.keepers = keepers;
+    this.supervision = supervision;
   }
 
   @Override
@@ -32,19 +34,18 @@ public final class SyncSource implements Source<ChangeBatch, SyncSplit, CopyStat
   }
 
   @Override
-  public SplitEnumerator<SyncSplit, CopyState> createEnumerator(
-      SplitEnumeratorContext<SyncSplit> context) {
-    return restoreEnumerator(context, CopyState.NONE);
+  public SplitEnumerator<SyncSplit, SourceState> createEnumerator(SplitEnumeratorContext<SyncSplit> context) {
+    return restoreEnumerator(context, SourceState.NONE);
   }
 
   @Override
-  public SplitEnumerator<SyncSplit, CopyState> restoreEnumerator(
-      SplitEnumeratorContext<SyncSplit> context, CopyState state) {
-    return new PlanDistributor(context, keepers.get(), state);
+  public SplitEnumerator<SyncSplit, SourceState> restoreEnumerator(
+      SplitEnumeratorContext<SyncSplit> context, SourceState state) {
+    return new SyncEnumerator(context, flow, supervision, state);
   }
 
   @Override
-  public SourceReader<ChangeBatch, SyncSplit> createReader(SourceReaderContext context) {
+  public SourceReader<FlowEvent, SyncSplit> createReader(SourceReaderContext context) {
     return new SyncReader(context);
   }
 
@@ -54,7 +55,7 @@ public final class SyncSource implements Source<ChangeBatch, SyncSplit, CopyStat
   }
 
   @Override
-  public SimpleVersionedSerializer<CopyState> getEnumeratorCheckpointSerializer() {
-    return new CopyState.StateCodec();
+  public SimpleVersionedSerializer<SourceState> getEnumeratorCheckpointSerializer() {
+    return new SourceState.StateCodec();
   }
 }

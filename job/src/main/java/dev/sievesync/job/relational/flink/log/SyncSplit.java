@@ -17,7 +17,7 @@ public sealed interface SyncSplit extends SourceSplit {
   /**
    * The rows of a route whose first key column lies between two bounds.
    *
-   * @param count how many ranges the route has
+   * @param count how many ranges the route had when it was cut
    * @param bounds the lower, inclusive, and the upper, exclusive; NULL is no bound
    */
   record Range(int generation, String route, int index, int count, Row bounds)
@@ -34,11 +34,10 @@ public sealed interface SyncSplit extends SourceSplit {
    * @param sequence the number of the last change emitted
    * @param emitted by table id, how many changes after {@code position} were emitted already
    * @param generation the one whose plan the changes were last counted under
-   * @param settled the last generation whose copy lies wholly before {@code position}
+   * @param pastCopies the last generation whose copies lie wholly before {@code position}
    */
   record Log(
-      LogPosition position, long sequence, Map<String, Long> emitted, int generation, int settled)
-      implements SyncSplit {
+      LogPosition position, long sequence, Map<String, Long> emitted, int generation, int pastCopies) implements SyncSplit {
     @Override
     public String splitId() {
       return "log";
@@ -64,7 +63,7 @@ public sealed interface SyncSplit extends SourceSplit {
         out.writeUTF(log.position().context());
         out.writeLong(log.sequence());
         out.writeInt(log.generation());
-        out.writeInt(log.settled());
+        out.writeInt(log.pastCopies());
         out.writeInt(log.emitted().size());
         for (Map.Entry<String, Long> table : log.emitted().entrySet()) {
           out.writeUTF(table.getKey());
@@ -88,12 +87,12 @@ public sealed interface SyncSplit extends SourceSplit {
           new LogPosition(in.readUTF(), in.readUTF(), in.readLong(), in.readUTF());
       long sequence = in.readLong();
       int generation = in.readInt();
-      int settled = in.readInt();
+      int pastCopies = in.readInt();
       Map<String, Long> emitted = new TreeMap<>();
       for (int left = in.readInt(); left > 0; left--) {
         emitted.put(in.readUTF(), in.readLong());
       }
-      return new Log(position, sequence, emitted, generation, settled);
+      return new Log(position, sequence, emitted, generation, pastCopies);
     }
   }
 }

@@ -1,19 +1,26 @@
 package dev.sievesync.job.relational.flink.sink;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.ArrayList;
 import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.relational.plan.Parcels;
-import dev.sievesync.job.relational.write.PendingCommit;
 import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.job.relational.write.ChangeCommitter;
+import dev.sievesync.job.relational.write.Compactor;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.flink.FlowEvent;
+import java.io.IOException;
+import org.apache.flink.util.IOUtils;
+import dev.sievesync.job.relational.flink.Lanes;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.sievesync.job.relational.write.PendingCommit;
+import dev.sievesync.udf.objects.Route;
+import static java.util.Objects.requireNonNull;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
-import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
 import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -22,91 +29,127 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a flow exactly once, without XA. Logged changes are compacted into the checkpoint and,
- * when it completes, applied in one local transaction with the ledger's marks. A mark is the number
- * of a change, so it holds across restarts, rescaling and older savepoints.
+ * Writes a flow's log exactly once, without XA. Changes are compacted into the checkpoint and, when
+ * it completes, committed in one local transaction with the ledger's marks. A mark is the number of
+ * a change, so it holds across restarts, rescaling and older savepoints. Between checkpoints it
+ * merges the changes that were parked.
  *
  * <p>It streams its changes into raw operator state. Flink's Sink interface would copy them six
  * times for each checkpoint, and restore them with one system call for each byte.
  */
 public final class JdbcChangeSink extends AbstractStreamOperator<Void>
-    implements OneInputStreamOperator<ChangeBatch, Void> {
+    implements OneInputStreamOperator<FlowEvent, Void> {
   private static final long serialVersionUID = 1L;
   private static final int BUFFER_BYTES = 1 << 16;
-  private static final PendingCommit.CommitCodec CODEC = new PendingCommit.CommitCodec();
+
+  /** Between two merges it takes input, and with that the next checkpoint's barrier. */
+  private static final long MERGE_PAUSE_MILLIS = 50;
+
+  private static final long MERGE_POLL_MILLIS = 200;
+
+  /** Before the checkpoint that is to hold them, changes have this for its number. */
+  private static final long UNSAVED = Long.MAX_VALUE;
 
   /** The changes of a checkpoint; a restored one has the number 0. */
   private record Pending(long checkpoint, PendingCommit commit) {}
 
-  private record Writers(
-      Assignment assignment, CompactingWriter writer, ChangeCommitter committer) {}
+  private record Writer(
+      LedgerEntry entry, List<String> routes, Compactor compactor, ChangeCommitter committer) {}
 
   @SuppressWarnings("NullAway.Init") // Set in initializeState.
-  private transient Deque<Pending> pending;
+  private transient List<Pending> pending;
 
-  private transient @Nullable Writers writers;
+  private transient @Nullable Writer writer;
+  private transient @Nullable WrittenCounts written;
+  private transient boolean mergeScheduled;
 
   @Override
   public void initializeState(StateInitializationContext context) throws IOException {
-    pending = new ArrayDeque<>();
+    pending = new ArrayList<>();
     for (StatePartitionStreamProvider partition : context.getRawOperatorStateInputs()) {
       DataInputView in =
           new DataInputViewStreamWrapper(new BufferedInputStream(partition.getStream()));
-      CODEC.requireVersion(in.readInt());
+      int version = in.readInt();
       for (int left = in.readInt(); left > 0; left--) {
-        pending.add(new Pending(0, CODEC.read(in)));
+        pending.add(new Pending(0, PendingCommit.CODEC.read(version, in)));
       }
     }
   }
 
+  @Override
+  public void processElement(StreamRecord<FlowEvent> element) throws Exception {
+    if (element.getValue() instanceof FlowEvent.Changes changes) {
+      add(changes.batch(), requireNonNull(writer));
+    } else if (element.getValue() instanceof FlowEvent.NewPlan plan) {
+      adopt(plan.assignment());
+    }
+  }
+
+  private static void add(ChangeBatch batch, Writer to) {
+    String route = to.routes().get(batch.route());
+    to.compactor()
+        .add(
+            new PendingCommit.Part(
+                route,
+                to.entry().of(route).generation(),
+                batch.lane(),
+                batch.origin(),
+                batch.logPlace(),
+                batch.transaction(),
+                batch.changes()));
+  }
+
   /**
-   * The plan precedes every change, so what was restored is committed before a later change's
+   * The first plan precedes every change, so what was restored is committed before a later change's
    * checkpoint can complete.
    */
-  @Override
-  public void processElement(StreamRecord<ChangeBatch> element) {
-    ChangeBatch batch = element.getValue();
-    if (batch.origin() == ChangeBatch.Origin.PLAN) {
-      Assignment plan = Parcels.open(batch.plan());
-      writers =
-          new Writers(
-              plan,
-              new CompactingWriter(plan.flow(), plan.entry()),
-              new ChangeCommitter(
-                  plan.flow(),
-                  plan.entry(),
-                  getMetricGroup(),
-                  getRuntimeContext().getTaskInfo().getIndexOfThisSubtask()));
-      commitUpTo(0);
-    } else {
-      Writers current = requireNonNull(writers);
-      current.assignment().guard(() -> current.writer().write(batch));
+  private void adopt(Assignment plan) {
+    Flow flow = plan.flow();
+    seal();
+    if (writer != null) {
+      writer.committer().close();
+    }
+    if (written == null) {
+      written =
+          new WrittenCounts(flow, getMetricGroup(), getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
+    }
+    List<String> routes = flow.routes().stream().map(Route::id).toList();
+    WrittenCounts counts = written;
+    routes.forEach(route -> counts.add(route, 0));
+    writer =
+        new Writer(plan.entry(), routes, new Compactor(flow), new ChangeCommitter(plan, counts::add));
+    commitUpTo(0);
+    if (flow.mode().follows()) {
+      scheduleMerge(MERGE_PAUSE_MILLIS);
+    }
+  }
+
+  private void seal() {
+    List<PendingCommit.Part> parts = writer == null ? List.of() : writer.compactor().drain();
+    if (!parts.isEmpty()) {
+      pending.add(new Pending(UNSAVED, new PendingCommit(parts)));
     }
   }
 
   /** One partition holds all of a subtask's commits, so that rescaling keeps them in order. */
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    if (writers != null) {
-      writers
-          .writer()
-          .prepareCommit()
-          .ifPresent(commit -> pending.add(new Pending(context.getCheckpointId(), commit)));
-    }
+    seal();
     if (pending.isEmpty()) {
       return;
     }
+    pending.replaceAll(
+        each -> new Pending(Math.min(each.checkpoint(), context.getCheckpointId()), each.commit()));
     OperatorStateCheckpointOutputStream state = context.getRawOperatorStateOutput();
     state.startNewPartition();
     BufferedOutputStream buffered = new BufferedOutputStream(state, BUFFER_BYTES);
     DataOutputView out = new DataOutputViewStreamWrapper(buffered);
-    out.writeInt(CODEC.getVersion());
+    out.writeInt(PendingCommit.CODEC.getVersion());
     out.writeInt(pending.size());
     for (Pending each : pending) {
-      CODEC.write(each.commit(), out);
+      PendingCommit.CODEC.write(each.commit(), out);
     }
     buffered.flush();
   }
@@ -118,18 +161,33 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
   }
 
   private void commitUpTo(long checkpoint) {
-    Writers current = writers;
-    while (current != null && !pending.isEmpty() && pending.element().checkpoint() <= checkpoint) {
-      current.assignment().guard(() -> current.committer().commit(pending.element().commit()));
-      pending.remove();
+    while (writer != null && !pending.isEmpty() && pending.get(0).checkpoint() <= checkpoint) {
+      writer.committer().commit(pending.get(0).commit());
+      pending.remove(0);
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
+  private void scheduleMerge(long millis) {
+    if (!mergeScheduled) {
+      mergeScheduled = true;
+      getProcessingTimeService()
+          .registerTimer(getProcessingTimeService().getCurrentProcessingTime() + millis, time -> merge());
+    }
+  }
+
+  /** Only a new plan begins another copy, so once all are merged it looks no more until then. */
+  private void merge() {
+    mergeScheduled = false;
+    switch (requireNonNull(writer).committer().merge(Lanes.of(getRuntimeContext().getTaskInfo()))) {
+      case MERGED -> scheduleMerge(MERGE_PAUSE_MILLIS);
+      case NOT_YET -> scheduleMerge(MERGE_POLL_MILLIS);
+      case NONE -> {}
     }
   }
 
   @Override
   public void close() {
-    if (writers != null) {
-      writers.writer().close();
-      writers.committer().close();
-    }
+    IOUtils.closeAllQuietly(writer == null ? null : writer.committer(), written);
   }
 }

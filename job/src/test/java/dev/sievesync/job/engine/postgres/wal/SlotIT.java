@@ -88,9 +88,9 @@ class SlotIT extends Stories {
       assertThat(slot.silentlyAltered()).extracting(TableName::name).containsExactly("a", "b");
       source.execute("DROP TABLE c");
       assertThat(slot.silentlyAltered()).hasSize(3);
-      assertThatThrownBy(() -> slot.revise(notice -> {})).isInstanceOf(PlanOutdatedException.class);
+      assertThatThrownBy(slot::revise).isInstanceOf(PlanOutdatedException.class);
 
-      empty.revise(notice -> {});
+      empty.revise();
       assertThat(source.rows(published)).isEmpty();
       assertThat(empty.silentlyAltered()).isEmpty();
       empty.drop();

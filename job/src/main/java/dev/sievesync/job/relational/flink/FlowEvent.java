@@ -1,0 +1,72 @@
+package dev.sievesync.job.relational.flink;
+
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.job.relational.ledger.CopyProgress;
+import java.io.IOException;
+import org.apache.flink.util.InstantiationUtil;
+import org.jspecify.annotations.Nullable;
+import dev.sievesync.udf.row.Row;
+/** What travels from a flow's source to its other operators. No checkpoint holds one. */
+public sealed interface FlowEvent {
+  /** Chooses the subtask that gets it. */
+  int lane();
+
+  /** Logged changes, whose route is an index in the last {@link NewPlan}. */
+  record Changes(ChangeBatch batch) implements FlowEvent {
+    @Override
+    public int lane() {
+      return batch.lane();
+    }
+  }
+
+  /**
+   * A range of a route to be copied.
+   *
+   * @param bounds the lower, inclusive, and the upper, exclusive, with NULL for none; no cells at
+   *     all for a range that has no rows
+   */
+  record CopyRange(int lane, int generation, CopyProgress.Range range, Row bounds)
+      implements FlowEvent {}
+
+  /** Goes down every lane, ahead of all that is read under it. */
+  final class NewPlan implements FlowEvent {
+    private final int lane;
+    private final long serial;
+    private final byte[] packed;
+
+    /** A thousand tables take a while to unpack, so chained operators share the result. */
+    private @Nullable Assignment unpacked;
+
+    public NewPlan(int lane, long serial, byte[] packed) {
+      this.lane = lane;
+      this.serial = serial;
+      this.packed = packed;
+    }
+
+    public static byte[] pack(Assignment assignment) throws IOException {
+      return InstantiationUtil.serializeObjectAndCompress(assignment);
+    }
+
+    @Override
+    public int lane() {
+      return lane;
+    }
+
+    public long serial() {
+      return serial;
+    }
+
+    byte[] packed() {
+      return packed;
+    }
+
+    public Assignment assignment() throws IOException, ClassNotFoundException {
+      if (unpacked == null) {
+        unpacked =
+            InstantiationUtil.<Assignment>decompressAndDeserializeObject(packed, Assignment.class.getClassLoader());
+      }
+      return unpacked;
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.sievesync.job.relational.flink.copy;
+
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.runtime.Backoff;
+import dev.sievesync.job.relational.read.CopyPace;
+import org.apache.flink.metrics.Counter;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.flink.FlowEvent;
+import java.util.HashMap;
+import org.apache.flink.util.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.apache.flink.metrics.MetricGroup;
+import dev.sievesync.udf.function.MetricNames;
+import org.jspecify.annotations.Nullable;
+import dev.sievesync.job.support.WorkerPool;
+import static java.util.Objects.requireNonNull;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/**
+ * Copies the ranges that come down its lanes, on threads of its own. The rows never pass through
+ * the task's thread, so a slow or blocked load holds up neither the log nor a checkpoint.
+ *
+ * <p>It has no state: the source sends again whatever the ledger does not have as loaded.
+ */
+public final class CopyOperator extends AbstractStreamOperator<FlowEvent>
+    implements OneInputStreamOperator<FlowEvent, FlowEvent> {
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(CopyOperator.class);
+
+  /** A job's flows divide it. */
+  private static final int MOST_TABLES_AT_ONCE = 4;
+
+  private record Copy(String route, int generation) {}
+
+  private record Counters(Counter rows, Counter ranges, Counter rangesDone) {}
+
+  private record Current(Assignment plan, CopyPace pace) {}
+
+  private transient volatile @Nullable Current current;
+  private transient @Nullable WorkerPool<RangeCopier> workers;
+
+  @SuppressWarnings("NullAway.Init") // Set in open.
+  private transient Map<String, Counters> counters;
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    counters = new HashMap<>();
+  }
+
+  @Override
+  public void processElement(StreamRecord<FlowEvent> element) throws Exception {
+    if (element.getValue() instanceof FlowEvent.CopyRange range) {
+      submit(range, requireNonNull(workers));
+      return;
+    }
+    if (element.getValue() instanceof FlowEvent.NewPlan plan) {
+      adopt(plan.assignment());
+    }
+    output.collect(element);
+  }
+
+  /** The copies that a new plan keeps are not disturbed. */
+  private void adopt(Assignment plan) {
+    Current before = current;
+    double cap = plan.flow().copyRowsPerSecond();
+    current =
+        new Current(
+            plan,
+            before != null && before.plan().flow().copyRowsPerSecond() == cap
+                ? before.pace()
+                : CopyPace.of(cap / getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks()));
+    if (workers == null) {
+      workers =
+          new WorkerPool<>(
+              "sievesync-copy",
+              Math.max(1, MOST_TABLES_AT_ONCE / plan.flows()),
+              () -> new RangeCopier(() -> requireNonNull(current).plan()),
+              failure -> getContainingTask().getEnvironment().failExternally(Failures.forFlink(failure)));
+    }
+    workers.cancel(table -> table instanceof Copy copy && !plan.has(copy.route(), copy.generation()));
+  }
+
+  private void submit(FlowEvent.CopyRange order, WorkerPool<RangeCopier> pool) {
+    String route = order.range().route();
+    Counters own = counters.computeIfAbsent(route, this::register);
+    own.ranges().inc();
+    Backoff backoff = new Backoff(notice -> LOG.warn("{}: {}", route, notice));
+    pool.submit(
+        new WorkerPool.Task<>(
+            new Copy(route, order.generation()),
+            order.range().ranges(),
+            copier -> {
+              backoff.retry(
+                  () -> copier.copy(order, requireNonNull(current).pace(), own.rows()::inc),
+                  copier::close);
+              own.rangesDone().inc();
+            }));
+  }
+
+  private Counters register(String route) {
+    MetricGroup table = getMetricGroup().addGroup(MetricNames.TABLE, route);
+    return new Counters(
+        table.counter(MetricNames.COPIED), table.counter(MetricNames.RANGES), table.counter(MetricNames.RANGES_DONE));
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(workers);
+  }
+}

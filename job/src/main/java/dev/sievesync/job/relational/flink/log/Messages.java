@@ -1,0 +1,27 @@
+package dev.sievesync.job.relational.flink.log;
+
+import dev.sievesync.job.relational.lifecycle.Briefing;
+import dev.sievesync.job.relational.lifecycle.Readers;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.jspecify.annotations.Nullable;
+
+/** What a flow's enumerator and its reader tell each other. */
+final class Messages {
+  private Messages() {}
+
+  /** To the reader. It follows any splits, and withdraws the goal. */
+  @SuppressWarnings("ArrayRecordComponent") // Nobody compares or changes it.
+  record Plan(long serial, byte[] packed) implements SourceEvent {}
+
+  /** To the reader. */
+  record Goal(Briefing.@Nullable Goal goal) implements SourceEvent {}
+
+  /** From the reader: whether the log has brought nothing for a while. */
+  record Idle(boolean idle) implements SourceEvent {}
+
+  /** From the reader. */
+  record Reached(Readers.Progress progress) implements SourceEvent {}
+
+  /** From the reader, for the user. */
+  record Notice(String message) implements SourceEvent {}
+}

@@ -1,0 +1,215 @@
+package dev.sievesync.job.relational.flink.log;
+
+import java.util.ArrayList;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.runtime.Backoff;
+import java.util.Comparator;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.sql.Connection;
+import java.util.function.Consumer;
+import dev.sievesync.job.relational.ledger.CopyProgress;
+import dev.sievesync.job.support.Digest;
+import java.util.concurrent.ExecutorService;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import java.util.concurrent.Executors;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.flink.FlowEvent;
+import dev.sievesync.job.runtime.Handoff;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.stream.IntStream;
+import dev.sievesync.job.relational.flink.Lanes;
+import dev.sievesync.job.relational.ledger.Ledger;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.job.relational.read.RangePlanner;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.udf.row.Row;
+import java.sql.SQLException;
+import java.util.Set;
+import dev.sievesync.udf.row.TableName;
+/**
+ * Cuts the routes that are being copied into ranges, and orders those that are not yet loaded. The
+ * reader's checkpoints keep each cut, so a copy that was killed goes on with the same ranges.
+ */
+final class RangeScheduler implements AutoCloseable {
+  private static final Row WHOLE_TABLE = new Row(new byte[2][]);
+
+  private record Copy(String route, int generation) {}
+
+  private final Handoff<FlowEvent.CopyRange> orders = new Handoff<>(Long.MAX_VALUE, 0);
+  private final Map<Copy, List<SyncSplit.Range>> cuts = new ConcurrentHashMap<>();
+  private final Consumer<String> notices;
+  private final ExecutorService thread =
+      Executors.newSingleThreadExecutor(new ExecutorThreadFactory("sievesync-ranges"));
+
+  /** Only the scheduler's thread uses these two. */
+  private final Set<Copy> ordered = new HashSet<>();
+
+  private int turn;
+  private volatile @Nullable RangePlanner planner;
+
+  /** {@code notices} is called on another thread. */
+  RangeScheduler(Consumer<String> notices) {
+    this.notices = notices;
+  }
+
+  /** Call it before the first plan. */
+  void restore(SyncSplit.Range range) {
+    cuts.computeIfAbsent(new Copy(range.route(), range.generation()), unused -> new ArrayList<>()).add(range);
+  }
+
+  /** Call it once the reader leaves out no more changes that the plan's routes need. */
+  void schedule(Assignment plan) {
+    cuts.keySet().removeIf(copy -> !plan.has(copy.route(), copy.generation()));
+    thread.execute(
+        () -> {
+          RangePlanner own = new RangePlanner(plan.flow().source());
+          planner = own;
+          try {
+            new Backoff(notices).retry(() -> order(plan, own), own::disconnect);
+          } catch (Exception | Error e) {
+            orders.fail(e);
+          } finally {
+            own.disconnect();
+          }
+        });
+  }
+
+  private void order(Assignment plan, RangePlanner ranges) throws SQLException, InterruptedException {
+    List<Route> uncut = resume(plan);
+    // The first generation's changes are read from the log's start, which has waited already.
+    if (plan.flow().mode().follows() && uncut.stream().anyMatch(route -> plan.entry().of(route).generation() > 1)) {
+      plan.flow().log().awaitVisible(notices);
+    }
+    // Cutting a large table can take a walk over its index, which the small ones need not wait for.
+    List<Route> large = new ArrayList<>();
+    for (Route route : uncut) {
+      unlessAltered(
+          plan,
+          route,
+          () -> {
+            if (route.isKeyless() || ranges.fitsOneRange(route)) {
+              cut(copyOf(plan, route), List.of(WHOLE_TABLE));
+            } else {
+              large.add(route);
+            }
+          });
+    }
+    for (Route route : large) {
+      unlessAltered(plan, route, () -> cut(copyOf(plan, route), ranges.bounds(route)));
+    }
+  }
+
+  /** Orders what is left of the routes that were cut before, and returns the others. */
+  private List<Route> resume(Assignment plan) throws SQLException, InterruptedException {
+    Flow flow = plan.flow();
+    List<Route> uncut = new ArrayList<>();
+    try (Connection connection = flow.destination().connect()) {
+      Ledger ledger = flow.ledger(connection);
+      Map<String, RouteState> states = ledger.states(plan.entry()).unsteady();
+      Set<TableName> keyless = new HashSet<>();
+      for (Route route : flow.routes()) {
+        RouteState state = states.get(route.id());
+        Copy copy = copyOf(plan, route);
+        List<SyncSplit.Range> cut = cuts.get(copy);
+        if (state == null || state.phase() != Phase.COPYING) {
+          cuts.remove(copy);
+        } else if ((route.isKeyless() && !keyless.add(route.target())) || ordered.contains(copy)) {
+          // One range copies all the routes into a table without a key.
+          continue;
+        } else if (cut == null) {
+          uncut.add(route);
+        } else {
+          send(copy, cut, ledger.progress(plan.entry()).done(route.id(), digest(cut)));
+        }
+      }
+    }
+    return uncut;
+  }
+
+  private interface Cutting {
+    void run() throws SQLException, InterruptedException;
+  }
+
+  private static void unlessAltered(Assignment plan, Route route, Cutting cutting)
+      throws SQLException, InterruptedException {
+    try {
+      cutting.run();
+    } catch (PlanOutdatedException e) {
+      try (Connection connection = plan.flow().destination().connect()) {
+        plan.flow().ledger(connection).states(plan.entry()).suspend(route.id(), e.reason());
+      }
+    }
+  }
+
+  private void cut(Copy copy, List<Row> bounds) throws InterruptedException {
+    List<SyncSplit.Range> cut =
+        IntStream.range(0, bounds.size())
+            .mapToObj(i -> new SyncSplit.Range(copy.generation(), copy.route(), i, bounds.size(), bounds.get(i)))
+            .toList();
+    cuts.put(copy, cut);
+    send(copy, cut, Set.of());
+  }
+
+  private void send(Copy copy, List<SyncSplit.Range> cut, Set<Integer> done) throws InterruptedException {
+    String digest = digest(cut);
+    for (SyncSplit.Range range : cut) {
+      if (!done.contains(range.index())) {
+        orders.add(
+            new FlowEvent.CopyRange(
+                Lanes.inTurn(turn++),
+                copy.generation(),
+                new CopyProgress.Range(copy.route(), digest, range.index(), cut.size()),
+                range.bounds()),
+            0);
+      }
+    }
+    ordered.add(copy);
+  }
+
+  private static String digest(List<SyncSplit.Range> cut) {
+    return Digest.of(
+        cut.stream()
+            .sorted(Comparator.comparingInt(SyncSplit.Range::index))
+            .map(range -> range.index() + " " + HexFormat.of().formatHex(range.bounds().packed()))
+            .toArray());
+  }
+
+  private static Copy copyOf(Assignment plan, Route route) {
+    return new Copy(route.id(), plan.entry().of(route).generation());
+  }
+
+  /** An order from under an earlier plan may be void by now. */
+  void emit(Assignment plan, Consumer<FlowEvent> output) {
+    orders.drain().stream()
+        .filter(order -> plan.has(order.range().route(), order.generation()))
+        .forEach(output);
+  }
+
+  CompletableFuture<Void> available() {
+    return orders.available();
+  }
+
+  List<SyncSplit.Range> snapshot() {
+    return cuts.values().stream().flatMap(List::stream).toList();
+  }
+
+  /** Call it when every copy is over. */
+  void forget() {
+    cuts.clear();
+  }
+
+  @Override
+  public void close() {
+    orders.close();
+    thread.shutdownNow();
+    Optional.ofNullable(planner).ifPresent(RangePlanner::disconnect);
+  }
+}

@@ -1,0 +1,203 @@
+package dev.sievesync.job.relational.flink.log;
+
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.lifecycle.Briefing;
+import dev.sievesync.udf.problem.CannotContinueException;
+import org.apache.flink.util.ExceptionUtils;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.flink.FlowEvent;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.job.relational.lifecycle.Readers;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import dev.sievesync.job.relational.lifecycle.Supervision;
+import static java.util.Objects.requireNonNull;
+import org.apache.flink.api.connector.source.SplitsAssignment;
+
+/** Joins a flow's one reader to its job's supervisor, on the JobManager. */
+final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, Readers.Listener {
+  private static final int READER = 0;
+
+  private record Prepared(SourceState state, Messages.Plan plan) {}
+
+  private final SplitEnumeratorContext<SyncSplit> context;
+  private final String flow;
+  private final Supervision supervision;
+  private volatile Supervision.@Nullable Line line;
+  private volatile boolean closed;
+
+  // The rest belongs to the coordinator's thread.
+  private SourceState state;
+  private @Nullable Briefing briefing;
+  private Messages.@Nullable Plan packed;
+  private boolean opened;
+  private boolean packing;
+  private boolean readerUp;
+  private long sentSerial;
+
+  SyncEnumerator(
+      SplitEnumeratorContext<SyncSplit> context, String flow, Supervision supervision, SourceState restored) {
+    this.context = context;
+    this.flow = flow;
+    this.supervision = supervision;
+    this.state = restored;
+  }
+
+  @Override
+  public void start() {
+    context.callAsync(
+        () -> {
+          line = supervision.open(flow);
+          if (closed) {
+            close();
+          }
+          return true;
+        },
+        (unused, failure) -> {
+          rethrow(failure);
+          opened = true;
+          subscribe();
+        });
+  }
+
+  /** A plan that was outdated before the job began is made anew after Flink's restart. */
+  private static void rethrow(@Nullable Throwable failure) {
+    if (failure != null) {
+      throw ExceptionUtils.findThrowable(failure, PlanOutdatedException.class)
+          .map(RuntimeException.class::cast)
+          .orElseGet(() -> Failures.forFlink(failure));
+    }
+  }
+
+  @Override
+  public void addReader(int reader) {
+    if (reader != READER) {
+      throw Failures.forFlink(
+          new CannotContinueException(
+              "A log has one reader. Leave the parallelism of the operator `copy and log` at 1."));
+    }
+    readerUp = true;
+    sentSerial = 0;
+    briefing = null;
+    subscribe();
+  }
+
+  private void subscribe() {
+    if (opened && readerUp) {
+      readers().subscribe(flow, this);
+    }
+  }
+
+  private Readers readers() {
+    return requireNonNull(line).readers();
+  }
+
+  @Override
+  public void briefed(Briefing latest) {
+    onCoordinator(
+        () -> {
+          briefing = latest;
+          send();
+        });
+  }
+
+  @Override
+  public void failed(Throwable cause) {
+    onCoordinator(() -> rethrow(cause));
+  }
+
+  @Override
+  public void dismissed() {
+    onCoordinator(() -> context.signalNoMoreSplits(READER));
+  }
+
+  private void onCoordinator(Runnable step) {
+    if (!closed) {
+      context.runInCoordinatorThread(step);
+    }
+  }
+
+  private void send() {
+    if (briefing == null || !readerUp || packing) {
+      return;
+    }
+    Assignment assignment = briefing.assignment();
+    if (packed == null || packed.serial() != assignment.serial()) {
+      pack(assignment);
+      return;
+    }
+    if (sentSerial != assignment.serial()) {
+      if (!state.unassigned().isEmpty()) {
+        context.assignSplits(new SplitsAssignment<>(Map.of(READER, state.unassigned())));
+        state = new SourceState(state.incarnation(), List.of(), null);
+      }
+      context.sendEventToSourceReader(READER, packed);
+      sentSerial = assignment.serial();
+    }
+    context.sendEventToSourceReader(READER, new Messages.Goal(briefing.goal()));
+  }
+
+  private void pack(Assignment assignment) {
+    packing = true;
+    boolean first = packed == null;
+    SourceState restored = state;
+    context.callAsync(
+        () ->
+            new Prepared(
+                first ? restored.continuedBy(assignment.flow(), assignment.entry()) : restored,
+                new Messages.Plan(assignment.serial(), FlowEvent.NewPlan.pack(assignment))),
+        (prepared, failure) -> {
+          rethrow(failure);
+          state = first ? prepared.state() : state;
+          packed = prepared.plan();
+          packing = false;
+          send();
+        });
+  }
+
+  @Override
+  public void handleSplitRequest(int reader, @Nullable String host) {
+    throw new IllegalStateException("The reader gets its splits unasked");
+  }
+
+  @Override
+  public void handleSourceEvent(int reader, SourceEvent event) {
+    if (event instanceof Messages.Idle idle) {
+      // Flink takes fewer checkpoints during what it calls a backlog, which is what idleness needs.
+      context.setIsProcessingBacklog(idle.idle());
+    } else if (event instanceof Messages.Reached reached) {
+      readers().report(flow, reached.progress());
+    } else if (event instanceof Messages.Notice notice) {
+      readers().notice(notice.message());
+    }
+  }
+
+  /** Flink calls it whenever the reader fails, with what that got since the last checkpoint. */
+  @Override
+  public void addSplitsBack(List<SyncSplit> splits, int reader) {
+    readerUp = false;
+    context.setIsProcessingBacklog(false);
+    if (!splits.isEmpty()) {
+      state = new SourceState(state.incarnation(), List.copyOf(splits), null);
+    }
+  }
+
+  @Override
+  public SourceState snapshotState(long checkpoint) {
+    return state;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    Supervision.Line open = line;
+    if (open != null) {
+      open.readers().unsubscribe(flow, this);
+      open.release().run();
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.sievesync.job.relational.ledger;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.sql.Connection;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import dev.sievesync.udf.row.Row;
+import java.sql.SQLException;
+import java.util.Set;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.row.TableName;
+/**
+ * Which ranges of the copies under way are loaded. It has no bounds, which may be the values of
+ * rows or columns that must not reach the destination: those are in Flink's state.
+ */
+public final class CopyProgress {
+  /**
+   * One range of a route's copy.
+   *
+   * @param cut a digest of all the route's bounds, as a copy that has lost them is cut anew
+   * @param ranges how many the cut has
+   */
+  public record Range(String route, String cut, int number, int ranges) {}
+
+  /** How far the ranges of one cut have come. */
+  public record Total(long ranges, long rangesDone, long rows) {
+    public boolean isComplete() {
+      return rangesDone == ranges;
+    }
+  }
+
+  private final DestinationDatabase database;
+  private final Connection connection;
+  private final TableName name;
+  private final String table;
+  private final LedgerEntry entry;
+
+  CopyProgress(
+      DestinationDatabase database, Connection connection, TableName name, LedgerEntry entry) {
+    this.database = database;
+    this.connection = connection;
+    this.name = name;
+    this.table = database.qualify(name);
+    this.entry = entry;
+  }
+
+  public void recordRows(Range range, long rows) throws SQLException {
+    record(range, rows, 0);
+  }
+
+  public void recordDone(Range range, long rows) throws SQLException {
+    record(range, rows, 1);
+  }
+
+  private void record(Range range, long rows, int done) throws SQLException {
+    database
+        .rows(connection)
+        .upsert(
+            name,
+            LedgerTables.RANGES,
+            LedgerTables.RANGES_KEY,
+            List.of(
+                Row.ofText(
+                    entry.flow(),
+                    entry.copyId(range.route()),
+                    range.cut(),
+                    Integer.toString(range.number()),
+                    Integer.toString(range.ranges()),
+                    Long.toString(rows),
+                    Integer.toString(done))));
+  }
+
+  /** The numbers of a cut's ranges that are loaded. */
+  public Set<Integer> done(String route, String cut) throws SQLException {
+    return Set.copyOf(
+        Sql.list(
+            connection,
+            "SELECT range_number FROM "
+                + table
+                + " WHERE flow = ? AND copy_id = ? AND cut = ? AND done = 1",
+            row -> row.getInt(1),
+            entry.flow(),
+            entry.copyId(route),
+            cut));
+  }
+
+  /** For those of the routes whose copy has begun, the cut that has the least left. */
+  public Map<String, Total> totals(Collection<String> routes) throws SQLException {
+    Map<String, Total> totals = new HashMap<>();
+    if (routes.isEmpty()) {
+      return totals;
+    }
+    Map<String, List<Total>> byCopy =
+        Sql.grouped(
+            connection,
+            "SELECT copy_id, max(range_count), sum(done), sum(rows_copied) FROM "
+                + table
+                + " WHERE flow = ? GROUP BY copy_id, cut",
+            row -> row.getString(1),
+            row -> new Total(row.getLong(2), row.getLong(3), row.getLong(4)),
+            entry.flow());
+    for (String route : routes) {
+      byCopy.getOrDefault(entry.copyId(route), List.of()).stream()
+          .min(Comparator.comparingLong(total -> total.ranges() - total.rangesDone()))
+          .ifPresent(total -> totals.put(route, total));
+    }
+    return totals;
+  }
+
+  public void discard(Collection<String> routes) throws SQLException {
+    LedgerTables.discard(connection, table, entry, routes);
+  }
+}

@@ -1,0 +1,89 @@
+package dev.sievesync.job.relational.ledger;
+
+import java.util.Collection;
+import java.sql.Connection;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.support.Digest;
+import dev.sievesync.job.support.Json;
+import java.util.List;
+import dev.sievesync.job.engine.source.LogPosition;
+import java.util.Map;
+import dev.sievesync.udf.row.Row;
+import java.sql.SQLException;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.row.TableName;
+import java.util.TreeMap;
+import com.fasterxml.jackson.core.type.TypeReference;
+/** Stores each {@link RouteRecord} in a row of its own, with its state in columns. */
+record RouteRows(DestinationDatabase database, Connection connection, TableName table) {
+  /** What no running job changes. It is stored as JSON under these names. */
+  private record Details(
+      String id,
+      RouteRecord.Outline outline,
+      boolean copied,
+      RouteRecord.Sweep sweep,
+      LogPosition since,
+      List<String> traces) {}
+
+  /** By route id. */
+  Map<String, RouteRecord> read(String flow) throws SQLException {
+    Map<String, RouteRecord> routes = new TreeMap<>();
+    Sql.list(
+            connection,
+            "SELECT * FROM " + database.qualify(table) + " WHERE flow = ?",
+            row -> {
+              Details details =
+                  Json.read(row.getString("details"), new TypeReference<Details>() {});
+              return Map.entry(
+                  details.id(),
+                  new RouteRecord(
+                      details.outline(),
+                      details.copied(),
+                      details.sweep(),
+                      details.since(),
+                      details.traces(),
+                      RouteStates.state(row)));
+            },
+            flow)
+        .forEach(route -> routes.put(route.getKey(), route.getValue()));
+    return routes;
+  }
+
+  void write(LedgerEntry entry, Collection<String> routes) throws SQLException {
+    if (!routes.isEmpty()) {
+      database
+          .rows(connection)
+          .upsert(
+              table,
+              LedgerTables.ROUTES,
+              LedgerTables.ROUTES_KEY,
+              routes.stream().sorted().map(id -> row(entry, id)).toList());
+    }
+  }
+
+  void clear(String flow) throws SQLException {
+    Sql.update(connection, "DELETE FROM " + database.qualify(table) + " WHERE flow = ?", flow);
+  }
+
+  private static Row row(LedgerEntry entry, String id) {
+    RouteRecord route = entry.of(id);
+    RouteState state = route.state();
+    return Row.ofText(
+        entry.flow(),
+        Digest.of(id),
+        entry.copyId(id),
+        Integer.toString(state.generation()),
+        state.phase().name(),
+        state.stale(),
+        Long.toString(state.behindSince()),
+        Long.toString(state.rowsCopied()),
+        Json.write(
+            new Details(
+                id,
+                route.outline(),
+                route.copied(),
+                route.sweep(),
+                route.since(),
+                route.traces())));
+  }
+}

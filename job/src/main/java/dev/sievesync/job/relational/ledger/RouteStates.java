@@ -1,0 +1,170 @@
+package dev.sievesync.job.relational.ledger;
+
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.sql.Connection;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.support.Digest;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.sql.ResultSet;
+import dev.sievesync.job.engine.jdbc.RowLock;
+import java.sql.SQLException;
+import java.util.Set;
+import dev.sievesync.job.engine.jdbc.Sql;
+import java.util.stream.Stream;
+import dev.sievesync.udf.row.TableName;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+/**
+ * The present state of an entry's routes, and its transitions. Each transition is one conditional
+ * statement, so whoever works from an outdated plan changes nothing.
+ */
+public final class RouteStates {
+  private static final String COLUMNS =
+      "copy_id, generation, phase, stale, behind_since, rows_copied";
+
+  /** How a route looks to a plan that has been overtaken by a later one. */
+  private static final RouteState REPLANNED = new RouteState(0, Phase.WAITING, "", 0, 0);
+
+  private final DestinationDatabase database;
+  private final Connection connection;
+  private final TableName name;
+  private final String table;
+  private final LedgerEntry entry;
+
+  RouteStates(
+      DestinationDatabase database, Connection connection, TableName name, LedgerEntry entry) {
+    this.database = database;
+    this.connection = connection;
+    this.name = name;
+    this.table = database.qualify(name);
+    this.entry = entry;
+  }
+
+  static RouteState state(ResultSet row) throws SQLException {
+    return new RouteState(
+        row.getInt("generation"),
+        Phase.valueOf(row.getString("phase")),
+        row.getString("stale"),
+        row.getLong("behind_since"),
+        row.getLong("rows_copied"));
+  }
+
+  /** Has every one of the routes. One that was planned again since counts as WAITING. */
+  public Map<String, RouteState> of(Collection<String> routes) throws SQLException {
+    Map<String, RouteState> byCopy = routes.isEmpty() ? Map.of() : read(among(routes));
+    return routes.stream()
+        .collect(
+            Collectors.toMap(id -> id, id -> byCopy.getOrDefault(entry.copyId(id), REPLANNED)));
+  }
+
+  public RouteState of(String route) throws SQLException {
+    return requireNonNull(of(List.of(route)).get(route));
+  }
+
+  /** The routes that are unfinished or stale, by id. Usually there are none. */
+  public Map<String, RouteState> unsteady() throws SQLException {
+    Map<String, RouteState> byCopy =
+        read("phase <> 'RETIRED' AND (phase NOT IN ('FOLLOWING', 'DONE') OR stale <> '')");
+    Map<String, RouteState> found = new TreeMap<>();
+    for (String id : byCopy.isEmpty() ? Set.<String>of() : entry.routes().keySet()) {
+      Optional.ofNullable(byCopy.get(entry.copyId(id))).ifPresent(state -> found.put(id, state));
+    }
+    return found;
+  }
+
+  private Map<String, RouteState> read(String condition) throws SQLException {
+    return Sql.list(
+            connection,
+            "SELECT %s FROM %s WHERE flow = ? AND %s".formatted(COLUMNS, table, condition),
+            row -> Map.entry(row.getString("copy_id"), state(row)),
+            entry.flow())
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  /** Moves those of the routes that are in a phase on to the next. */
+  public void advance(Collection<String> routes, Phase from) throws SQLException {
+    Phase next = from.next(entry.mode());
+    update(
+        routes,
+        "phase = ?" + (next.isUnfinished() ? "" : ", behind_since = 0"),
+        "phase = '%s'%s".formatted(from, next.isUnfinished() ? "" : " AND stale = ''"),
+        next.name());
+  }
+
+  /** Ends a copy, once the loads that are committing have done so. */
+  public void endCopy(String route, long rows) throws SQLException {
+    update(
+        List.of(route),
+        "phase = ?, rows_copied = ?",
+        "phase = 'COPYING'",
+        Phase.COPYING.next(entry.mode()).name(),
+        rows);
+  }
+
+  /**
+   * Keeps a route in a phase until the open transaction ends, and says whether it is in it. Call it
+   * last, since whoever changes the route's state has to wait.
+   */
+  public boolean hold(String route, Phase phase) throws SQLException {
+    return Sql.exists(
+        connection,
+        database.lockingSelect(
+            "1", name, "flow = ? AND " + among(List.of(route)) + " AND phase = ?", RowLock.SHARED),
+        entry.flow(),
+        phase.name());
+  }
+
+  /**
+   * Records that routes have to be copied again. Changes that were read before are still applied.
+   * The first cause stays.
+   */
+  public void markStale(Collection<String> routes, String cause) throws SQLException {
+    update(routes, "behind_since = ?", "behind_since = 0", System.currentTimeMillis());
+    update(routes, "stale = ?", "stale = ''", cause);
+  }
+
+  /** The tables that its changes cascade to go stale with it, as those are no longer read. */
+  public void markStale(TableName source, String cause) throws SQLException {
+    markStale(select(route -> route.source().equals(source)), cause);
+    markStale(
+        select(route -> route.parents().contains(source)),
+        "changes cascade to it from " + source + ", where " + cause);
+  }
+
+  /** Like {@link #markStale}, but nothing more is written of the route until its new copy. */
+  public void suspend(String route, String cause) throws SQLException {
+    markStale(List.of(route), cause);
+    update(List.of(route), "phase = ?", "phase <> 'RETIRED'", Phase.WAITING.name());
+  }
+
+  private List<String> select(Predicate<RouteRecord.Outline> which) {
+    return entry.routes().keySet().stream()
+        .filter(id -> !entry.of(id).retired() && which.test(entry.of(id).outline()))
+        .toList();
+  }
+
+  private void update(
+      Collection<String> routes, String assignments, String condition, Object... values)
+      throws SQLException {
+    if (!routes.isEmpty()) {
+      Sql.update(
+          connection,
+          "UPDATE %s SET %s WHERE flow = ? AND %s AND %s"
+              .formatted(table, assignments, among(routes), condition),
+          Stream.concat(Stream.of(values), Stream.of(entry.flow())).toArray());
+    }
+  }
+
+  /** The first part is for the index, without which other routes' rows would be locked. */
+  private String among(Collection<String> routes) {
+    return "route IN (%s) AND copy_id IN (%s)"
+        .formatted(
+            LedgerTables.digests(routes.stream().map(Digest::of)),
+            LedgerTables.digests(routes.stream().map(entry::copyId)));
+  }
+}

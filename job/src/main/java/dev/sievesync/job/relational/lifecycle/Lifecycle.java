@@ -1,0 +1,213 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import java.util.ArrayList;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.runtime.Backoff;
+import java.util.Collection;
+import java.util.concurrent.ConcurrentHashMap;
+import java.sql.Connection;
+import java.util.function.Consumer;
+import dev.sievesync.job.relational.ledger.CopyProgress;
+import java.util.concurrent.CountDownLatch;
+import dev.sievesync.job.relational.plan.Flow;
+import java.util.HashSet;
+import dev.sievesync.job.relational.ledger.LaneMarks;
+import dev.sievesync.job.relational.ledger.Ledger;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.sievesync.job.relational.ledger.ParkedChanges;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.job.relational.ledger.RouteState;
+import java.sql.SQLException;
+import java.util.Set;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.row.TableName;
+import java.util.TreeSet;
+import dev.sievesync.job.support.WorkerPool;
+import static java.util.Objects.requireNonNull;
+/**
+ * The state machine of {@link Phase}. It goes by the ledger alone, where the operators leave what
+ * they have done, so a restart carries on from any point.
+ *
+ * <ul>
+ *   <li>COPYING ends when each of the route's ranges is loaded.
+ *   <li>INDEXING is run here, once no route into the same table awaits rows.
+ *   <li>MERGING ends when the writers have left no parked change.
+ * </ul>
+ *
+ * <p>One thread calls {@link #step}.
+ */
+public final class Lifecycle implements AutoCloseable {
+  private static final int MOST_TABLES_AT_ONCE = 4;
+
+  /** What a step has found. */
+  public enum Finding {
+    /** Every route follows, or is done. */
+    STEADY,
+    COPYING,
+    /** A route calls for a new plan. */
+    STALE
+  }
+
+  private final Consumer<String> notices;
+  private final WorkerPool<CopyFinisher> finishers;
+
+  /** By the destination's catalog. */
+  private final Map<String, Connection> connections = new ConcurrentHashMap<>();
+
+  private final Map<String, CopyEstimate> estimates = new ConcurrentHashMap<>();
+
+  /** {@code failed} is told on another thread if a table cannot be finished. */
+  public Lifecycle(Consumer<String> notices, Consumer<Throwable> failed) {
+    this.notices = notices;
+    this.finishers =
+        new WorkerPool<>("sievesync-index", MOST_TABLES_AT_ONCE, CopyFinisher::new, failed);
+  }
+
+  /** Makes each transition that is due. */
+  public Finding step(Collection<Assignment> plans) throws SQLException {
+    try {
+      return advance(plans);
+    } catch (SQLException | RuntimeException e) {
+      disconnect();
+      throw e;
+    }
+  }
+
+  private Finding advance(Collection<Assignment> plans) throws SQLException {
+    Map<TableName, List<CopyFinisher.Copied>> copied = new LinkedHashMap<>();
+    Set<String> awaitingRows = new HashSet<>();
+    List<RouteState> all = new ArrayList<>();
+    for (Assignment plan : plans) {
+      Connection connection = connection(plan.flow());
+      Map<String, RouteState> states = plan.flow().ledger(connection).states(plan.entry()).unsteady();
+      all.addAll(states.values());
+      Set<String> loaded = endCopies(plan, connection, in(Phase.COPYING, states));
+      endMerges(plan, connection, in(Phase.MERGING, states));
+      Map<String, Route> routes = states.isEmpty() ? Map.of() : plan.flow().routesById();
+      states.forEach(
+          (id, state) -> {
+            Phase phase = loaded.contains(id) ? Phase.INDEXING : state.phase();
+            if (phase.awaitsRows() || state.isStale()) {
+              awaitingRows.add(plan.entry().of(id).outline().target());
+            } else if (phase == Phase.INDEXING) {
+              Route route = requireNonNull(routes.get(id));
+              copied
+                  .computeIfAbsent(route.target(), unused -> new ArrayList<>())
+                  .add(new CopyFinisher.Copied(plan, route));
+            }
+          });
+    }
+    copied.forEach(
+        (table, routes) -> {
+          if (!awaitingRows.contains(table.id()) && !finishers.has(table)) {
+            finish(table, routes);
+          }
+        });
+    if (all.isEmpty()) {
+      return Finding.STEADY;
+    }
+    return all.stream().anyMatch(RouteState::isStale) ? Finding.STALE : Finding.COPYING;
+  }
+
+  private static List<String> in(Phase phase, Map<String, RouteState> states) {
+    return states.entrySet().stream()
+        .filter(route -> route.getValue().phase() == phase && !route.getValue().isStale())
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  /** Returns the routes whose copy it ended. */
+  private Set<String> endCopies(Assignment plan, Connection connection, List<String> routes)
+      throws SQLException {
+    Ledger ledger = plan.flow().ledger(connection);
+    Map<String, CopyProgress.Total> totals = ledger.progress(plan.entry()).totals(routes);
+    estimate(plan.flow(), routes, totals);
+    Set<String> loaded = new TreeSet<>(totals.keySet());
+    loaded.removeIf(route -> !requireNonNull(totals.get(route)).isComplete());
+    if (!loaded.isEmpty()) {
+      connection.setAutoCommit(false);
+      for (String route : loaded) {
+        // What release 0.1.0 had copied is in the record, and in no range.
+        long rows = plan.entry().of(route).state().rowsCopied() + requireNonNull(totals.get(route)).rows();
+        ledger.states(plan.entry()).endCopy(route, rows);
+      }
+      ledger.progress(plan.entry()).discard(loaded);
+      connection.commit();
+      connection.setAutoCommit(true);
+    }
+    return loaded;
+  }
+
+  private void estimate(Flow flow, List<String> routes, Map<String, CopyProgress.Total> totals) {
+    if (routes.isEmpty()) {
+      Optional.ofNullable(estimates.remove(flow.name())).ifPresent(CopyEstimate::close);
+    } else {
+      estimates.computeIfAbsent(flow.name(), unused -> new CopyEstimate(flow)).update(routes, totals);
+    }
+  }
+
+  private void finish(TableName table, List<CopyFinisher.Copied> routes) {
+    Backoff backoff = new Backoff(notice -> notices.accept(table + ": " + notice));
+    finishers.submit(
+        new WorkerPool.Task<>(
+            table, 0, finisher -> backoff.retry(() -> finisher.finish(routes), finisher::close)));
+  }
+
+  /** Under the lanes' locks no writer is parking, and the next ones see that nothing is parked. */
+  private static void endMerges(Assignment plan, Connection connection, List<String> routes)
+      throws SQLException {
+    Ledger ledger = plan.flow().ledger(connection);
+    List<String> merged = withNothingParked(ledger.parked(plan.entry()), routes);
+    if (merged.isEmpty()) {
+      return;
+    }
+    connection.setAutoCommit(false);
+    ledger.lanes().lock(plan.entry(), LaneMarks.ALL);
+    ledger.states(plan.entry()).advance(withNothingParked(ledger.parked(plan.entry()), merged), Phase.MERGING);
+    connection.commit();
+    connection.setAutoCommit(true);
+  }
+
+  private static List<String> withNothingParked(ParkedChanges parked, List<String> routes)
+      throws SQLException {
+    List<String> found = new ArrayList<>();
+    for (String route : routes) {
+      if (!parked.hasAny(route, LaneMarks.ALL)) {
+        found.add(route);
+      }
+    }
+    return found;
+  }
+
+  /** Returns once nothing is done to these tables, whose routes must be suspended. */
+  void release(Set<TableName> tables) throws InterruptedException {
+    for (CountDownLatch end : finishers.cancel(tables::contains)) {
+      end.await();
+    }
+  }
+
+  private Connection connection(Flow flow) throws SQLException {
+    Connection connection = connections.get(flow.destinationCatalog());
+    if (connection == null) {
+      connection = flow.destination().limitWaits(flow.destination().connect());
+      connections.put(flow.destinationCatalog(), connection);
+    }
+    return connection;
+  }
+
+  private void disconnect() {
+    connections.values().forEach(Sql::abort);
+    connections.clear();
+  }
+
+  @Override
+  public void close() {
+    finishers.close();
+    estimates.values().forEach(CopyEstimate::close);
+    disconnect();
+  }
+}

@@ -1,0 +1,100 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.job.engine.source.ChangeLog;
+import java.sql.Connection;
+import dev.sievesync.job.relational.plan.Flow;
+import java.util.HashMap;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import java.util.List;
+import dev.sievesync.job.engine.source.LogPosition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.job.relational.ledger.RouteStates;
+import java.sql.SQLException;
+import dev.sievesync.udf.row.TableName;
+import java.io.UncheckedIOException;
+/** Looks for the reasons to plan again, both those in the ledger and those that no log shows. */
+final class PlanWatch {
+  private static final Logger LOG = LoggerFactory.getLogger(PlanWatch.class);
+
+  /** A log remembers what it has compared. */
+  private record Watched(Flow flow, LedgerEntry entry, ChangeLog log) {}
+
+  private final List<Watched> flows;
+
+  PlanWatch(Setup setup) {
+    flows =
+        setup.plan().flows().stream()
+            .map(flow -> new Watched(flow, setup.entry(flow), flow.log()))
+            .toList();
+  }
+
+  /** Throws for a stale route, and otherwise says whether every route has finished its copy. */
+  boolean checkLedger() throws SQLException {
+    boolean steady = true;
+    for (Watched watched : flows) {
+      try (Connection connection = watched.flow().destination().connect()) {
+        for (Map.Entry<String, RouteState> route : states(watched, connection).unsteady().entrySet()) {
+          if (route.getValue().isStale()) {
+            throw new PlanOutdatedException(
+                watched.entry().of(route.getKey()).outline().source(), route.getValue().stale());
+          }
+          steady = false;
+        }
+      }
+    }
+    return steady;
+  }
+
+  /** Throws if tables have come or were altered, or if other jobs have come or gone. */
+  void checkServers() throws SQLException {
+    for (Watched watched : flows) {
+      Flow flow = watched.flow();
+      if (!flow.mode().follows()) {
+        return;
+      }
+      List<TableName> altered = watched.log().silentlyAltered();
+      try (Connection connection = flow.destination().connect()) {
+        for (TableName table : altered) {
+          states(watched, connection).markStale(table, PlanOutdatedException.ALTERED);
+        }
+        if (!altered.isEmpty()) {
+          throw new PlanOutdatedException(altered.get(0), PlanOutdatedException.ALTERED);
+        }
+        refreshNeighbours(flow, connection);
+      }
+      Optional<String> cause = flow.newcomers().find();
+      if (cause.isPresent()) {
+        throw new PlanOutdatedException(cause.get());
+      }
+    }
+  }
+
+  private static void refreshNeighbours(Flow flow, Connection connection) {
+    try {
+      new Neighbours(flow).refresh(connection);
+    } catch (SQLException | BadInputException | UncheckedIOException e) {
+      // Another job may be half dropped. The next round tries again.
+      LOG.debug("The job could not look for other jobs", e);
+    }
+  }
+
+  /** By flow, a position past all that its source has committed. */
+  Map<String, LogPosition> ends() throws SQLException {
+    Map<String, LogPosition> ends = new HashMap<>();
+    for (Watched watched : flows) {
+      Flow flow = watched.flow();
+      ends.put(flow.name(), flow.mode().follows() ? watched.log().end() : LogPosition.NONE);
+    }
+    return ends;
+  }
+
+  private static RouteStates states(Watched watched, Connection connection) {
+    return watched.flow().ledger(connection).states(watched.entry());
+  }
+}

@@ -1,0 +1,183 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import dev.sievesync.job.relational.plan.Assignment;
+import java.util.function.Consumer;
+import dev.sievesync.job.relational.plan.Flow;
+import java.util.HashMap;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import java.util.LinkedHashMap;
+import java.util.List;
+import dev.sievesync.job.engine.source.LogPosition;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.io.Serializable;
+import java.util.Set;
+/** The {@link Supervisor}'s line to the log reader of each flow. Any thread may use it. */
+public final class Readers {
+  /** It is called under a lock, so it must only hand its work on. */
+  public interface Listener {
+    void briefed(Briefing briefing);
+
+    void failed(Throwable cause);
+
+    /** There is nothing to read or write. */
+    void dismissed();
+  }
+
+  /**
+   * How far a reader has come.
+   *
+   * @param plan the serial of the last assignment that a completed checkpoint came after, and that
+   *     every operator therefore has
+   * @param goal the serial of the goal that it has reached, else 0
+   */
+  public record Progress(long plan, long goal) implements Serializable {
+    public static final Progress NONE = new Progress(0, 0);
+  }
+
+  private final Runnable goalWithdrawn;
+  private final Consumer<String> notices;
+  private final Map<String, Assignment> assignments = new LinkedHashMap<>();
+  private final Map<String, Listener> listeners = new HashMap<>();
+  private final Map<String, Progress> progress = new HashMap<>();
+  private Map<String, LogPosition> goals = Map.of();
+  private boolean dismissed;
+  private long planSerial;
+  private long goalSerial = 1;
+  private @Nullable Throwable failure;
+
+  Readers(Runnable goalWithdrawn, Consumer<String> notices) {
+    this.goalWithdrawn = goalWithdrawn;
+    this.notices = notices;
+  }
+
+  /** For a reader that has started, or started again. It may be on another server's log now. */
+  public synchronized void subscribe(String flow, Listener listener) {
+    listeners.put(flow, listener);
+    progress.remove(flow);
+    if (failure != null) {
+      listener.failed(failure);
+ } else if (dismissed) {
+ listener.dismissed();
+ } else {
+      withdrawGoal();
+      brief(flow);
+      goalWithdrawn.run();
+    }
+  }
+
+  public synchronized void unsubscribe(String flow, Listener listener) {
+    listeners.remove(flow, listener);
+  }
+
+  public synchronized void report(String flow, Progress reached) {
+    progress.put(flow, reached);
+    notifyAll();
+  }
+
+  /** Tells the user. */
+  public void notice(String message) {
+    notices.accept(message);
+  }
+
+  /** Gives a flow a new assignment, unless its operators would work the same under the last. */
+  synchronized void assign(Flow flow, LedgerEntry entry, int flows) {
+    Assignment last = assignments.get(flow.name());
+    if (last == null
+        || last.entry().generation() != entry.generation()
+        || last.flows() != flows
+        || meetsOtherJobs(flow)) {
+      withdrawGoal();
+      assignments.put(flow.name(), new Assignment(flow, entry, flows, ++planSerial));
+      brief(flow.name());
+    }
+  }
+
+  /** Whether a table that is being written has other writers in this plan than in the last. */
+  synchronized boolean meetsOtherJobs(Flow flow) {
+    Assignment last = assignments.get(flow.name());
+    return last != null
+        && flow.targets().values().stream()
+            .anyMatch(
+                target ->
+                    Optional.ofNullable(last.flow().targets().get(target.name()))
+                        .filter(before -> !before.others().equals(target.others()))
+                        .isPresent());
+  }
+
+  synchronized void retain(Set<String> flows) {
+    assignments.keySet().retainAll(flows);
+  }
+
+  synchronized List<Assignment> assignments() {
+    return List.copyOf(assignments.values());
+  }
+
+  /** Waits until every operator works from its flow's last assignment. */
+  synchronized void awaitAdoption() throws InterruptedException {
+    while (!assignments.values().stream()
+        .allMatch(plan -> progressOf(plan.flow().name()).plan() == plan.serial())) {
+      wait();
+    }
+  }
+
+  /** For {@link #setGoal}, to be asked before the positions are taken. */
+  synchronized long goalSerial() {
+    return goalSerial;
+  }
+
+  /** Does nothing if a reader has started since {@code serial} was asked for. */
+  synchronized void setGoal(long serial, Map<String, LogPosition> positions) {
+    if (serial == goalSerial) {
+      goals = positions;
+      assignments.keySet().forEach(this::brief);
+    }
+  }
+
+  synchronized void withdrawGoal() {
+    goalSerial++;
+    if (hasGoal()) {
+      goals = Map.of();
+      assignments.keySet().forEach(this::brief);
+    }
+  }
+
+  synchronized boolean hasGoal() {
+    return !goals.isEmpty();
+  }
+
+  public synchronized boolean haveReachedGoal() {
+    return hasGoal() && goals.keySet().stream().allMatch(flow -> progressOf(flow).goal() == goalSerial);
+  }
+
+  /** Call it before any reader subscribes. */
+  synchronized void dismiss() {
+    dismissed = true;
+  }
+
+  /** The first cause stays. */
+  synchronized void fail(Throwable cause) {
+    if (failure == null) {
+      failure = cause;
+      listeners.values().forEach(listener -> listener.failed(cause));
+    }
+  }
+
+  public synchronized Optional<Throwable> failure() {
+    return Optional.ofNullable(failure);
+  }
+
+  private Progress progressOf(String flow) {
+    return progress.getOrDefault(flow, Progress.NONE);
+  }
+
+  private void brief(String flow) {
+    Assignment assignment = assignments.get(flow);
+    Listener listener = listeners.get(flow);
+    LogPosition goal = goals.get(flow);
+    if (assignment != null && listener != null) {
+      listener.briefed(new Briefing(assignment, goal == null ? null : new Briefing.Goal(goalSerial, goal)));
+    }
+  }
+}

@@ -1,0 +1,284 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import dev.sievesync.job.runtime.Backoff;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.CannotContinueException;
+import java.util.function.Consumer;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.plan.Flow;
+import java.util.List;
+import dev.sievesync.job.engine.source.LogPosition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import org.apache.flink.util.function.RunnableWithException;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * Runs beside the JobManager, embedded and on a cluster alike. It holds the job's lock, drives the
+ * {@link Lifecycle}, and plans the job again when a table calls for that. The operators go on under
+ * the old plan meanwhile, and take the new one from the stream.
+ */
+public final class Supervisor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+  private static final long WATCH_MILLIS = 3_000;
+  private static final long CLOSE_MILLIS = 5_000;
+  private static final long BUSY_MILLIS = 50;
+  private static final long STEADY_MILLIS = 500;
+
+  private final JobLocks locks;
+  private final Consumer<String> notices;
+  private final Consumer<Plan> check;
+  private final Semaphore due = new Semaphore(0);
+  private final Semaphore assigned = new Semaphore(0);
+  private final Readers readers;
+  private final Lifecycle lifecycle;
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private volatile Plan plan;
+  private volatile @Nullable SourceGuard guard;
+  private volatile @Nullable PlanWatch watch;
+  private volatile boolean closed;
+
+  private Supervisor(JobLocks locks, Plan plan, Consumer<String> notices, Consumer<Plan> check) {
+ this.check = check;
+    this.locks = locks;
+    this.plan = plan;
+    this.notices = notices;
+    this.readers = new Readers(due::release, notices);
+    this.lifecycle = new Lifecycle(notices, readers::fail);
+  }
+
+  /**
+   * Refuses a job that another process is running.
+   *
+   * @param notices called on any thread
+   * @param check may refuse a later plan, before anything is set up for it
+   */
+  public static Supervisor lock(Plan plan, Consumer<String> notices, Consumer<Plan> check)
+      throws SQLException, InterruptedException {
+    JobLocks locks = new JobLocks();
+    try {
+      return new Supervisor(locks, locks.acquire(plan), notices, check);
+    } catch (SQLException | InterruptedException | RuntimeException e) {
+      locks.close();
+      throw e;
+    }
+  }
+
+  /** The last one that was set up, or else the first. */
+  public Plan plan() {
+    return plan;
+  }
+
+  public Readers readers() {
+    return readers;
+  }
+
+  /** Whether the job only copies, and had finished that when it was locked. */
+  public boolean isDone() {
+    return plan.history().isFinished(plan.flows());
+  }
+
+  /**
+   * Sets the job up, and returns its incarnation. If some tables can go on as they are, it returns
+   * as soon as those can be followed.
+   */
+  public String start() throws SQLException, InterruptedException {
+    guard = new SourceGuard(plan, notices);
+    Setup setup = new Setup(plan, Setup.Occasion.START, notices);
+    if (isDone()) {
+      // The destination may be in use by now.
+      readers.dismiss();
+      return setup.incarnation();
+    }
+    setup.suspend();
+    boolean inBackground =
+        plan.job().mode().follows()
+            && setup.isDue()
+            && setup.kept().stream().anyMatch(flow -> !flow.routes().isEmpty());
+    if (inBackground) {
+      assign(setup, setup.kept());
+    } else {
+      complete(setup);
+    }
+    spawn("sievesync-plan", () -> keepPlanning(inBackground ? setup : null));
+    spawn("sievesync-lifecycle", this::driveLifecycle);
+    return setup.incarnation();
+  }
+
+  private void complete(Setup setup) throws SQLException, InterruptedException {
+    lifecycle.release(setup.tablesToCopy());
+    setup.prepare();
+    Wrapup.recordKnownTables(setup.plan());
+    readers.retain(setup.plan().flowNames());
+    assign(setup, setup.plan().flows());
+    watch = new PlanWatch(setup);
+    plan = setup.plan();
+    requireNonNull(guard).watch(plan);
+  }
+
+  private void assign(Setup setup, List<Flow> flows) {
+    flows.forEach(flow -> readers.assign(flow, setup.entry(flow), setup.plan().flows().size()));
+    assigned.release();
+  }
+
+  private void keepPlanning(@Nullable Setup begun) throws Exception {
+    Backoff backoff = new Backoff(notices);
+    Setup unfinished = begun;
+    boolean outdated = false;
+    while (!closed) {
+      Setup setup = unfinished;
+      unfinished = null;
+      try {
+        if (setup != null || outdated) {
+          outdated = true;
+          complete(setup == null ? planAgain() : setup);
+          outdated = false;
+          backoff.reset();
+        }
+        look();
+      } catch (PlanOutdatedException e) {
+        readers.withdrawGoal();
+        notices.accept(e.getMessage() + ".");
+        outdated = true;
+      } catch (SQLException | RuntimeException e) {
+        if (!outdated && Failures.mayPass(e)) {
+          // The next round tries again, and the operators report a server that stays away.
+          LOG.debug("The job could not look at its servers", e);
+          Thread.sleep(STEADY_MILLIS);
+        } else if (!backoff.waitOut(e)) {
+          // The file was in order when the run began, so a problem now is a failure of the run.
+          throw e instanceof BadInputException
+              ? new CannotContinueException(String.valueOf(e.getMessage()), e)
+              : e;
+        }
+      }
+    }
+  }
+
+  private Setup planAgain() throws SQLException, InterruptedException {
+    Plan made = SourceGuard.plan(plan.job(), notices);
+ check.accept(made);
+ Plan next = locks.acquire(made);
+    next.summary().forEach(notices);
+    Setup setup = new Setup(next, Setup.Occasion.RUNNING, notices);
+    setup.suspend();
+    if (setup.kept().stream().anyMatch(readers::meetsOtherJobs)) {
+      // The set-up tells the other jobs that this one's writers look out for their rows.
+      assign(setup, setup.kept());
+      readers.awaitAdoption();
+    }
+    return setup;
+  }
+
+  /** Waits for a reason to look, or a few seconds, and throws if the plan is outdated. */
+  private void look() throws SQLException, InterruptedException {
+    boolean asked = due.tryAcquire(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+    due.drainPermits();
+    PlanWatch current = requireNonNull(watch);
+    long serial = readers.goalSerial();
+    if (asked && current.checkLedger() && !readers.hasGoal()) {
+      // The ends come first, so that the job has noticed all DDL before them when it gets there.
+      Map<String, LogPosition> ends = current.ends();
+      current.checkServers();
+      if (!plan.job().mode().follows()) {
+        Wrapup.forgetLinks(plan);
+      }
+      readers.setGoal(serial, ends);
+    } else if (!asked) {
+      current.checkServers();
+    }
+  }
+
+  private void driveLifecycle() throws InterruptedException {
+    while (!closed) {
+      locks.keep();
+      requireNonNull(guard).check();
+      long pause = STEADY_MILLIS;
+      try {
+        Lifecycle.Finding finding = lifecycle.step(readers.assignments());
+        if (finding == Lifecycle.Finding.STALE
+            || (finding == Lifecycle.Finding.STEADY && !readers.hasGoal())) {
+          due.release();
+        }
+        pause = finding == Lifecycle.Finding.STEADY ? STEADY_MILLIS : BUSY_MILLIS;
+      } catch (SQLException | BadInputException e) {
+        if (!Failures.mayPass(e)) {
+          throw new CannotContinueException("destination: " + Failures.explain(e), e);
+        }
+        LOG.debug("The tables' phases could not be read", e);
+      }
+      if (assigned.tryAcquire(pause, TimeUnit.MILLISECONDS)) {
+        assigned.drainPermits();
+      }
+    }
+  }
+
+  /**
+   * For a run whose readers were stopped at their goal. Returns false if a table went stale on the
+   * way there, and otherwise plans no more.
+   */
+  public boolean conclude() throws SQLException {
+    try {
+      if (readers.hasGoal() && requireNonNull(watch).checkLedger()) {
+        stopThreads();
+        return true;
+      }
+    } catch (PlanOutdatedException e) {
+      due.release();
+    }
+    readers.withdrawGoal();
+    return false;
+  }
+
+  private void spawn(String name, RunnableWithException work) {
+    Thread thread =
+        new Thread(
+            () -> {
+              try {
+                work.run();
+              } catch (Exception | Error e) {
+                if (!closed) {
+                  readers.fail(e);
+                }
+              } finally {
+                if (closed) {
+                  lifecycle.close();
+                }
+              }
+            },
+            name);
+    thread.setDaemon(true);
+    threads.add(thread);
+    thread.start();
+  }
+
+  private void stopThreads() {
+    closed = true;
+    threads.forEach(Thread::interrupt);
+    lifecycle.close();
+  }
+
+  /** A set-up that is under way must not outlast the lock. */
+  @Override
+  public void close() {
+    stopThreads();
+    try {
+      for (Thread thread : threads) {
+        thread.join(CLOSE_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    Optional.ofNullable(guard).ifPresent(SourceGuard::close);
+    locks.close();
+  }
+}

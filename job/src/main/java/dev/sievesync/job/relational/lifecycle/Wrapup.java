@@ -1,0 +1,49 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import java.sql.Connection;
+import java.util.function.Consumer;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.ledger.KnownTablesStore;
+import dev.sievesync.job.relational.ledger.Links;
+import java.util.List;
+import dev.sievesync.job.relational.plan.Plan;
+import java.sql.SQLException;
+import dev.sievesync.job.relational.write.SecondaryIndexes;
+import dev.sievesync.job.relational.write.Sequences;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.destination.TableDesigner;
+/** What is left to do for a whole job once a set-up or a run is over. Each can be repeated. */
+public final class Wrapup {
+  private Wrapup() {}
+
+  /** Readies the destination to be written by an application. */
+  public static void readyForCutOver(Plan plan, Consumer<String> notices) throws SQLException {
+    for (Flow flow : plan.flows()) {
+      try (Connection connection = Sql.untimed(flow.destination().connect())) {
+        TableDesigner designer = flow.destination().designer(connection);
+        SecondaryIndexes.build(flow, flow.targets().values(), designer, connection).forEach(notices);
+        Sequences.advance(flow, flow.targets().values(), designer);
+      }
+    }
+  }
+
+  public static void recordKnownTables(Plan plan) throws SQLException {
+    for (List<Flow> flows : plan.flowsByDestination()) {
+      DestinationDatabase destination = flows.get(0).destination();
+      try (Connection connection = destination.connect()) {
+        new KnownTablesStore(destination, connection, plan.job().name()).write(plan.known());
+      }
+    }
+  }
+
+  /** A job that has finished its copy is no part of any chain of jobs. */
+  public static void forgetLinks(Plan plan) throws SQLException {
+    for (Flow flow : plan.flows()) {
+      try (Connection connection = flow.destination().connect()) {
+        Links.prepare(flow.destination(), connection, flow.job());
+        Links.NONE.write(flow.destination(), connection, flow.job(), flow.name());
+      }
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package dev.sievesync.job.relational.write;
+
+import java.util.ArrayList;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.udf.change.Change;
+import dev.sievesync.udf.change.ChangeBatch;
+import java.util.stream.Collectors;
+import java.sql.Connection;
+import dev.sievesync.job.relational.plan.Flow;
+import java.util.HashMap;
+import dev.sievesync.job.relational.ledger.LaneMarks;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import java.util.function.Predicate;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Row;
+import java.sql.SQLException;
+import dev.sievesync.job.engine.source.Snapshot;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+/** Applies compacted changes to their tables, in a transaction that has locked their lanes. */
+final class ChangeApplier {
+  /** One route cannot take its changes until it has been copied again. The others can. */
+  static final class RouteOutdatedException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    final String route;
+
+    RouteOutdatedException(String route, PlanOutdatedException cause) {
+      super(cause.reason());
+      this.route = route;
+    }
+  }
+
+  /** How a route's changes are applied. */
+  private enum Way {
+    BY_KEY,
+    BY_COUNTING,
+    BY_REREADING
+  }
+
+  /** A route's changes that the destination does not have yet. */
+  private static final class Due {
+    final Route route;
+    final List<Change> changes = new ArrayList<>();
+    final List<Change> cascades = new ArrayList<>();
+    int lane;
+    long logPlace;
+    long ahead;
+
+    Due(Route route) {
+      this.route = route;
+    }
+
+    /** Once rows were read from the source, the log's are older until it has come as far. */
+    Way way() {
+      if (route.isKeyless()) {
+        return Way.BY_COUNTING;
+      }
+      return !route.cascades().isEmpty() && (!cascades.isEmpty() || logPlace < ahead)
+          ? Way.BY_REREADING
+          : Way.BY_KEY;
+    }
+
+    List<Row> rows(Predicate<Change> which) {
+      return changes.stream().filter(which).map(Change::row).toList();
+    }
+  }
+
+  private final Flow flow;
+  private final LedgerEntry entry;
+  private final DestinationSession session;
+  private final Connection connection;
+
+  ChangeApplier(Assignment plan, DestinationSession session, Connection connection) {
+    this.flow = plan.flow();
+    this.entry = plan.entry();
+    this.session = session;
+    this.connection = connection;
+  }
+
+  /** Returns, by route id, how many changes it applied. */
+  Map<String, Integer> apply(List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks)
+      throws SQLException {
+    Map<String, Due> routes = due(parts, marks);
+    // Deletes go first: the key b may have become B, which the destination may take for the same.
+    for (Due due : routes.values()) {
+      if (due.way() == Way.BY_KEY) {
+        step(due, writer -> writer.delete(due.rows(change -> change.after() == null)));
+      }
+    }
+    for (Due due : routes.values()) {
+      step(due, writer -> write(due, writer));
+    }
+    return routes.entrySet().stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, route -> route.getValue().changes.size()));
+  }
+
+  private interface Step {
+    void run(RouteWriter writer) throws SQLException;
+  }
+
+  private void step(Due due, Step step) throws SQLException {
+    try {
+      step.run(session.writer(due.route.id()));
+    } catch (PlanOutdatedException e) {
+      throw new RouteOutdatedException(due.route.id(), e);
+    }
+  }
+
+  private void write(Due due, RouteWriter writer) throws SQLException {
+    switch (due.way()) {
+      case BY_KEY -> writer.upsert(due.rows(change -> change.after() != null));
+      case BY_COUNTING -> {
+        if (!due.cascades.isEmpty()) {
+          throw new PlanOutdatedException(
+              "a change may have cascaded to the table, which has no key");
+        }
+        new KeylessChanges(flow, entry, due.route, connection, writer).apply(due.changes);
+      }
+      case BY_REREADING -> {
+        try (Rereader rereader = new Rereader(flow, due.route, writer)) {
+          flow.ledger(connection)
+              .lanes()
+              .readAhead(
+                  entry,
+                  due.lane,
+                  rereader.reread(due.rows(change -> true), due.cascades, due.logPlace));
+        }
+      }
+    }
+  }
+
+  private Map<String, Due> due(List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks)
+      throws SQLException {
+    Map<String, Due> byRoute = new TreeMap<>();
+    Map<String, Optional<Snapshot>> snapshots = new HashMap<>();
+    for (PendingCommit.Part part : parts) {
+      if (isCopied(part, snapshots)) {
+        continue;
+      }
+      Due due = byRoute.computeIfAbsent(part.route(), id -> new Due(session.route(id)));
+      (part.origin() == ChangeBatch.Origin.CASCADE ? due.cascades : due.changes)
+          .addAll(part.changes());
+      // A route with cascades has one lane.
+      due.lane = part.lane();
+      due.ahead = requireNonNull(marks.get(part.lane())).ahead();
+      due.logPlace = Math.max(due.logPlace, part.logPlace());
+    }
+    return byRoute;
+  }
+
+  /** Rows with no key cannot take a replay, so what their copy saw is passed over. */
+  private boolean isCopied(PendingCommit.Part part, Map<String, Optional<Snapshot>> snapshots)
+      throws SQLException {
+    if (part.transaction() == ChangeBatch.PAST_COPY) {
+      return false;
+    }
+    if (!snapshots.containsKey(part.route())) {
+      snapshots.put(part.route(), flow.ledger(connection).snapshots().read(flow.name(), session.route(part.route()).target()));
+    }
+    return requireNonNull(snapshots.get(part.route())).filter(seen -> seen.includes(part.logPlace(), part.transaction())).isPresent();
+  }
+}

@@ -1,0 +1,186 @@
+package dev.sievesync.job.relational.write;
+
+import java.util.ArrayList;
+import dev.sievesync.job.relational.plan.Assignment;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.sql.Connection;
+import org.apache.flink.util.ExceptionUtils;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.ledger.LaneMarks;
+import dev.sievesync.job.relational.ledger.Ledger;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import java.util.List;
+import java.util.Map;
+import dev.sievesync.job.relational.ledger.ParkedChanges;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.job.relational.ledger.RouteStates;
+import java.sql.SQLException;
+import java.util.Set;
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+import static java.util.Objects.requireNonNull;
+/**
+ * Commits one writer's checkpoints, which it must be given in order, and merges its lanes' parked
+ * changes. Each route's {@link Phase} says what becomes of its changes. The phase is read under the
+ * lanes' locks, in the transaction that raises their marks, so no plan or cache can be out of date.
+ */
+public final class ChangeCommitter implements AutoCloseable {
+  /** Small enough that the next checkpoint does not wait long for a merge. */
+  private static final long MERGE_BYTES = 4 << 20;
+
+  /** What {@link #merge} found. */
+  public enum Backlog {
+    /** It merged some changes, and there may be more. */
+    MERGED,
+    /** A table is still being copied. */
+    NOT_YET,
+    NONE
+  }
+
+  private final Assignment plan;
+  private final Flow flow;
+  private final LedgerEntry entry;
+  private final DestinationSession session;
+  private final BiConsumer<String, Integer> written;
+
+  /** {@code written} is told how many changes to a route a transaction has applied. */
+  public ChangeCommitter(Assignment plan, BiConsumer<String, Integer> written) {
+    this.plan = plan;
+    this.flow = plan.flow();
+    this.entry = plan.entry();
+    this.session = new DestinationSession(flow);
+    this.written = written;
+  }
+
+  public void commit(PendingCommit commit) {
+    // Otherwise the table has left the job, or its new copy has these changes.
+    List<PendingCommit.Part> parts =
+        commit.parts().stream().filter(part -> plan.has(part.route(), part.generation())).toList();
+    if (!parts.isEmpty()) {
+      transact(connection -> commit(connection, parts));
+    }
+  }
+
+  private Map<String, Integer> commit(Connection connection, List<PendingCommit.Part> parts)
+      throws SQLException {
+    Ledger ledger = flow.ledger(connection);
+    Set<Integer> lanes = parts.stream().map(PendingCommit.Part::lane).collect(Collectors.toSet());
+    Map<Integer, LaneMarks.Mark> marks = ledger.lanes().lock(entry, lanes);
+    Map<String, List<PendingCommit.Part>> fresh =
+        parts.stream()
+            .map(part -> after(requireNonNull(marks.get(part.lane())), part))
+            .filter(part -> !part.changes().isEmpty())
+            .collect(Collectors.groupingBy(PendingCommit.Part::route));
+    List<PendingCommit.Part> applied = new ArrayList<>();
+    List<ParkedChanges.Chunk> parked = new ArrayList<>();
+    for (Map.Entry<String, RouteState> route : ledger.states(entry).of(fresh.keySet()).entrySet()) {
+      String id = route.getKey();
+      Phase phase = route.getValue().phase();
+      if (phase.changes() == Phase.Changes.PARKED
+          || (mayHaveParked(phase) && ledger.parked(entry).hasAny(id, lanes))) {
+        parked.addAll(Chunks.of(session.route(id), requireNonNull(fresh.get(id))));
+      } else if (phase.changes() != Phase.Changes.DROPPED) {
+        applied.addAll(requireNonNull(fresh.get(id)));
+      }
+    }
+    Map<String, Integer> counts = new ChangeApplier(plan, session, connection).apply(applied, marks);
+    ledger.parked(entry).add(parked);
+    ledger
+        .lanes()
+        .advance(entry, lanes, parts.stream().mapToLong(PendingCommit.Part::lastChange).max().orElse(0));
+    return counts;
+  }
+
+  private static PendingCommit.Part after(LaneMarks.Mark mark, PendingCommit.Part part) {
+    return part.with(
+        part.changes().stream().filter(change -> change.sequence() > mark.applied()).toList());
+  }
+
+  /** With no locks, a route can begin to follow while a writer is still parking its changes. */
+  private boolean mayHaveParked(Phase phase) {
+    return phase.changes() == Phase.Changes.APPLIED_AFTER_PARKED
+        || (phase.changes() == Phase.Changes.APPLIED
+            && flow.destination() instanceof TransactionlessDatabase);
+  }
+
+  /** Applies a few megabytes of the oldest parked changes in these lanes, if any are due. */
+  public Backlog merge(Set<Integer> lanes) {
+    Backlog found = session.transact(connection -> look(connection, lanes));
+    if (found == Backlog.MERGED) {
+      transact(connection -> merge(connection, lanes));
+    }
+    return found;
+  }
+
+  private Backlog look(Connection connection, Set<Integer> lanes) throws SQLException {
+    boolean unfinished =
+        flow.ledger(connection).states(entry).unsteady().values().stream()
+            .anyMatch(route -> route.phase().isUnfinished());
+    if (!due(connection, lanes).isEmpty()) {
+      return Backlog.MERGED;
+    }
+    return unfinished ? Backlog.NOT_YET : Backlog.NONE;
+  }
+
+  private List<ParkedChanges.Span> due(Connection connection, Set<Integer> lanes)
+      throws SQLException {
+    RouteStates states = flow.ledger(connection).states(entry);
+    Map<String, RouteState> candidates =
+        mayHaveParked(Phase.FOLLOWING) ? states.of(flow.routesById().keySet()) : states.unsteady();
+    return flow.ledger(connection)
+        .parked(entry)
+        .oldest(
+            candidates.entrySet().stream()
+                .filter(route -> mayHaveParked(route.getValue().phase()))
+                .map(Map.Entry::getKey)
+                .toList(),
+            lanes,
+            MERGE_BYTES / plan.flows());
+  }
+
+  private Map<String, Integer> merge(Connection connection, Set<Integer> lanes)
+      throws SQLException {
+    Ledger ledger = flow.ledger(connection);
+    Map<Integer, LaneMarks.Mark> marks = ledger.lanes().lock(entry, lanes);
+    List<ParkedChanges.Span> spans = due(connection, lanes);
+    Compactor compactor = new Compactor(flow);
+    for (ParkedChanges.Span span : spans) {
+      for (byte[] chunk : ledger.parked(entry).read(span)) {
+        Chunks.decode(chunk).forEach(compactor::add);
+      }
+    }
+    Map<String, Integer> counts =
+        new ChangeApplier(plan, session, connection).apply(compactor.drain(), marks);
+    for (ParkedChanges.Span span : spans) {
+      ledger.parked(entry).remove(span);
+    }
+    return counts;
+  }
+
+  /** A route that has to be copied again is suspended, and the work repeated without it. */
+  private void transact(DestinationSession.Work<Map<String, Integer>> work) {
+    while (true) {
+      try {
+        session.transact(work).forEach(written);
+        return;
+      } catch (RuntimeException e) {
+        ChangeApplier.RouteOutdatedException outdated =
+            ExceptionUtils.findThrowable(e, ChangeApplier.RouteOutdatedException.class)
+                .orElseThrow(() -> e);
+        session.transact(
+            connection -> {
+              flow.ledger(connection)
+                  .states(entry)
+                  .suspend(outdated.route, String.valueOf(outdated.getMessage()));
+              return outdated;
+            });
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

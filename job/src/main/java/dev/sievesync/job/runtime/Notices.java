@@ -1,0 +1,31 @@
+package dev.sievesync.job.runtime;
+
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import java.util.Queue;
+/** Takes notices on any thread, and passes them on only on the one that runs the job. */
+final class Notices {
+  private final Consumer<String> observer;
+  private final Queue<String> untold = new ConcurrentLinkedQueue<>();
+  private volatile @Nullable Thread runner;
+
+  Notices(Consumer<String> observer) {
+    this.observer = observer;
+  }
+
+  void add(String notice) {
+    untold.add(notice);
+    if (Thread.currentThread().equals(runner)) {
+      flush();
+    }
+  }
+
+  /** Whoever calls it is the thread that runs the job. */
+  void flush() {
+    runner = Thread.currentThread();
+    for (String notice = untold.poll(); notice != null; notice = untold.poll()) {
+      observer.accept(notice);
+    }
+  }
+}
