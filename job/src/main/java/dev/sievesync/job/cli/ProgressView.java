@@ -1,17 +1,17 @@
 package dev.sievesync.job.cli;
 
-import java.util.HashMap;
-import java.util.TreeMap;
 import dev.sievesync.job.runtime.Launch;
 import dev.sievesync.job.runtime.Runner;
 import dev.sievesync.job.runtime.report.RunProgress;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
@@ -30,7 +30,7 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   private final Map<String, ProgressBar> bars = new LinkedHashMap<>();
   private final Set<String> begun = new HashSet<>();
   private final Map<String, RunProgress.Table> summarized = new HashMap<>();
- private int logReaders;
+  private int logReaders;
   private String items = "";
 
   private boolean following;
@@ -54,7 +54,9 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   public void starting(Launch launch) {
     logReaders = launch.logReaders();
     items = launch.items();
-    following = false; begun.clear(); summarized.clear();
+    following = false;
+    begun.clear();
+    summarized.clear();
     LogFile.current().ifPresent(log -> notice("The log is " + log));
   }
 
@@ -81,7 +83,8 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
   /** What has been copied since the last summary. */
   private Map<String, RunProgress.Table> copies() {
     Map<String, RunProgress.Table> copies = new TreeMap<>(last.tables());
-    summarized.forEach((route, before) -> copies.computeIfPresent(route, (id, now) -> now.minus(before)));
+    summarized.forEach(
+        (route, before) -> copies.computeIfPresent(route, (id, now) -> now.minus(before)));
     return copies;
   }
 
@@ -99,7 +102,9 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
     }
     ProgressBar bar = bars.get(route);
     if (bar != null) {
-      bar.maxHint(table.ranges()).stepTo(table.rangesDone()).setExtraMessage("%,d %s".formatted(table.rowsCopied(), items));
+      bar.maxHint(table.ranges())
+          .stepTo(table.rangesDone())
+          .setExtraMessage("%,d %s".formatted(table.rowsCopied(), items));
       if (table.rangesDone() >= table.ranges()) {
         bar.setExtraMessage("").close();
         bars.remove(route);
@@ -124,7 +129,13 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
 
   /** Says how many rows were read of each table that this run copied. */
   void summarize() {
-    copies().forEach((route, table) -> { if (table.ranges() > 0) { notice("Copied %s: %,d %s".formatted(route, table.rowsCopied(), items)); } });
+    copies()
+        .forEach(
+            (route, table) -> {
+              if (table.ranges() > 0) {
+                notice("Copied %s: %,d %s".formatted(route, table.rowsCopied(), items));
+              }
+            });
     summarized.putAll(last.tables());
     begun.clear();
   }

@@ -16,7 +16,6 @@ import dev.sievesync.job.runtime.Launch;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.IOException;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,24 +1,27 @@
 package dev.sievesync.job.relational;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.sievesync.udf.problem.BadInputException;
-import dev.sievesync.udf.problem.CannotContinueException;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.HashMap;
 import dev.sievesync.job.config.JobSpec;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.sievesync.job.relational.plan.Plan;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import java.sql.SQLException;
-import java.util.Set;
 import dev.sievesync.job.relational.lifecycle.SourceGuard;
 import dev.sievesync.job.relational.lifecycle.Supervision;
 import dev.sievesync.job.relational.lifecycle.Supervisor;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
-/** Starts a job's {@link Supervisor} on a cluster's JobManager, for the sources of all its flows. */
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Starts a job's {@link Supervisor} on a cluster's JobManager, for the sources of all its flows.
+ */
 final class ClusterJob {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterJob.class);
   private static final Map<UUID, ClusterJob> BY_SUBMISSION = new ConcurrentHashMap<>();
@@ -44,7 +47,8 @@ final class ClusterJob {
   }
 
   /** A flow that asks a second time has been restarted, and with it the whole job. */
-  private synchronized Supervision.Line open(String flow) throws SQLException, InterruptedException {
+  private synchronized Supervision.Line open(String flow)
+      throws SQLException, InterruptedException {
     if (supervisor == null || served.containsKey(flow)) {
       release();
       supervisor = start();

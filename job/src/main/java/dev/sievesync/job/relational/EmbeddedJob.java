@@ -1,22 +1,24 @@
 package dev.sievesync.job.relational;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.relational.ledger.HeldTable;
+import dev.sievesync.job.relational.lifecycle.Supervision;
+import dev.sievesync.job.relational.lifecycle.Supervisor;
+import dev.sievesync.job.relational.lifecycle.Wrapup;
+import dev.sievesync.job.relational.plan.Plan;
 import dev.sievesync.job.runtime.JobKind;
 import dev.sievesync.job.runtime.Launch;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.sievesync.job.relational.plan.Plan;
-import java.sql.SQLException;
 import java.util.Set;
-import dev.sievesync.job.relational.lifecycle.Supervision;
-import dev.sievesync.job.relational.lifecycle.Supervisor;
 import java.util.UUID;
-import dev.sievesync.job.relational.lifecycle.Wrapup;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
 /** A locked job whose Flink runs in this process, and so finds its {@link Supervisor} here. */
 final class EmbeddedJob implements JobKind.Locked {
   private static final Map<UUID, Supervisor> RUNNING = new ConcurrentHashMap<>();
@@ -47,7 +49,9 @@ final class EmbeddedJob implements JobKind.Locked {
   /** Each flow has its own operators. */
   @Override
   public Optional<Launch> relaunch() {
-    return supervisor.plan().flowNames().equals(launched) ? Optional.empty() : Optional.of(launch());
+    return supervisor.plan().flowNames().equals(launched)
+        ? Optional.empty()
+        : Optional.of(launch());
   }
 
   private Launch launch() {

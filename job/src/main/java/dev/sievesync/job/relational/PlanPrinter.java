@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.destination.DistributedDatabase;
-import dev.sievesync.job.relational.ledger.HeldTable;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Plan;
 import dev.sievesync.job.relational.plan.Target;
@@ -17,7 +16,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Prints a plan for people. */
 record PlanPrinter(PrintWriter out) {

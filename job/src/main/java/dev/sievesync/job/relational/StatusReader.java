@@ -1,10 +1,10 @@
 package dev.sievesync.job.relational;
 
-import dev.sievesync.job.relational.ledger.CopyProgress;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.relational.ledger.CopyProgress;
 import dev.sievesync.job.relational.ledger.HeldTable;
 import dev.sievesync.job.relational.ledger.JobLock;
 import dev.sievesync.job.relational.ledger.KnownTables;
@@ -12,7 +12,6 @@ import dev.sievesync.job.relational.ledger.KnownTablesStore;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.job.relational.ledger.Reporter;
 import dev.sievesync.job.relational.ledger.Reports;
 import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.plan.JobServers;
@@ -21,12 +20,10 @@ import dev.sievesync.udf.function.MetricNames;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,7 +75,10 @@ final class StatusReader {
       boolean hasRanges = ledger.isMigrated();
       for (LedgerEntry entry : new TreeMap<>(ledger.read()).values()) {
         entries.add(entry);
-        List<String> copying = entry.routes().keySet().stream().filter(id -> hasRanges && entry.of(id).phase() == Phase.COPYING).toList();
+        List<String> copying =
+            entry.routes().keySet().stream()
+                .filter(id -> hasRanges && entry.of(id).phase() == Phase.COPYING)
+                .toList();
         add(entry, ledger.reports().figures(entry.flow()), ledger.progress(entry).totals(copying));
       }
       if (known.isEmpty()) {
@@ -87,7 +87,10 @@ final class StatusReader {
     }
   }
 
-  private void add(LedgerEntry entry, Map<String, Map<String, Long>> figures, Map<String, CopyProgress.Total> copies) {
+  private void add(
+      LedgerEntry entry,
+      Map<String, Map<String, Long>> figures,
+      Map<String, CopyProgress.Total> copies) {
     Map<String, Long> flow = figures.getOrDefault(Reports.WHOLE_FLOW, Map.of());
     boolean following = running && entry.mode().follows();
     if (running && !copies.isEmpty() && flow.containsKey(MetricNames.COPY_SECONDS_LEFT)) {
@@ -107,11 +110,17 @@ final class StatusReader {
                   new JobStatus.Table(
                       route.outline().source().id(),
                       route.outline().target(),
-                      phase(route), route.state().rowsCopied() + Optional.ofNullable(copies.get(id)).map(CopyProgress.Total::rows).orElse(0L),
+                      phase(route),
+                      route.state().rowsCopied()
+                          + Optional.ofNullable(copies.get(id))
+                              .map(CopyProgress.Total::rows)
+                              .orElse(0L),
                       own.getOrDefault(MetricNames.PASSED, 0L),
                       own.getOrDefault(MetricNames.FILTERED, 0L),
                       own.getOrDefault(MetricNames.WRITTEN, 0L),
-                      following && route.phase() == Phase.FOLLOWING ? flow.get(MetricNames.LAG_MILLIS) : null));
+                      following && route.phase() == Phase.FOLLOWING
+                          ? flow.get(MetricNames.LAG_MILLIS)
+                          : null));
             });
   }
 

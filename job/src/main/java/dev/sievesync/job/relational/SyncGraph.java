@@ -1,20 +1,20 @@
 package dev.sievesync.job.relational;
 
-import dev.sievesync.udf.change.ChangeBatch;
-import dev.sievesync.udf.change.CodecType;
-import dev.sievesync.job.relational.flink.copy.CopyOperator;
-import dev.sievesync.udf.function.FilterFunction;
-import dev.sievesync.job.relational.flink.sink.FilterOperator;
-import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.flink.FlowEvent;
 import dev.sievesync.job.relational.flink.FlowEventCodec;
-import dev.sievesync.job.relational.flink.sink.JdbcChangeSink;
 import dev.sievesync.job.relational.flink.Lanes;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import dev.sievesync.job.relational.lifecycle.Supervision;
+import dev.sievesync.job.relational.flink.copy.CopyOperator;
 import dev.sievesync.job.relational.flink.log.SyncSource;
+import dev.sievesync.job.relational.flink.sink.FilterOperator;
+import dev.sievesync.job.relational.flink.sink.JdbcChangeSink;
+import dev.sievesync.job.relational.lifecycle.Supervision;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.change.CodecType;
+import dev.sievesync.udf.function.FilterFunction;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The Flink job: for each flow one source, and then by lane the filter, the copy and the sink. */
 final class SyncGraph {

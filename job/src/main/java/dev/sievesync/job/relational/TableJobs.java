@@ -1,11 +1,10 @@
 package dev.sievesync.job.relational;
 
-import dev.sievesync.job.relational.lifecycle.Supervision;
-import dev.sievesync.job.relational.lifecycle.Supervisor;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.lifecycle.SourceGuard;
-import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.lifecycle.Supervision;
+import dev.sievesync.job.relational.lifecycle.Supervisor;
 import dev.sievesync.job.relational.plan.JobServers;
 import dev.sievesync.job.relational.plan.Plan;
 import dev.sievesync.job.relational.plan.Planner;
@@ -17,8 +16,6 @@ import dev.sievesync.job.runtime.report.JobStatus;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Set;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -85,7 +82,7 @@ public final class TableJobs implements JobKind {
 
     @Override
     public Locked lock(Consumer<String> notices) throws SQLException, InterruptedException {
- return new EmbeddedJob(Supervisor.lock(plan, notices, next -> {}));
+      return new EmbeddedJob(Supervisor.lock(plan, notices, next -> {}));
     }
   }
 }

@@ -1,10 +1,10 @@
 package dev.sievesync.job.runtime;
 
-import org.apache.flink.util.function.RunnableWithException;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.udf.problem.BadInputException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.apache.flink.util.function.RunnableWithException;
 
 /** Waits between the attempts at a step outside Flink, as Flink does between its restarts. */
 public final class Backoff {

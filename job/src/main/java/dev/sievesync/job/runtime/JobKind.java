@@ -1,11 +1,11 @@
 package dev.sievesync.job.runtime;
 
-import java.util.Optional;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.runtime.report.Audit;
 import dev.sievesync.job.runtime.report.JobStatus;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -54,7 +54,7 @@ public interface JobKind {
     void addTo(StreamExecutionEnvironment environment) throws Exception;
 
     /** Refuses a job that another process is running. Any thread may call {@code notices}. */
- Locked lock(Consumer<String> notices) throws Exception;
+    Locked lock(Consumer<String> notices) throws Exception;
   }
 
   /** A job that only this process may work on, until it is closed. */

@@ -30,7 +30,9 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
           MetricNames.RANGES,
           MetricNames.RANGES_DONE,
           MetricNames.CAUGHT_UP,
-          MetricNames.CHANGES, MetricNames.COPYING, MetricNames.LAG_MILLIS);
+          MetricNames.CHANGES,
+          MetricNames.COPYING,
+          MetricNames.LAG_MILLIS);
 
   /** Flink makes reporters itself, so the factory finds this process's by an id in the options. */
   private static final Map<String, LocalMetrics> OPEN = new ConcurrentHashMap<>();
@@ -78,7 +80,8 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
       }
     }
     return new RunProgress(
-        tables, following - sums.getOrDefault(MetricNames.COPYING, 0L),
+        tables,
+        following - sums.getOrDefault(MetricNames.COPYING, 0L),
         sums.getOrDefault(MetricNames.CAUGHT_UP, 0L),
         sums.getOrDefault(MetricNames.CHANGES, 0L),
         Duration.ofMillis(lag),

@@ -1,9 +1,10 @@
 package dev.sievesync.job.runtime;
 
+import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.util.Queue;
+
 /** Takes notices on any thread, and passes them on only on the one that runs the job. */
 final class Notices {
   private final Consumer<String> observer;

@@ -61,7 +61,7 @@ public final class Runner {
     this.until = until;
     this.observer = observer;
     this.backoff = new Backoff(observer::notice);
- this.notices = new Notices(observer::notice);
+    this.notices = new Notices(observer::notice);
   }
 
   /** The checks of {@code validate}: all problems at once, or the plan. */
@@ -126,8 +126,8 @@ public final class Runner {
   private Outcome run(LocalCluster cluster, JobKind.Valid valid) throws Exception {
     StateDirectory state = new StateDirectory(job);
     state.refuseAnothers(valid.identity());
- notices.flush();
- try (JobKind.Locked locked = valid.lock(notices::add)) {
+    notices.flush();
+    try (JobKind.Locked locked = valid.lock(notices::add)) {
       if (locked.isDone()) {
         finish(locked);
         return Outcome.ALREADY_COPIED;
@@ -168,8 +168,7 @@ public final class Runner {
   }
 
   /** Empty if the job has to be started again. */
-  private Optional<Outcome> watch(EmbeddedFlink flink, JobKind.Locked locked)
-      throws Exception {
+  private Optional<Outcome> watch(EmbeddedFlink flink, JobKind.Locked locked) throws Exception {
     Instant nextLockCheck = Instant.now().plus(LOCK_INTERVAL);
     Instant giveUp = Instant.MAX;
     CompletableFuture<String> stopping = null;
@@ -185,7 +184,8 @@ public final class Runner {
         observer.starting(launch);
         return stopAsked ? Optional.of(Outcome.STOPPED) : Optional.empty();
       }
-      RunProgress status = flink.status(); long restarts = status.restarts();
+      RunProgress status = flink.status();
+      long restarts = status.restarts();
       if (restarts > restartsReported) {
         restartsReported = restarts;
         observer.notice(
@@ -201,7 +201,9 @@ public final class Runner {
       }
       boolean caughtUp =
           until == Until.CAUGHT_UP
-              && status.readersCaughtUp() == launch.logReaders() && locked.hasCaughtUp() && flink.status().restarts() == restarts;
+              && status.readersCaughtUp() == launch.logReaders()
+              && locked.hasCaughtUp()
+              && flink.status().restarts() == restarts;
       if ((stopAsked || caughtUp) && (stopping == null || stopping.isCompletedExceptionally())) {
         atStop = caughtUp ? status : null;
         stopping = flink.stopWithSavepoint();
@@ -212,12 +214,14 @@ public final class Runner {
       }
     }
     notices.flush();
- if (!job.mode().follows()) { return Optional.of(Outcome.COPIED);
+    if (!job.mode().follows()) {
+      return Optional.of(Outcome.COPIED);
     }
     // After a restart, the savepoint may lie before the place that had caught up.
     if (state == EmbeddedFlink.JobState.FINISHED
         && atStop != null
-        && atStop.restarts() == flink.status().restarts() && locked.conclude()) {
+        && atStop.restarts() == flink.status().restarts()
+        && locked.conclude()) {
       return Optional.of(Outcome.CAUGHT_UP);
     }
     return stopAsked ? Optional.of(Outcome.STOPPED) : Optional.empty();

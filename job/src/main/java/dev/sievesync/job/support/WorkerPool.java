@@ -3,24 +3,23 @@ package dev.sievesync.job.support;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.function.Consumer;
 import java.util.Deque;
-import org.apache.flink.util.concurrent.ExecutorThreadFactory;
-import java.util.concurrent.Executors;
 import java.util.HashMap;
-import org.apache.flink.util.IOUtils;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.Future;
-import org.apache.flink.util.function.ThrowingConsumer;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs tasks that each belong to a table, the smallest table's first. Quick tasks run one at a
@@ -77,7 +76,8 @@ public final class WorkerPool<W extends WorkerPool.Worker> implements AutoClosea
 
   /** Whether a task of the table is queued or running. */
   public synchronized boolean has(Object table) {
-    return running.containsKey(table) || queue.stream().anyMatch(task -> task.table().equals(table));
+    return running.containsKey(table)
+        || queue.stream().anyMatch(task -> task.table().equals(table));
   }
 
   private synchronized void tick() {

@@ -66,7 +66,8 @@ class SessionClusterIT extends Stories {
         job = cluster.run(slow, "-p", "2");
         cluster.await(job, () -> destination.enter().number("SELECT count(*) FROM items") > 0);
         duringCopy = cluster.stop(job);
-        assertThat(destination.rows("SELECT phase FROM " + scenario.ledger("routes"))).contains("COPYING");
+        assertThat(destination.rows("SELECT phase FROM " + scenario.ledger("routes")))
+            .contains("COPYING");
 
         Files.writeString(file, Files.readString(file).replace(Churn.FILTER, EDITED_FILTER));
         job = cluster.run(file, "-p", "1", "-s", duringCopy);

@@ -1,6 +1,5 @@
 package dev.sievesync.job.contract;
 
-import org.apache.flink.util.IOUtils;
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
@@ -11,8 +10,6 @@ import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.execution.SavepointFormatType;
@@ -23,6 +20,7 @@ import org.apache.flink.runtime.testutils.CommonTestUtils;
 import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.test.util.MiniClusterWithClientResource;
+import org.apache.flink.util.IOUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -80,8 +78,6 @@ abstract class ClusterStories extends Stories {
     scenario.awaitSame(Churn.SLICE, "SELECT * FROM items");
     cluster.cancelJob(job).get();
   }
-
-  
 
   private JobID submit(Path state, int parallelism, SavepointRestoreSettings restore)
       throws Exception {

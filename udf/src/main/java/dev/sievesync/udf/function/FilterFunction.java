@@ -1,6 +1,5 @@
 package dev.sievesync.udf.function;
 
-import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.udf.change.Change;
@@ -12,10 +11,9 @@ import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TypedJson;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -139,7 +137,6 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
     final RowFilter.@Nullable Evaluator evaluator;
     private final Route route;
     private final int[] jsonPlaces;
-    
 
     OpenRoute(Route route) {
       this.route = route;
@@ -150,7 +147,6 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
               .toArray();
       RowFilter filter = route.filter();
       evaluator = filter == null ? null : filter.open(route.layout());
-      
     }
 
     List<Change> filter(List<Change> changes) throws SQLException {
@@ -181,7 +177,5 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
           ? Change.delete(change.sequence(), row)
           : Change.upsert(change.sequence(), row);
     }
-
-    
   }
 }

@@ -18,9 +18,12 @@ public record Snapshot(LogPosition end, long next, List<Long> open) {
     return new Snapshot(end, 0, List.of());
   }
 
-  /** Whether it saw the transaction that follows a {@link LogPosition#place}. Numbers wrap at 32 bits. */
+  /**
+   * Whether it saw the transaction that follows a {@link LogPosition#place}. Numbers wrap at 32
+   * bits.
+   */
   public boolean includes(long boundary, long transaction) {
- return boundary < end.place()
+    return boundary < end.place()
         && (next == 0
             || ((int) (transaction - next) < 0
                 && open.stream().noneMatch(other -> (int) (transaction - other) == 0)));

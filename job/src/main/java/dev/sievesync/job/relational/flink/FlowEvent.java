@@ -1,12 +1,13 @@
 package dev.sievesync.job.relational.flink;
 
+import dev.sievesync.job.relational.ledger.CopyProgress;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.udf.change.ChangeBatch;
-import dev.sievesync.job.relational.ledger.CopyProgress;
+import dev.sievesync.udf.row.Row;
 import java.io.IOException;
 import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
-import dev.sievesync.udf.row.Row;
+
 /** What travels from a flow's source to its other operators. No checkpoint holds one. */
 public sealed interface FlowEvent {
   /** Chooses the subtask that gets it. */
@@ -64,7 +65,8 @@ public sealed interface FlowEvent {
     public Assignment assignment() throws IOException, ClassNotFoundException {
       if (unpacked == null) {
         unpacked =
-            InstantiationUtil.<Assignment>decompressAndDeserializeObject(packed, Assignment.class.getClassLoader());
+            InstantiationUtil.<Assignment>decompressAndDeserializeObject(
+                packed, Assignment.class.getClassLoader());
       }
       return unpacked;
     }

@@ -1,12 +1,13 @@
 package dev.sievesync.job.relational.flink;
 
+import dev.sievesync.job.relational.ledger.CopyProgress;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.change.Codec;
-import dev.sievesync.job.relational.ledger.CopyProgress;
+import dev.sievesync.udf.change.Wire;
+import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import java.io.IOException;
-import dev.sievesync.udf.change.Wire;
+
 /** The form of a {@link FlowEvent} between operators. */
 public final class FlowEventCodec extends Codec<FlowEvent> {
   private static final long serialVersionUID = 1L;
@@ -52,7 +53,12 @@ public final class FlowEventCodec extends Codec<FlowEvent> {
       case CHANGES ->
           new FlowEvent.Changes(
               new ChangeBatch(
-                  in.readInt(), lane, ChangeBatch.Origin.valueOf(in.readUTF()), in.readLong(), in.readLong(), Wire.readChanges(in)));
+                  in.readInt(),
+                  lane,
+                  ChangeBatch.Origin.valueOf(in.readUTF()),
+                  in.readLong(),
+                  in.readLong(),
+                  Wire.readChanges(in)));
       case COPY_RANGE ->
           new FlowEvent.CopyRange(
               lane,

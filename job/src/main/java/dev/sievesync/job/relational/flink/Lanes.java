@@ -1,11 +1,11 @@
 package dev.sievesync.job.relational.flink;
 
-import java.util.stream.Collectors;
-import java.util.Set;
 import dev.sievesync.udf.change.ChangeBatch;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
 /** Gives each lane a key group of its own, so that every subtask has its share of lanes. */
@@ -36,7 +36,9 @@ public final class Lanes {
     KeyGroupRange own =
         KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
             ChangeBatch.LANES, task.getNumberOfParallelSubtasks(), task.getIndexOfThisSubtask());
-    return IntStream.rangeClosed(own.getStartKeyGroup(), own.getEndKeyGroup()).boxed().collect(Collectors.toSet());
+    return IntStream.rangeClosed(own.getStartKeyGroup(), own.getEndKeyGroup())
+        .boxed()
+        .collect(Collectors.toSet());
   }
 
   /**

@@ -1,17 +1,18 @@
 package dev.sievesync.job.relational.ledger;
 
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.Comparator;
-import java.sql.Connection;
-import dev.sievesync.job.engine.destination.DestinationDatabase;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.sievesync.udf.row.Row;
-import java.sql.SQLException;
 import java.util.Set;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.udf.row.TableName;
+
 /**
  * Which ranges of the copies under way are loaded. It has no bounds, which may be the values of
  * rows or columns that must not reach the destination: those are in Flink's state.

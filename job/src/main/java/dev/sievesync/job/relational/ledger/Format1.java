@@ -1,12 +1,12 @@
 package dev.sievesync.job.relational.ledger;
 
-import dev.sievesync.job.support.Json;
-import java.util.List;
-import dev.sievesync.job.engine.source.LogPosition;
-import java.util.Map;
-import dev.sievesync.udf.function.MetricNames;
-import java.util.TreeMap;
 import com.fasterxml.jackson.core.type.TypeReference;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.support.Json;
+import dev.sievesync.udf.function.MetricNames;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Reads the ledger of release 0.1.0, where a flow's row had one phase and all of its routes. */
 final class Format1 {

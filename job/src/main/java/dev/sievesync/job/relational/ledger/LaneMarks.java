@@ -68,9 +68,7 @@ public final class LaneMarks {
         connection, "SELECT 1 FROM " + table + " WHERE flow = ? AND applied > ?", flow, sequence);
   }
 
-  /**
-   * Locks lanes until the open transaction ends, and gives their marks.
-   */
+  /** Locks lanes until the open transaction ends, and gives their marks. */
   public Map<Integer, Mark> lock(LedgerEntry entry, Set<Integer> lanes) throws SQLException {
     Map<Integer, Mark> applied =
         Sql.list(
@@ -98,7 +96,9 @@ public final class LaneMarks {
     Sql.update(
         connection,
         "UPDATE %s SET applied = ?, generation = ? WHERE flow = ? AND lane IN (%s) AND applied < ?"
-            .formatted(table, LedgerTables.numbers(locked)), sequence, entry.generation(),
+            .formatted(table, LedgerTables.numbers(locked)),
+        sequence,
+        entry.generation(),
         entry.flow(),
         sequence);
   }
@@ -111,5 +111,4 @@ public final class LaneMarks {
         entry.flow(),
         locked);
   }
-
 }

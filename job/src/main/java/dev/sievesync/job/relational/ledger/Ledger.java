@@ -1,13 +1,9 @@
 package dev.sievesync.job.relational.ledger;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Set;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
-import dev.sievesync.job.engine.jdbc.RowLock;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.support.Json;
@@ -18,12 +14,11 @@ import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
+import java.util.Set;
 
 /** A job's tables in the schema {@code sievesync_<job>}, and above all its entry for each flow. */
 public final class Ledger {
@@ -209,7 +204,10 @@ public final class Ledger {
       database
           .rows(connection)
           .upsert(
-              Bookkeeping.flowsTable(job), LedgerTables.FLOWS, LedgerTables.FLOWS_KEY, List.of(row));
+              Bookkeeping.flowsTable(job),
+              LedgerTables.FLOWS,
+              LedgerTables.FLOWS_KEY,
+              List.of(row));
     }
     connection.commit();
     connection.setAutoCommit(true);

@@ -1,15 +1,17 @@
 package dev.sievesync.job.relational.ledger;
 
-import dev.sievesync.job.support.Digest;
-import dev.sievesync.job.engine.source.LogPosition;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.config.Mode;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.support.Digest;
 import dev.sievesync.udf.objects.Route;
 import java.io.Serializable;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+
 /**
- * What the destination had recorded about one flow when it was read. The routes' states move on,
- * so the running job asks {@link RouteStates} for those.
+ * What the destination had recorded about one flow when it was read. The routes' states move on, so
+ * the running job asks {@link RouteStates} for those.
  *
  * @param incarnation drawn when the job starts afresh, so that the state and the writers of an
  *     earlier job of the same name are never taken for its own

@@ -1,9 +1,7 @@
 package dev.sievesync.job.relational.ledger;
 
-import java.util.Collection;
-import java.util.Set;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
+
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -13,7 +11,10 @@ import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The columns of the tables that every job keeps at its destination. */
 public record LedgerTables(DestinationDatabase database, Connection connection, String job) {
@@ -34,13 +35,35 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
           text("routes"));
   static final List<String> FLOWS_KEY = List.of("flow");
   static final List<Column> ROUTES =
-      List.of(name("flow"), name("route"), name("copy_id"), number("generation"), name("phase"), text("stale"), number("behind_since"), number("rows_copied"), text("details"));
+      List.of(
+          name("flow"),
+          name("route"),
+          name("copy_id"),
+          number("generation"),
+          name("phase"),
+          text("stale"),
+          number("behind_since"),
+          number("rows_copied"),
+          text("details"));
   static final List<String> ROUTES_KEY = List.of("flow", "route");
   static final List<Column> RANGES =
-      List.of(name("flow"), name("copy_id"), name("cut"), number("range_number"), number("range_count"), number("rows_copied"), number("done"));
+      List.of(
+          name("flow"),
+          name("copy_id"),
+          name("cut"),
+          number("range_number"),
+          number("range_count"),
+          number("rows_copied"),
+          number("done"));
   static final List<String> RANGES_KEY = List.of("flow", "copy_id", "cut", "range_number");
   static final List<Column> PARKED =
-      List.of(name("flow"), name("copy_id"), number("last_change"), number("lane"), number("piece"), number("chunk_bytes"),
+      List.of(
+          name("flow"),
+          name("copy_id"),
+          number("last_change"),
+          number("lane"),
+          number("piece"),
+          number("chunk_bytes"),
           new Column("changes", ColumnType.of(Kind.BINARY, "blob", ""), false));
   static final List<String> PARKED_KEY = List.of("flow", "copy_id", "last_change", "lane", "piece");
   static final List<Column> LEASE = List.of(name("holder"), number("expiry"));
@@ -84,11 +107,14 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
   }
 
   /** Deletes what a table has of the routes' present copies. */
-  static void discard(Connection connection, String table, LedgerEntry entry, Collection<String> routes) throws SQLException {
+  static void discard(
+      Connection connection, String table, LedgerEntry entry, Collection<String> routes)
+      throws SQLException {
     if (!routes.isEmpty()) {
       Sql.update(
           connection,
-          "DELETE FROM %s WHERE flow = ? AND copy_id IN (%s)".formatted(table, digests(routes.stream().map(entry::copyId))),
+          "DELETE FROM %s WHERE flow = ? AND copy_id IN (%s)"
+              .formatted(table, digests(routes.stream().map(entry::copyId))),
           entry.flow());
     }
   }

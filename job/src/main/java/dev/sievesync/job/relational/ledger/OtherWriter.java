@@ -42,7 +42,8 @@ public record OtherWriter(
         String other = Bookkeeping.jobOf(flows);
         for (LedgerEntry entry : readable(new Ledger(database, connection, other))) {
           entry.routes().values().stream()
-              .filter(route -> !entry.isDone() && !route.retired()).forEach(route -> add(other, route));
+              .filter(route -> !entry.isDone() && !route.retired())
+              .forEach(route -> add(other, route));
         }
       }
     }
@@ -66,7 +67,8 @@ public record OtherWriter(
       boolean claimsAll =
           outline.tracksOwners()
               && route.copied()
-              && !(route.phase().awaitsRows() && route.sweep() == RouteRecord.Sweep.OWN_AND_UNOWNED);
+              && !(route.phase().awaitsRows()
+                  && route.sweep() == RouteRecord.Sweep.OWN_AND_UNOWNED);
       byTable
           .computeIfAbsent(fold.apply(outline.target()), unused -> new TreeMap<>())
           .merge(

@@ -1,22 +1,24 @@
 package dev.sievesync.job.relational.ledger;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import dev.sievesync.job.engine.destination.DestinationDatabase;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.sievesync.udf.row.Row;
-import java.sql.SQLException;
 import java.util.Set;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.udf.row.TableName;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+
 /**
  * The logged changes of routes that are being copied. They wait at the destination, so that the
  * source can let its log go. A chunk has one commit's changes to one route in one lane.

@@ -1,7 +1,5 @@
 package dev.sievesync.job.relational.ledger;
 
-import java.util.Comparator;
-import java.util.function.Predicate;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -10,8 +8,10 @@ import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * The figures that a flow's operators leave at the destination, where {@code status} finds them
@@ -74,7 +74,8 @@ public final class Reports {
    */
   public Map<String, Map<String, Long>> figures(String flow) throws SQLException {
     List<Report> reports = read(flow);
-    Predicate<Report> isFilter = report -> report.reporter().startsWith(Reporter.Kind.FILTER.name());
+    Predicate<Report> isFilter =
+        report -> report.reporter().startsWith(Reporter.Kind.FILTER.name());
     String parallelism =
         reports.stream()
             .filter(isFilter)

@@ -1,19 +1,20 @@
 package dev.sievesync.job.relational.ledger;
 
-import java.util.Collection;
-import java.sql.Connection;
+import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.support.Digest;
 import dev.sievesync.job.support.Json;
-import java.util.List;
-import dev.sievesync.job.engine.source.LogPosition;
-import java.util.Map;
 import dev.sievesync.udf.row.Row;
-import java.sql.SQLException;
-import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import com.fasterxml.jackson.core.type.TypeReference;
+
 /** Stores each {@link RouteRecord} in a row of its own, with its state in columns. */
 record RouteRows(DestinationDatabase database, Connection connection, TableName table) {
   /** What no running job changes. It is stored as JSON under these names. */

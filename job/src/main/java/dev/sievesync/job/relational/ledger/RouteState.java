@@ -1,12 +1,14 @@
 package dev.sievesync.job.relational.ledger;
 
 import java.io.Serializable;
+
 /**
  * The part of a route's record that changes while the job runs.
  *
  * @param generation the one in which it was last copied, or began to be followed with no copy
  * @param stale why it has to be copied again; else empty
- * @param behindSince when it went stale or joined the job, in epoch milliseconds; 0 while it follows
+ * @param behindSince when it went stale or joined the job, in epoch milliseconds; 0 while it
+ *     follows
  * @param rowsCopied by its latest copy, but for those that {@link CopyProgress} still counts
  */
 public record RouteState(

@@ -1,23 +1,25 @@
 package dev.sievesync.job.relational.ledger;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.sql.Connection;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.RowLock;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.support.Digest;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.sql.ResultSet;
-import dev.sievesync.job.engine.jdbc.RowLock;
-import java.sql.SQLException;
 import java.util.Set;
-import dev.sievesync.job.engine.jdbc.Sql;
-import java.util.stream.Stream;
-import dev.sievesync.udf.row.TableName;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * The present state of an entry's routes, and its transitions. Each transition is one conditional
  * statement, so whoever works from an outdated plan changes nothing.

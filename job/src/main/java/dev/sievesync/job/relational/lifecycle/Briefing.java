@@ -1,9 +1,10 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.engine.source.LogPosition;
-import org.jspecify.annotations.Nullable;
+import dev.sievesync.job.relational.plan.Assignment;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a flow's log reader has to know of its job.
  *

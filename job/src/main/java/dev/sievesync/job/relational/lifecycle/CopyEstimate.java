@@ -1,15 +1,17 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sievesync.job.relational.ledger.CopyProgress;
+import dev.sievesync.job.relational.ledger.Reporter;
+import dev.sievesync.job.relational.ledger.Reports;
 import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.function.MetricNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.sievesync.udf.function.MetricNames;
-import dev.sievesync.job.relational.ledger.Reporter;
-import dev.sievesync.job.relational.ledger.Reports;
 import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNullElse;
+
 /** Reports how long a flow's copies have left, by the pace of their ranges in this run. */
 final class CopyEstimate implements AutoCloseable {
   private final long started = System.nanoTime();

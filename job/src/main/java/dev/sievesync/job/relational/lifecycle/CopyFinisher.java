@@ -1,29 +1,30 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.engine.jdbc.Catalog;
-import java.sql.Connection;
 import dev.sievesync.job.engine.destination.Constraints;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
-import dev.sievesync.job.relational.plan.Flow;
-import org.apache.flink.util.IOUtils;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.job.relational.plan.Reshaping;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteRecord;
-import dev.sievesync.job.relational.ledger.RouteStates;
-import java.sql.SQLException;
-import dev.sievesync.job.relational.write.SecondaryIndexes;
-import dev.sievesync.job.relational.write.Sequences;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.job.relational.write.Sweeper;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Catalog;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.relational.ledger.RouteStates;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.Reshaping;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.write.SecondaryIndexes;
+import dev.sievesync.job.relational.write.Sequences;
+import dev.sievesync.job.relational.write.Sweeper;
 import dev.sievesync.job.support.WorkerPool;
+import dev.sievesync.udf.objects.Route;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Does the work of {@link Phase#INDEXING} for one destination table. Each step can be repeated, so
  * a restart finishes what a crash cut short.
@@ -81,8 +82,9 @@ final class CopyFinisher implements WorkerPool.Worker {
     boolean wanted = states.hold(id, Phase.INDEXING);
     if (!wanted) {
       connection.rollback();
- }
- connection.commit(); connection.setAutoCommit(true);
+    }
+    connection.commit();
+    connection.setAutoCommit(true);
     if (wanted) {
       sweeper.drop(connection);
     }
@@ -93,7 +95,8 @@ final class CopyFinisher implements WorkerPool.Worker {
   private static void promoteKey(DestinationDatabase database, Session session, Target target)
       throws SQLException {
     Connection connection = session.connection();
-    for (Constraints.Exclusion index : database.constraints(connection, target.name()).exclusions()) {
+    for (Constraints.Exclusion index :
+        database.constraints(connection, target.name()).exclusions()) {
       if (index.name().startsWith(Reshaping.PENDING_KEY)) {
         Optional<Catalog.UniqueIndex> primary =
             database.catalog(connection).uniqueIndexes(target.name()).stream()

@@ -1,18 +1,19 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.sql.Connection;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
-import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.ledger.JobLock;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
+import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Plan;
 import dev.sievesync.job.relational.plan.Planner;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** A job's lock in each of its destination's catalogs. */
 final class JobLocks implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JobLocks.class);
@@ -41,7 +42,8 @@ final class JobLocks implements AutoCloseable {
         moved |=
             !planned.entrySet().containsAll(now.entrySet())
                 || flows.stream()
-                    .anyMatch(each -> planned.containsKey(each.name()) && !now.containsKey(each.name()));
+                    .anyMatch(
+                        each -> planned.containsKey(each.name()) && !now.containsKey(each.name()));
       }
     }
     return moved ? acquire(Planner.plan(plan.job())) : plan;

@@ -1,33 +1,35 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import java.util.ArrayList;
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.runtime.Backoff;
-import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
-import java.sql.Connection;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.ledger.CopyProgress;
-import java.util.concurrent.CountDownLatch;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.HashSet;
 import dev.sievesync.job.relational.ledger.LaneMarks;
 import dev.sievesync.job.relational.ledger.Ledger;
+import dev.sievesync.job.relational.ledger.ParkedChanges;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.runtime.Backoff;
+import dev.sievesync.job.support.WorkerPool;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.sievesync.job.relational.ledger.ParkedChanges;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteState;
-import java.sql.SQLException;
 import java.util.Set;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.udf.row.TableName;
 import java.util.TreeSet;
-import dev.sievesync.job.support.WorkerPool;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+
 /**
  * The state machine of {@link Phase}. It goes by the ledger alone, where the operators leave what
  * they have done, so a restart carries on from any point.
@@ -83,7 +85,8 @@ public final class Lifecycle implements AutoCloseable {
     List<RouteState> all = new ArrayList<>();
     for (Assignment plan : plans) {
       Connection connection = connection(plan.flow());
-      Map<String, RouteState> states = plan.flow().ledger(connection).states(plan.entry()).unsteady();
+      Map<String, RouteState> states =
+          plan.flow().ledger(connection).states(plan.entry()).unsteady();
       all.addAll(states.values());
       Set<String> loaded = endCopies(plan, connection, in(Phase.COPYING, states));
       endMerges(plan, connection, in(Phase.MERGING, states));
@@ -132,7 +135,8 @@ public final class Lifecycle implements AutoCloseable {
       connection.setAutoCommit(false);
       for (String route : loaded) {
         // What release 0.1.0 had copied is in the record, and in no range.
-        long rows = plan.entry().of(route).state().rowsCopied() + requireNonNull(totals.get(route)).rows();
+        long rows =
+            plan.entry().of(route).state().rowsCopied() + requireNonNull(totals.get(route)).rows();
         ledger.states(plan.entry()).endCopy(route, rows);
       }
       ledger.progress(plan.entry()).discard(loaded);
@@ -146,7 +150,9 @@ public final class Lifecycle implements AutoCloseable {
     if (routes.isEmpty()) {
       Optional.ofNullable(estimates.remove(flow.name())).ifPresent(CopyEstimate::close);
     } else {
-      estimates.computeIfAbsent(flow.name(), unused -> new CopyEstimate(flow)).update(routes, totals);
+      estimates
+          .computeIfAbsent(flow.name(), unused -> new CopyEstimate(flow))
+          .update(routes, totals);
     }
   }
 
@@ -167,7 +173,9 @@ public final class Lifecycle implements AutoCloseable {
     }
     connection.setAutoCommit(false);
     ledger.lanes().lock(plan.entry(), LaneMarks.ALL);
-    ledger.states(plan.entry()).advance(withNothingParked(ledger.parked(plan.entry()), merged), Phase.MERGING);
+    ledger
+        .states(plan.entry())
+        .advance(withNothingParked(ledger.parked(plan.entry()), merged), Phase.MERGING);
     connection.commit();
     connection.setAutoCommit(true);
   }

@@ -47,7 +47,9 @@ record LogSetup(JobSpec job, History history, Flow flow, Consumer<String> notice
     gaps.retainAll(Set.copyOf(flow.log().silentlyAltered()));
     if (!gaps.isEmpty()) {
       for (TableName table : gaps) {
-        flow.ledger(connection).states(started.get()).markStale(table, PlanOutdatedException.ALTERED);
+        flow.ledger(connection)
+            .states(started.get())
+            .markStale(table, PlanOutdatedException.ALTERED);
       }
       throw new PlanOutdatedException(gaps.iterator().next(), PlanOutdatedException.ALTERED);
     }

@@ -1,24 +1,24 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import java.util.stream.Collectors;
-import dev.sievesync.udf.row.Column;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.HashSet;
-import dev.sievesync.job.relational.plan.History;
+import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.relational.ledger.RouteRecord.Sweep;
+import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.History;
+import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteRecord;
-import dev.sievesync.job.relational.ledger.RouteState;
 import java.util.Set;
-import dev.sievesync.udf.row.TableName;
-import dev.sievesync.job.relational.plan.Target;
 import java.util.TreeMap;
-import dev.sievesync.job.relational.ledger.RouteRecord.Sweep;
+import java.util.stream.Collectors;
 
 /**
  * Decides which of a flow's routes go on as they are, which are copied, and from where the changes
@@ -43,10 +43,9 @@ final class NextGeneration {
       }
     }
     // The routes into a table without a key are copied together.
-    keylessToCopy.forEach(table -> flow.routesInto(table).forEach(route -> kept.remove(route.id())));
+    keylessToCopy.forEach(
+        table -> flow.routesInto(table).forEach(route -> kept.remove(route.id())));
   }
-
-  
 
   boolean keeps(Route route) {
     return kept.contains(route.id());
@@ -97,7 +96,14 @@ final class NextGeneration {
     int generation = old.generation() + 1;
     Map<String, RouteRecord> routes = new TreeMap<>(old.routes());
     // A route that leaves is recorded as it was, and not as the suspension feared.
-    history.started(flow).ifPresent(before -> before.routes().forEach((id, route) -> routes.put(id, kept.contains(id) ? route : route.retire())));
+    history
+        .started(flow)
+        .ifPresent(
+            before ->
+                before
+                    .routes()
+                    .forEach(
+                        (id, route) -> routes.put(id, kept.contains(id) ? route : route.retire())));
     for (Route route : flow.routes()) {
       if (!keeps(route)) {
         long behindSince =
@@ -113,7 +119,8 @@ final class NextGeneration {
                 sweep(route),
                 history.since(flow, route).orElse(position),
                 route.source().traces(),
-                new RouteState(generation, copies() ? Phase.COPYING : Phase.INDEXING, "", behindSince, 0)));
+                new RouteState(
+                    generation, copies() ? Phase.COPYING : Phase.INDEXING, "", behindSince, 0)));
       }
     }
     return new Ledger.Revision(

@@ -1,23 +1,24 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.job.engine.source.ChangeLog;
-import java.sql.Connection;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.HashMap;
-import dev.sievesync.job.relational.ledger.LedgerEntry;
-import java.util.List;
 import dev.sievesync.job.engine.source.LogPosition;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
-import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.RouteState;
 import dev.sievesync.job.relational.ledger.RouteStates;
-import java.sql.SQLException;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
 import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Looks for the reasons to plan again, both those in the ledger and those that no log shows. */
 final class PlanWatch {
   private static final Logger LOG = LoggerFactory.getLogger(PlanWatch.class);
@@ -39,7 +40,8 @@ final class PlanWatch {
     boolean steady = true;
     for (Watched watched : flows) {
       try (Connection connection = watched.flow().destination().connect()) {
-        for (Map.Entry<String, RouteState> route : states(watched, connection).unsteady().entrySet()) {
+        for (Map.Entry<String, RouteState> route :
+            states(watched, connection).unsteady().entrySet()) {
           if (route.getValue().isStale()) {
             throw new PlanOutdatedException(
                 watched.entry().of(route.getKey()).outline().source(), route.getValue().stale());

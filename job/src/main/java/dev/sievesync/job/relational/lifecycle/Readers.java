@@ -1,18 +1,19 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import java.util.function.Consumer;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.HashMap;
+import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
+import java.io.Serializable;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.sievesync.job.engine.source.LogPosition;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.io.Serializable;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** The {@link Supervisor}'s line to the log reader of each flow. Any thread may use it. */
 public final class Readers {
   /** It is called under a lock, so it must only hand its work on. */
@@ -58,9 +59,9 @@ public final class Readers {
     progress.remove(flow);
     if (failure != null) {
       listener.failed(failure);
- } else if (dismissed) {
- listener.dismissed();
- } else {
+    } else if (dismissed) {
+      listener.dismissed();
+    } else {
       withdrawGoal();
       brief(flow);
       goalWithdrawn.run();
@@ -148,7 +149,8 @@ public final class Readers {
   }
 
   public synchronized boolean haveReachedGoal() {
-    return hasGoal() && goals.keySet().stream().allMatch(flow -> progressOf(flow).goal() == goalSerial);
+    return hasGoal()
+        && goals.keySet().stream().allMatch(flow -> progressOf(flow).goal() == goalSerial);
   }
 
   /** Call it before any reader subscribes. */
@@ -177,7 +179,8 @@ public final class Readers {
     Listener listener = listeners.get(flow);
     LogPosition goal = goals.get(flow);
     if (assignment != null && listener != null) {
-      listener.briefed(new Briefing(assignment, goal == null ? null : new Briefing.Goal(goalSerial, goal)));
+      listener.briefed(
+          new Briefing(assignment, goal == null ? null : new Briefing.Goal(goalSerial, goal)));
     }
   }
 }

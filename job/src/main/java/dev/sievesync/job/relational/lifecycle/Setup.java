@@ -1,38 +1,40 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.sievesync.job.engine.destination.DestinationDatabase;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.sievesync.job.relational.plan.History;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.JobLock;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.LedgerTables;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.History;
+import dev.sievesync.job.relational.plan.LogOwner;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.write.Scratch;
+import dev.sievesync.job.relational.write.Sweeper;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.sievesync.job.relational.plan.LogOwner;
-import dev.sievesync.job.engine.source.LogPosition;
 import java.util.Map;
 import java.util.Optional;
-import dev.sievesync.job.relational.plan.Plan;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteRecord;
-import java.sql.SQLException;
-import dev.sievesync.job.relational.write.Scratch;
 import java.util.Set;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.job.relational.write.Sweeper;
-import dev.sievesync.job.engine.destination.TableDesigner;
-import dev.sievesync.udf.row.TableName;
-import dev.sievesync.job.relational.plan.Target;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
 /**
  * Brings both servers in line with a plan, in two steps. {@link #suspend} is quick, and takes the
  * routes that cannot go on out of service. {@link #prepare} can take as long as an ALTER TABLE,
@@ -131,7 +133,8 @@ final class Setup {
       logOf(flow).requireNoGaps(connection);
       if (occasion == Occasion.START
           && flow.routes().stream().anyMatch(route -> history.isInterrupted(flow, route))) {
-        notices.accept("The last copy was interrupted, and with no log to mend it, it starts over.");
+        notices.accept(
+            "The last copy was interrupted, and with no log to mend it, it starts over.");
       }
       Ledger.Revision suspension = next(flow).suspension(entry(flow));
       book.write(List.of(suspension));
@@ -151,7 +154,9 @@ final class Setup {
 
   void prepare() throws SQLException, InterruptedException {
     Set<TableName> inUse =
-        kept().stream().flatMap(flow -> flow.targets().keySet().stream()).collect(Collectors.toSet());
+        kept().stream()
+            .flatMap(flow -> flow.targets().keySet().stream())
+            .collect(Collectors.toSet());
     for (List<Flow> flows : plan.flowsByDestination()) {
       List<Flow> due = flows.stream().filter(flow -> next(flow).isDue()).toList();
       if (!due.isEmpty()) {
@@ -229,7 +234,8 @@ final class Setup {
     }
   }
 
-  private void beginGeneration(List<Flow> flows, Map<String, LogPosition> positions) throws SQLException, InterruptedException {
+  private void beginGeneration(List<Flow> flows, Map<String, LogPosition> positions)
+      throws SQLException, InterruptedException {
     DestinationDatabase destination = flows.get(0).destination();
     try (Connection connection = Sql.untimed(flows.get(0).connectToWrite())) {
       // A job that was planned at the same time as this one has announced itself by now.
@@ -250,7 +256,8 @@ final class Setup {
         Ledger.Revision revision =
             next(flow).beginning(entry(flow), requireNonNull(positions.get(flow.name())));
         for (Route route : flow.routes()) {
-          if (!next(flow).keeps(route) && revision.entry().of(route).sweep() != RouteRecord.Sweep.NONE) {
+          if (!next(flow).keeps(route)
+              && revision.entry().of(route).sweep() != RouteRecord.Sweep.NONE) {
             new Sweeper(flow, route).reset(connection, designer);
           }
         }

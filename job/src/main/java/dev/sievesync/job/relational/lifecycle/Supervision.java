@@ -1,6 +1,7 @@
 package dev.sievesync.job.relational.lifecycle;
 
 import java.io.Serializable;
+
 /** How a flow's source, which travels in the job graph, finds its job's {@link Supervisor}. */
 public interface Supervision extends Serializable {
   /** Is called on the JobManager each time that the whole job starts. It may wait for servers. */

@@ -1,26 +1,27 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.Plan;
 import dev.sievesync.job.runtime.Backoff;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
-import java.util.function.Consumer;
-import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import java.sql.SQLException;
 import java.util.List;
-import dev.sievesync.job.engine.source.LogPosition;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.flink.util.function.RunnableWithException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.sievesync.job.relational.plan.Plan;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import org.apache.flink.util.function.RunnableWithException;
-import java.sql.SQLException;
-import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNull;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * Runs beside the JobManager, embedded and on a cluster alike. It holds the job's lock, drives the
@@ -48,7 +49,7 @@ public final class Supervisor implements AutoCloseable {
   private volatile boolean closed;
 
   private Supervisor(JobLocks locks, Plan plan, Consumer<String> notices, Consumer<Plan> check) {
- this.check = check;
+    this.check = check;
     this.locks = locks;
     this.plan = plan;
     this.notices = notices;
@@ -166,8 +167,8 @@ public final class Supervisor implements AutoCloseable {
 
   private Setup planAgain() throws SQLException, InterruptedException {
     Plan made = SourceGuard.plan(plan.job(), notices);
- check.accept(made);
- Plan next = locks.acquire(made);
+    check.accept(made);
+    Plan next = locks.acquire(made);
     next.summary().forEach(notices);
     Setup setup = new Setup(next, Setup.Occasion.RUNNING, notices);
     setup.suspend();

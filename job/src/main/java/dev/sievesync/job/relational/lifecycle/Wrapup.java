@@ -1,18 +1,19 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import java.sql.Connection;
-import java.util.function.Consumer;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
-import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.ledger.KnownTablesStore;
 import dev.sievesync.job.relational.ledger.Links;
-import java.util.List;
+import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Plan;
-import java.sql.SQLException;
 import dev.sievesync.job.relational.write.SecondaryIndexes;
 import dev.sievesync.job.relational.write.Sequences;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.job.engine.destination.TableDesigner;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+
 /** What is left to do for a whole job once a set-up or a run is over. Each can be repeated. */
 public final class Wrapup {
   private Wrapup() {}
@@ -22,7 +23,8 @@ public final class Wrapup {
     for (Flow flow : plan.flows()) {
       try (Connection connection = Sql.untimed(flow.destination().connect())) {
         TableDesigner designer = flow.destination().designer(connection);
-        SecondaryIndexes.build(flow, flow.targets().values(), designer, connection).forEach(notices);
+        SecondaryIndexes.build(flow, flow.targets().values(), designer, connection)
+            .forEach(notices);
         Sequences.advance(flow, flow.targets().values(), designer);
       }
     }

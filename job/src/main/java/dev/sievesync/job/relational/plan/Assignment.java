@@ -4,6 +4,7 @@ import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteRecord;
 import java.io.Serializable;
+
 /**
  * What a flow's operators work from. It reaches them in the stream, ahead of the changes that were
  * read under it, so the job takes a new plan without being restarted.

@@ -1,7 +1,5 @@
 package dev.sievesync.job.relational.plan;
 
-import java.util.stream.Collectors;
-import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -31,7 +29,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -83,7 +83,19 @@ public record Flow(
     List<Route> kept = routes.stream().filter(which).toList();
     Map<TableName, Target> keptTargets = new LinkedHashMap<>();
     kept.forEach(route -> keptTargets.put(route.target(), target(route)));
-    return new Flow(name, job, mode, unfitValues, copyRowsPerSecond, sourceCatalog, destinationCatalog, source, destination, kept, keptTargets, newcomers);
+    return new Flow(
+        name,
+        job,
+        mode,
+        unfitValues,
+        copyRowsPerSecond,
+        sourceCatalog,
+        destinationCatalog,
+        source,
+        destination,
+        kept,
+        keptTargets,
+        newcomers);
   }
 
   public Map<String, Route> routesById() {

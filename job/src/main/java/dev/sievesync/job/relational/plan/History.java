@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.KnownTables;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.ledger.RouteRecord.Outline;
 import dev.sievesync.udf.objects.Route;
@@ -13,7 +12,6 @@ import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +28,6 @@ public final class History {
   private final Map<String, LedgerEntry> entries;
   private final Map<String, RouteRecord> records = new TreeMap<>();
   private final Map<String, List<RouteRecord>> byTarget;
-  
 
   private final Optional<KnownTables> known;
 
@@ -62,8 +59,7 @@ public final class History {
 
   /** A flow's entry, if it has got past its set-up. */
   public Optional<LedgerEntry> started(Flow flow) {
-    return Optional.ofNullable(entries.get(flow.name()))
-        .filter(LedgerEntry::hasStarted);
+    return Optional.ofNullable(entries.get(flow.name())).filter(LedgerEntry::hasStarted);
   }
 
   public Optional<RouteRecord> of(Route route) {

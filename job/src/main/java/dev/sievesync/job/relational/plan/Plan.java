@@ -1,14 +1,14 @@
 package dev.sievesync.job.relational.plan;
 
-import dev.sievesync.job.relational.ledger.HeldTable;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.relational.ledger.HeldTable;
 import dev.sievesync.job.relational.ledger.KnownTables;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a job will do, checked against both servers.

@@ -3,7 +3,9 @@ package dev.sievesync.job.relational.read;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/** Holds its readers to a number of rows a second together. A pause earns them no burst afterwards. */
+/**
+ * Holds its readers to a number of rows a second together. A pause earns them no burst afterwards.
+ */
 public final class CopyPace {
   private static final int BATCHES_PER_SECOND = 10;
   private static final int MOST_STEP_ROWS = 50_000;

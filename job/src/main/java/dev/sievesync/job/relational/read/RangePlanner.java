@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.source.SourceDatabase;
-
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
@@ -20,7 +19,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +53,9 @@ public final class RangePlanner {
   public boolean fitsOneRange(Route route) throws SQLException {
     Optional<Column> column = rangeColumn(route);
     try {
-      return column.isEmpty() || probe(route.source().name(), column.get(), null, "LIMIT 1 OFFSET " + ROWS_PER_RANGE).isEmpty();
+      return column.isEmpty()
+          || probe(route.source().name(), column.get(), null, "LIMIT 1 OFFSET " + ROWS_PER_RANGE)
+              .isEmpty();
     } catch (SQLException e) {
       throw RangeQuery.explain(source, route, e);
     }

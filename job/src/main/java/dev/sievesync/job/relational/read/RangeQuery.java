@@ -1,13 +1,12 @@
 package dev.sievesync.job.relational.read;
 
 import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.udf.row.TableSchema;
 import dev.sievesync.job.engine.source.FilteredQuery;
 import dev.sievesync.job.engine.source.SourceDatabase;
-
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -86,13 +85,15 @@ public final class RangeQuery {
       throw new CannotContinueException(
           unreadable.get() + ". Mend the row, or leave it or the column out, and run again.");
     }
-    return explain(source,
+    return explain(
+        source,
         route,
         new FilteredQuery(source, route, conditions(" >= ?"), this::bind).withoutValues(failure));
   }
 
   /** A query that fails as its table was altered calls for a new plan. */
-  static SQLException explain(SourceDatabase source, Route route, SQLException failure) throws SQLException {
+  static SQLException explain(SourceDatabase source, Route route, SQLException failure)
+      throws SQLException {
     TableSchema planned = route.source();
     if (!Failures.mayPass(failure)) {
       source.requireUnaltered(planned);

@@ -1,12 +1,10 @@
 package dev.sievesync.job.relational.verify;
 
-import dev.sievesync.job.relational.ledger.Ledger;
-import dev.sievesync.udf.objects.Route;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.History;
 import dev.sievesync.job.relational.plan.Plan;
@@ -16,6 +14,7 @@ import dev.sievesync.job.relational.read.CopyPace;
 import dev.sievesync.job.relational.write.RepairWriter;
 import dev.sievesync.job.runtime.report.Audit;
 import dev.sievesync.job.support.Batches;
+import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
@@ -137,10 +136,7 @@ final class Repair implements Recheck.Mender, AutoCloseable {
           .allMatch(
               flow ->
                   !history.isRevised(flow)
-                      && history
-                          .started(flow)
-                          .filter(LedgerEntry::isSteady)
-                          .isPresent())) {
+                      && history.started(flow).filter(LedgerEntry::isSteady).isPresent())) {
         return made;
       }
       audit.note(
@@ -204,9 +200,13 @@ final class Repair implements Recheck.Mender, AutoCloseable {
       try (Connection connection = flow.destination().connect()) {
         Ledger ledger = flow.ledger(connection);
         ledger.migrate();
-        ledger.states(plan.history().started(flow).orElseThrow())
+        ledger
+            .states(plan.history().started(flow).orElseThrow())
             .markStale(
-                flow.routes().stream().filter(route -> targets.contains(route.target().id())).map(Route::id).toList(),
+                flow.routes().stream()
+                    .filter(route -> targets.contains(route.target().id()))
+                    .map(Route::id)
+                    .toList(),
                 "verify found differences, and it has no key");
       }
     }

@@ -5,7 +5,6 @@ import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.relational.ledger.JobLock;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.Reports;
 import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.plan.JobServers;
@@ -119,9 +118,11 @@ final class RunningJob implements AutoCloseable {
     }
     for (Map.Entry<String, Long> flow : goal.places().entrySet()) {
       if (applied(flow.getKey()) < flow.getValue()) {
-        return !isRunning(); } }
- // A table that is being copied has its changes parked, which the position does not tell.
- return !hasCopyToDo() || !isRunning();
+        return !isRunning();
+      }
+    }
+    // A table that is being copied has its changes parked, which the position does not tell.
+    return !hasCopyToDo() || !isRunning();
   }
 
   private long applied(String flow) throws SQLException {

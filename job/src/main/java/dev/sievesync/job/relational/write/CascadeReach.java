@@ -61,8 +61,14 @@ record CascadeReach(Flow flow, Route route, Cascade cascade) {
         columns,
         IntStream.range(0, columns.size())
             // A parked cause lacks the values of the columns that are left out.
-            .filter(i -> nulls || isWritten(columns.get(i).name()) || causes.stream().noneMatch(cause -> cause.row().isNull(i)))
-            .boxed().toList(), nulls ? Stream.of(new Row(new byte[columns.size()][])) : causes.stream().map(Change::row));
+            .filter(
+                i ->
+                    nulls
+                        || isWritten(columns.get(i).name())
+                        || causes.stream().noneMatch(cause -> cause.row().isNull(i)))
+            .boxed()
+            .toList(),
+        nulls ? Stream.of(new Row(new byte[columns.size()][])) : causes.stream().map(Change::row));
   }
 
   /** The places of the written columns that tell whether a row is the same and is untouched. */

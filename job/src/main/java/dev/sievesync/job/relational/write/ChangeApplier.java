@@ -1,26 +1,28 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.ArrayList;
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.udf.change.Change;
-import dev.sievesync.udf.change.ChangeBatch;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.ledger.LaneMarks;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.change.Change;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.Row;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import java.util.function.Predicate;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.udf.row.Row;
-import java.sql.SQLException;
-import dev.sievesync.job.engine.source.Snapshot;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
 /** Applies compacted changes to their tables, in a transaction that has locked their lanes. */
 final class ChangeApplier {
   /** One route cannot take its changes until it has been copied again. The others can. */
@@ -160,8 +162,14 @@ final class ChangeApplier {
       return false;
     }
     if (!snapshots.containsKey(part.route())) {
-      snapshots.put(part.route(), flow.ledger(connection).snapshots().read(flow.name(), session.route(part.route()).target()));
+      snapshots.put(
+          part.route(),
+          flow.ledger(connection)
+              .snapshots()
+              .read(flow.name(), session.route(part.route()).target()));
     }
-    return requireNonNull(snapshots.get(part.route())).filter(seen -> seen.includes(part.logPlace(), part.transaction())).isPresent();
+    return requireNonNull(snapshots.get(part.route()))
+        .filter(seen -> seen.includes(part.logPlace(), part.transaction()))
+        .isPresent();
   }
 }

@@ -1,25 +1,27 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.ArrayList;
-import dev.sievesync.job.relational.plan.Assignment;
-import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import org.apache.flink.util.ExceptionUtils;
-import dev.sievesync.job.relational.plan.Flow;
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
 import dev.sievesync.job.relational.ledger.LaneMarks;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import java.util.List;
-import java.util.Map;
 import dev.sievesync.job.relational.ledger.ParkedChanges;
 import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteState;
 import dev.sievesync.job.relational.ledger.RouteStates;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import dev.sievesync.job.engine.destination.TransactionlessDatabase;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.apache.flink.util.ExceptionUtils;
+
 /**
  * Commits one writer's checkpoints, which it must be given in order, and merges its lanes' parked
  * changes. Each route's {@link Phase} says what becomes of its changes. The phase is read under the
@@ -84,11 +86,13 @@ public final class ChangeCommitter implements AutoCloseable {
         applied.addAll(requireNonNull(fresh.get(id)));
       }
     }
-    Map<String, Integer> counts = new ChangeApplier(plan, session, connection).apply(applied, marks);
+    Map<String, Integer> counts =
+        new ChangeApplier(plan, session, connection).apply(applied, marks);
     ledger.parked(entry).add(parked);
     ledger
         .lanes()
-        .advance(entry, lanes, parts.stream().mapToLong(PendingCommit.Part::lastChange).max().orElse(0));
+        .advance(
+            entry, lanes, parts.stream().mapToLong(PendingCommit.Part::lastChange).max().orElse(0));
     return counts;
   }
 

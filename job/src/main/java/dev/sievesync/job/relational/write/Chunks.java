@@ -1,20 +1,21 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.Arrays;
-import dev.sievesync.udf.objects.Cascade;
+import dev.sievesync.job.relational.ledger.ParkedChanges;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.change.ChangeBatch;
-import java.util.stream.Collectors;
-import org.apache.flink.core.memory.DataInputDeserializer;
-import org.apache.flink.core.memory.DataOutputSerializer;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.sievesync.job.relational.ledger.ParkedChanges;
+import dev.sievesync.udf.objects.Cascade;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Row;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.jspecify.annotations.Nullable;
+
 /** The form in which changes are parked: a version, and a {@link PendingCommit}. */
 final class Chunks {
   private Chunks() {}
@@ -30,7 +31,10 @@ final class Chunks {
             lane ->
                 new ParkedChanges.Chunk(
                     route.id(),
-                    lane.getValue().stream().mapToLong(PendingCommit.Part::lastChange).max().orElse(0),
+                    lane.getValue().stream()
+                        .mapToLong(PendingCommit.Part::lastChange)
+                        .max()
+                        .orElse(0),
                     lane.getKey(),
                     encode(new PendingCommit(lane.getValue()))))
         .toList();
@@ -42,7 +46,8 @@ final class Chunks {
     if (written == route.source().columns().size()) {
       return part;
     }
-    int[] ofRow = IntStream.range(0, route.layout().size()).map(i -> i < written ? i : -1).toArray();
+    int[] ofRow =
+        IntStream.range(0, route.layout().size()).map(i -> i < written ? i : -1).toArray();
     return part.with(
         part.changes().stream()
             .map(
@@ -59,7 +64,9 @@ final class Chunks {
   private static int[] writtenOf(Route route, Cascade cascade) {
     List<String> columns = cascade.childColumns();
     return IntStream.rangeClosed(0, columns.size())
-        .map(i -> i == columns.size() || route.writtenSourceNames().contains(columns.get(i)) ? i : -1)
+        .map(
+            i ->
+                i == columns.size() || route.writtenSourceNames().contains(columns.get(i)) ? i : -1)
         .toArray();
   }
 

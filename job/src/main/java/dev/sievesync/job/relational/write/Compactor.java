@@ -1,14 +1,15 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.ArrayList;
+import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.change.ChangeBatch;
-import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.row.Row;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.sievesync.udf.row.Row;
+
 /** Keeps the last logged change to each row. */
 public final class Compactor {
   /** Changes that a snapshot may hold stay apart by transaction, and so by where that begins. */

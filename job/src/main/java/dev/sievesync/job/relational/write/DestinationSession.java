@@ -1,9 +1,9 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.engine.jdbc.Sql;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.udf.objects.Route;
@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,10 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.engine.source.Snapshot;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.ledger.Ledger;
-import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.udf.objects.Route;
@@ -23,7 +22,7 @@ import java.util.List;
  */
 public final class KeylessLoad implements AutoCloseable {
   private final Flow flow;
-  
+
   private final TableName target;
   private final Connection connection;
 
@@ -32,7 +31,7 @@ public final class KeylessLoad implements AutoCloseable {
 
   public KeylessLoad(Flow flow, TableName target) throws SQLException {
     this.flow = flow;
-    
+
     this.target = target;
     this.connection = flow.destination().limitWaits(flow.connectToWrite());
   }
@@ -80,7 +79,8 @@ public final class KeylessLoad implements AutoCloseable {
   }
 
   /** {@code last} ends the transaction, and says whether the copy is still wanted. */
-  public boolean commit(Snapshot snapshot, DestinationSession.Work<Boolean> last) throws SQLException {
+  public boolean commit(Snapshot snapshot, DestinationSession.Work<Boolean> last)
+      throws SQLException {
     if (!isRepeat) {
       flow.ledger(connection).snapshots().record(flow.name(), target, snapshot.toJson());
     }

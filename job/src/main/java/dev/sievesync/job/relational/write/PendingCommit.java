@@ -1,15 +1,15 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.ArrayList;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.change.Codec;
-import java.util.Collection;
-import org.apache.flink.core.memory.DataOutputView;
-import java.io.IOException;
-import java.util.List;
 import dev.sievesync.udf.change.Wire;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
 
 /**
  * What one writer took in during one checkpoint: the last change to each row, or every change where

@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.relational.ledger.LaneMarks;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.destination.TransactionlessDatabase;
@@ -8,11 +7,11 @@ import dev.sievesync.job.engine.jdbc.RowStream;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.ledger.Bookkeeping;
 import dev.sievesync.job.relational.ledger.JobLock;
+import dev.sievesync.job.relational.ledger.LaneMarks;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.OtherWriter;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
-import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
@@ -23,9 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sievesync.job.engine.destination.DestinationDatabase;
@@ -20,6 +19,7 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 

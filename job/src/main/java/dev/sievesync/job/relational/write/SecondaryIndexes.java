@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.Collection;
 import dev.sievesync.job.engine.destination.IndexDesigner;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Failures;
@@ -13,6 +12,7 @@ import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +33,9 @@ public final class SecondaryIndexes {
    * @param connection the designer's, untimed and in auto-commit mode
    * @return what could not be done, which is also logged
    */
-  public static List<String> build(Flow flow, Collection<Target> targets, TableDesigner designer, Connection connection) throws SQLException {
+  public static List<String> build(
+      Flow flow, Collection<Target> targets, TableDesigner designer, Connection connection)
+      throws SQLException {
     IndexDesigner indexes = designer.indexes();
     List<String> failures = new ArrayList<>();
     for (Target target : targets) {

@@ -1,17 +1,15 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.Collection;
 import dev.sievesync.job.engine.destination.Counters;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.OwnTable;
 import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
-import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -26,8 +24,9 @@ public final class Sequences {
    *
    * @param designer whose connection is untimed and in auto-commit mode
    */
-  public static void advance(Flow flow, Collection<Target> targets, TableDesigner designer) throws SQLException {
- for (Target target : targets) {
+  public static void advance(Flow flow, Collection<Target> targets, TableDesigner designer)
+      throws SQLException {
+    for (Target target : targets) {
       try {
         advance(designer, target, new OwnTable(designer, flow.job(), target.name()));
       } catch (SQLException e) {

@@ -1,12 +1,12 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.engine.jdbc.RowLock;
-import dev.sievesync.job.engine.destination.TransactionlessDatabase;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.Listing;
 import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+import dev.sievesync.job.engine.jdbc.RowLock;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.ledger.Bookkeeping;
 import dev.sievesync.job.relational.ledger.OtherWriter;
@@ -77,7 +77,15 @@ public final class Sweeper {
     String own = database.qualify(owners) + "." + database.quote(Owners.SOURCE) + " = " + tag;
     if (!(database instanceof TransactionlessDatabase)) {
       // A shard that follows must not take a key over between the two deletes' looks at its claim.
-      Sql.execute(connection, "SELECT count(*) FROM (%s) claims".formatted(database.lockingSelect(database.quote(Owners.SOURCE), owners, own + " AND " + absentFrom(seen).subquery(database, owners, listKey()), RowLock.EXCLUSIVE)));
+      Sql.execute(
+          connection,
+          "SELECT count(*) FROM (%s) claims"
+              .formatted(
+                  database.lockingSelect(
+                      database.quote(Owners.SOURCE),
+                      owners,
+                      own + " AND " + absentFrom(seen).subquery(database, owners, listKey()),
+                      RowLock.EXCLUSIVE)));
     }
     delete(
         connection,

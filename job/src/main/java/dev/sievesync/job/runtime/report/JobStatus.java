@@ -26,7 +26,9 @@ public record JobStatus(
   /** Where a table is in its sync. */
   public enum Phase {
     COPYING,
-    INDEXING, MERGING, FOLLOWING,
+    INDEXING,
+    MERGING,
+    FOLLOWING,
     DONE,
     TO_BE_COPIED_AGAIN,
     HELD,

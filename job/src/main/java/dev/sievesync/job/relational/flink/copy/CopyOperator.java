@@ -1,24 +1,25 @@
 package dev.sievesync.job.relational.flink.copy;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.runtime.Backoff;
-import dev.sievesync.job.relational.read.CopyPace;
-import org.apache.flink.metrics.Counter;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.relational.flink.FlowEvent;
-import java.util.HashMap;
-import org.apache.flink.util.IOUtils;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.apache.flink.metrics.MetricGroup;
-import dev.sievesync.udf.function.MetricNames;
-import org.jspecify.annotations.Nullable;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.read.CopyPace;
+import dev.sievesync.job.runtime.Backoff;
 import dev.sievesync.job.support.WorkerPool;
-import static java.util.Objects.requireNonNull;
+import dev.sievesync.udf.function.MetricNames;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Copies the ranges that come down its lanes, on threads of its own. The rows never pass through
@@ -73,16 +74,19 @@ public final class CopyOperator extends AbstractStreamOperator<FlowEvent>
             plan,
             before != null && before.plan().flow().copyRowsPerSecond() == cap
                 ? before.pace()
-                : CopyPace.of(cap / getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks()));
+                : CopyPace.of(
+                    cap / getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks()));
     if (workers == null) {
       workers =
           new WorkerPool<>(
               "sievesync-copy",
               Math.max(1, MOST_TABLES_AT_ONCE / plan.flows()),
               () -> new RangeCopier(() -> requireNonNull(current).plan()),
-              failure -> getContainingTask().getEnvironment().failExternally(Failures.forFlink(failure)));
+              failure ->
+                  getContainingTask().getEnvironment().failExternally(Failures.forFlink(failure)));
     }
-    workers.cancel(table -> table instanceof Copy copy && !plan.has(copy.route(), copy.generation()));
+    workers.cancel(
+        table -> table instanceof Copy copy && !plan.has(copy.route(), copy.generation()));
   }
 
   private void submit(FlowEvent.CopyRange order, WorkerPool<RangeCopier> pool) {
@@ -105,7 +109,9 @@ public final class CopyOperator extends AbstractStreamOperator<FlowEvent>
   private Counters register(String route) {
     MetricGroup table = getMetricGroup().addGroup(MetricNames.TABLE, route);
     return new Counters(
-        table.counter(MetricNames.COPIED), table.counter(MetricNames.RANGES), table.counter(MetricNames.RANGES_DONE));
+        table.counter(MetricNames.COPIED),
+        table.counter(MetricNames.RANGES),
+        table.counter(MetricNames.RANGES_DONE));
   }
 
   @Override

@@ -1,26 +1,26 @@
 package dev.sievesync.job.relational.flink.copy;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.relational.read.CopyPace;
-import org.apache.flink.util.ExceptionUtils;
-import java.util.concurrent.ExecutionException;
 import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.flink.FlowEvent;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.read.CopyPace;
 import dev.sievesync.job.runtime.Handoff;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.job.support.WorkerPool;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.Row;
 import java.sql.SQLException;
-import dev.sievesync.job.engine.source.Snapshot;
-import java.util.function.Supplier;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import dev.sievesync.job.support.WorkerPool;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one range at a time on one thread, and loads it on another. */
 final class RangeCopier implements WorkerPool.Worker {
@@ -70,7 +70,8 @@ final class RangeCopier implements WorkerPool.Worker {
     }
   }
 
-  private boolean transfer(Assignment plan, FlowEvent.CopyRange order, CopyPace pace, LongConsumer loaded)
+  private boolean transfer(
+      Assignment plan, FlowEvent.CopyRange order, CopyPace pace, LongConsumer loaded)
       throws SQLException, InterruptedException, ExecutionException {
     RangeLoader into = loader();
     Route route = into.route(order);
@@ -84,7 +85,11 @@ final class RangeCopier implements WorkerPool.Worker {
     Thread reading =
         handoff.produce(
             "sievesync-read",
-            () -> handoff.add(new End(from.read(plan.flow(), route, order.bounds(), pace, batchBytes, receiver)), 0));
+            () ->
+                handoff.add(
+                    new End(
+                        from.read(plan.flow(), route, order.bounds(), pace, batchBytes, receiver)),
+                    0));
     try {
       into.begin(order);
       while (true) {

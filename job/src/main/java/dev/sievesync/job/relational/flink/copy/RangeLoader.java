@@ -1,28 +1,30 @@
 package dev.sievesync.job.relational.flink.copy;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import java.sql.Connection;
-import dev.sievesync.job.relational.ledger.CopyProgress;
-import dev.sievesync.job.relational.write.DestinationSession;
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.flink.FlowEvent;
-import java.util.HashMap;
-import dev.sievesync.job.relational.write.KeylessLoad;
+import dev.sievesync.job.relational.ledger.CopyProgress;
 import dev.sievesync.job.relational.ledger.Ledger;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.objects.Route;
 import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.ledger.RouteState;
-import dev.sievesync.udf.row.Row;
-import java.sql.SQLException;
-import dev.sievesync.job.engine.source.Snapshot;
-import java.util.function.Supplier;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.write.DestinationSession;
+import dev.sievesync.job.relational.write.KeylessLoad;
 import dev.sievesync.job.relational.write.Sweeper;
-import dev.sievesync.job.engine.destination.TransactionlessDatabase;
-import static java.util.Objects.requireNonNull;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Row;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Loads one range at a time, and records its progress in the ledger. Each batch is committed at
  * once, but for tables without a key. A method that returns false has found that the route is no
@@ -73,13 +75,16 @@ final class RangeLoader {
         order,
         (now, connection) -> {
           // With no transactions, the hold would come too late.
-          if (now.plan().flow().destination() instanceof TransactionlessDatabase && !isCopying(now, connection, order)) {
+          if (now.plan().flow().destination() instanceof TransactionlessDatabase
+              && !isCopying(now, connection, order)) {
             return false;
           }
           if (load == null) {
             write(now, connection, route.id(), batch);
           }
-          ledger(now, connection).progress(now.plan().entry()).recordRows(rangeOf(route, order), soFar);
+          ledger(now, connection)
+              .progress(now.plan().entry())
+              .recordRows(rangeOf(route, order), soFar);
           return hold(now, connection, order);
         });
   }
@@ -122,9 +127,11 @@ final class RangeLoader {
   }
 
   /** One range stands for all the routes into a table without a key. */
-  private boolean recordDone(Open now, Connection connection, FlowEvent.CopyRange order) throws SQLException {
+  private boolean recordDone(Open now, Connection connection, FlowEvent.CopyRange order)
+      throws SQLException {
     Route first = route(order);
-    for (Route route : first.isKeyless() ? now.plan().flow().routesInto(first.target()) : List.of(first)) {
+    for (Route route :
+        first.isKeyless() ? now.plan().flow().routesInto(first.target()) : List.of(first)) {
       ledger(now, connection)
           .progress(now.plan().entry())
           .recordDone(rangeOf(route, order), rows.getOrDefault(route.id(), 0L));
@@ -147,15 +154,19 @@ final class RangeLoader {
     return new CopyProgress.Range(route.id(), range.cut(), range.number(), range.ranges());
   }
 
-  private static boolean isCopying(Open open, Connection connection, FlowEvent.CopyRange order) throws SQLException {
+  private static boolean isCopying(Open open, Connection connection, FlowEvent.CopyRange order)
+      throws SQLException {
     RouteState state =
         ledger(open, connection).states(open.plan().entry()).of(order.range().route());
     return state.phase() == Phase.COPYING && !state.isStale();
   }
 
   /** A load that came after the end of the copy could bring a deleted row back. */
-  private static boolean hold(Open open, Connection connection, FlowEvent.CopyRange order) throws SQLException {
-    return ledger(open, connection).states(open.plan().entry()).hold(order.range().route(), Phase.COPYING);
+  private static boolean hold(Open open, Connection connection, FlowEvent.CopyRange order)
+      throws SQLException {
+    return ledger(open, connection)
+        .states(open.plan().entry())
+        .hold(order.range().route(), Phase.COPYING);
   }
 
   private static Ledger ledger(Open open, Connection connection) {

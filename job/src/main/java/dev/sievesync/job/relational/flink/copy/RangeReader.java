@@ -1,23 +1,24 @@
 package dev.sievesync.job.relational.flink.copy;
 
-import dev.sievesync.udf.row.Column;
-import java.sql.Connection;
-import dev.sievesync.job.relational.read.CopyPace;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.List;
+import dev.sievesync.job.engine.jdbc.RowStream;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.source.LogPosition;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.sql.PreparedStatement;
+import dev.sievesync.job.engine.source.Snapshot;
+import dev.sievesync.job.engine.source.SourceDatabase;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.read.CopyPace;
 import dev.sievesync.job.relational.read.RangePlanner;
 import dev.sievesync.job.relational.read.RangeQuery;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
-import dev.sievesync.job.engine.jdbc.RowStream;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import dev.sievesync.job.engine.source.Snapshot;
-import dev.sievesync.job.engine.source.SourceDatabase;
-import dev.sievesync.job.engine.jdbc.Sql;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Reads ranges with the filter and the column list in the query. */
 final class RangeReader {
   interface Receiver {
@@ -36,7 +37,8 @@ final class RangeReader {
   }
 
   /** Returns which transactions it saw, for a table without a key. */
-  Snapshot read(Flow flow, Route route, Row bounds, CopyPace pace, long batchBytes, Receiver receiver)
+  Snapshot read(
+      Flow flow, Route route, Row bounds, CopyPace pace, long batchBytes, Receiver receiver)
       throws SQLException, InterruptedException {
     Reading reading = new Reading(pace, batchBytes, receiver);
     if (route.isKeyless()) {
@@ -56,7 +58,8 @@ final class RangeReader {
     CopyPace pace = reading.pace();
     RangeQuery left = new RangeQuery(source, route, bounds.bytes(0), bounds.bytes(1));
     // A filter can keep the scan of a whole table silent for long.
-    open.setNetworkTimeout(Runnable::run, RangePlanner.rangeColumn(route).isEmpty() ? 0 : usualTimeout);
+    open.setNetworkTimeout(
+        Runnable::run, RangePlanner.rangeColumn(route).isEmpty() ? 0 : usualTimeout);
     Optional<byte[]> cut;
     do {
       cut = pace.isCapped() ? left.cutAfter(open, pace.stepRows()) : Optional.empty();
@@ -67,13 +70,16 @@ final class RangeReader {
     } while (cut.isPresent());
   }
 
-  /** Rows with no key cannot take a replay, so all that go to one table are read in one snapshot. */
+  /**
+   * Rows with no key cannot take a replay, so all that go to one table are read in one snapshot.
+   */
   private Snapshot readInOnePiece(Flow flow, List<Route> routes, Reading reading)
       throws SQLException, InterruptedException {
     Connection open = connect();
     Snapshot snapshot =
         flow.mode().follows()
-            ? source.beginSnapshot(open, routes.stream().map(route -> route.source().name()).toList())
+            ? source.beginSnapshot(
+                open, routes.stream().map(route -> route.source().name()).toList())
             : Snapshot.at(LogPosition.NONE);
     Sql.untimed(open);
     for (Route route : routes) {

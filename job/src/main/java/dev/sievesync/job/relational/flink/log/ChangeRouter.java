@@ -1,15 +1,10 @@
 package dev.sievesync.job.relational.flink.log;
 
-import java.util.BitSet;
-import java.util.LinkedHashMap;
-import java.util.function.Predicate;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LoggedTable;
-import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.change.ChangeBatch;
@@ -19,10 +14,14 @@ import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Fans a source table's changes out to its routes, and batches them by lane. */
 final class ChangeRouter {
@@ -109,7 +108,8 @@ final class ChangeRouter {
     return bytes;
   }
 
-  private long add(RouteProjection route, Origin origin, Change change, LogPosition boundary, long transaction) {
+  private long add(
+      RouteProjection route, Origin origin, Change change, LogPosition boundary, long transaction) {
     int lane = route.lane(change.row());
     Bucket bucket =
         beforeCopyEnd.get(route.index)
@@ -126,7 +126,12 @@ final class ChangeRouter {
         (bucket, batch) ->
             output.accept(
                 new ChangeBatch(
-                    bucket.route, bucket.lane, bucket.origin, batch.lastBoundary.place(), bucket.transaction, batch.changes)));
+                    bucket.route,
+                    bucket.lane,
+                    bucket.origin,
+                    batch.lastBoundary.place(),
+                    bucket.transaction,
+                    batch.changes)));
     batches.clear();
   }
 }

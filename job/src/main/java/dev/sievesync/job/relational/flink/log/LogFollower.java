@@ -1,25 +1,26 @@
 package dev.sievesync.job.relational.flink.log;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.udf.change.ChangeBatch;
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.sievesync.job.relational.plan.Flow;
-import dev.sievesync.job.runtime.Handoff;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.sql.SQLException;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.runtime.Handoff;
+import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.row.TableName;
-import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a flow's log reader under one plan, and emits its changes no faster than checkpoints take
@@ -27,7 +28,8 @@ import java.util.NavigableMap;
  */
 final class LogFollower implements LogReader.Listener {
   /** Enough for the reader to go on while the sink commits. A job's flows divide it. */
-  private static final long HANDOFF_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 32, 32 << 20);
+  private static final long HANDOFF_BYTES =
+      Math.min(Runtime.getRuntime().maxMemory() / 32, 32 << 20);
 
   private static final long LINGER_MILLIS = 50;
 
@@ -93,7 +95,9 @@ final class LogFollower implements LogReader.Listener {
     handoff.add(event, event.heapBytes());
   }
 
-  /** It is in the ledger before the reader goes past it, so the table is copied whatever crashes. */
+  /**
+   * It is in the ledger before the reader goes past it, so the table is copied whatever crashes.
+   */
   @Override
   public void abandon(TableName table, String cause) throws SQLException {
     try (Connection connection = plan.flow().destination().connect()) {

@@ -1,28 +1,32 @@
 package dev.sievesync.job.relational.flink.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.source.ChangeLog;
-import org.apache.flink.metrics.Counter;
-import java.time.Duration;
-import dev.sievesync.job.relational.plan.Flow;
-import dev.sievesync.job.runtime.Handoff;
-import java.util.HashSet;
-import org.apache.flink.util.IOUtils;
-import java.time.Instant;
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.apache.flink.metrics.MetricGroup;
-import dev.sievesync.udf.function.MetricNames;
-import org.jspecify.annotations.Nullable;
 import dev.sievesync.job.relational.ledger.Reporter;
 import dev.sievesync.job.relational.ledger.Reports;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.runtime.Handoff;
+import dev.sievesync.udf.function.MetricNames;
 import dev.sievesync.udf.objects.Route;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
-/** A log reader's metrics and reports. They outlast its plans, as Flink takes a metric only once. */
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A log reader's metrics and reports. They outlast its plans, as Flink takes a metric only once.
+ */
 final class LogGauges implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LogGauges.class);
   private static final Duration RETENTION_INTERVAL = Duration.ofSeconds(5);
@@ -60,7 +64,11 @@ final class LogGauges implements AutoCloseable {
     flow.routes().stream()
         .map(Route::id)
         .filter(tables::add)
-        .forEach(id -> metrics.addGroup(MetricNames.TABLE, id).gauge(MetricNames.TABLE_LAG_MILLIS, this::lagMillis));
+        .forEach(
+            id ->
+                metrics
+                    .addGroup(MetricNames.TABLE, id)
+                    .gauge(MetricNames.TABLE_LAG_MILLIS, this::lagMillis));
   }
 
   void goal(boolean known, boolean reached) {

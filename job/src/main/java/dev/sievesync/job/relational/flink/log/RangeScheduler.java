@@ -1,39 +1,40 @@
 package dev.sievesync.job.relational.flink.log;
 
-import java.util.ArrayList;
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.runtime.Backoff;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.sql.Connection;
-import java.util.function.Consumer;
-import dev.sievesync.job.relational.ledger.CopyProgress;
-import dev.sievesync.job.support.Digest;
-import java.util.concurrent.ExecutorService;
-import org.apache.flink.util.concurrent.ExecutorThreadFactory;
-import java.util.concurrent.Executors;
-import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.flink.FlowEvent;
+import dev.sievesync.job.relational.flink.Lanes;
+import dev.sievesync.job.relational.ledger.CopyProgress;
+import dev.sievesync.job.relational.ledger.Ledger;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.read.RangePlanner;
+import dev.sievesync.job.runtime.Backoff;
 import dev.sievesync.job.runtime.Handoff;
+import dev.sievesync.job.support.Digest;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.stream.IntStream;
-import dev.sievesync.job.relational.flink.Lanes;
-import dev.sievesync.job.relational.ledger.Ledger;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.job.relational.read.RangePlanner;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteState;
-import dev.sievesync.udf.row.Row;
-import java.sql.SQLException;
 import java.util.Set;
-import dev.sievesync.udf.row.TableName;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Cuts the routes that are being copied into ranges, and orders those that are not yet loaded. The
  * reader's checkpoints keep each cut, so a copy that was killed goes on with the same ranges.
@@ -62,7 +63,8 @@ final class RangeScheduler implements AutoCloseable {
 
   /** Call it before the first plan. */
   void restore(SyncSplit.Range range) {
-    cuts.computeIfAbsent(new Copy(range.route(), range.generation()), unused -> new ArrayList<>()).add(range);
+    cuts.computeIfAbsent(new Copy(range.route(), range.generation()), unused -> new ArrayList<>())
+        .add(range);
   }
 
   /** Call it once the reader leaves out no more changes that the plan's routes need. */
@@ -82,10 +84,12 @@ final class RangeScheduler implements AutoCloseable {
         });
   }
 
-  private void order(Assignment plan, RangePlanner ranges) throws SQLException, InterruptedException {
+  private void order(Assignment plan, RangePlanner ranges)
+      throws SQLException, InterruptedException {
     List<Route> uncut = resume(plan);
     // The first generation's changes are read from the log's start, which has waited already.
-    if (plan.flow().mode().follows() && uncut.stream().anyMatch(route -> plan.entry().of(route).generation() > 1)) {
+    if (plan.flow().mode().follows()
+        && uncut.stream().anyMatch(route -> plan.entry().of(route).generation() > 1)) {
       plan.flow().log().awaitVisible(notices);
     }
     // Cutting a large table can take a walk over its index, which the small ones need not wait for.
@@ -152,13 +156,17 @@ final class RangeScheduler implements AutoCloseable {
   private void cut(Copy copy, List<Row> bounds) throws InterruptedException {
     List<SyncSplit.Range> cut =
         IntStream.range(0, bounds.size())
-            .mapToObj(i -> new SyncSplit.Range(copy.generation(), copy.route(), i, bounds.size(), bounds.get(i)))
+            .mapToObj(
+                i ->
+                    new SyncSplit.Range(
+                        copy.generation(), copy.route(), i, bounds.size(), bounds.get(i)))
             .toList();
     cuts.put(copy, cut);
     send(copy, cut, Set.of());
   }
 
-  private void send(Copy copy, List<SyncSplit.Range> cut, Set<Integer> done) throws InterruptedException {
+  private void send(Copy copy, List<SyncSplit.Range> cut, Set<Integer> done)
+      throws InterruptedException {
     String digest = digest(cut);
     for (SyncSplit.Range range : cut) {
       if (!done.contains(range.index())) {

@@ -1,25 +1,27 @@
 package dev.sievesync.job.relational.flink.log;
 
-import dev.sievesync.udf.problem.CannotContinueException;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.HashMap;
-import dev.sievesync.job.relational.plan.History;
-import dev.sievesync.job.relational.ledger.LedgerEntry;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.source.LogPosition;
-import java.util.Map;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.udf.objects.Route;
 import dev.sievesync.job.relational.ledger.RouteState;
 import dev.sievesync.job.relational.ledger.RouteStates;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.stream.Stream;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.History;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
-import static java.util.Objects.requireNonNull;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * Where a log reader goes on under a plan, and which of the plan's routes it can follow from there.
  *
@@ -31,11 +33,14 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
   /** The flow without its stale routes, whose tables may no longer be as they were planned. */
   Flow followable(LogPosition from) throws SQLException {
     List<TableName> altered =
-        flow.keeping(route -> entry.of(route).generation() > split.generation()).log().alteredSincePlanned();
+        flow.keeping(route -> entry.of(route).generation() > split.generation())
+            .log()
+            .alteredSincePlanned();
     try (Connection destination = flow.destination().connect()) {
       RouteStates states = flow.ledger(destination).states(entry);
       for (TableName table : unsureAfterFailover(destination, from)) {
-        states.markStale(table, "the source failed over before the job had caught up with the table");
+        states.markStale(
+            table, "the source failed over before the job had caught up with the table");
       }
       for (TableName table : altered) {
         states.markStale(table, PlanOutdatedException.ALTERED);
@@ -63,7 +68,8 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
   }
 
   /** The source tables of which the job may hold rows that the server at {@code from} never had. */
-  private Set<TableName> unsureAfterFailover(Connection destination, LogPosition from) throws SQLException {
+  private Set<TableName> unsureAfterFailover(Connection destination, LogPosition from)
+      throws SQLException {
     boolean moved = !from.server().equals(split.position().server());
     // Another server may order the transactions differently, and another plan counts other tables'
     // changes.
@@ -71,7 +77,9 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
         && flow.ledger(destination).lanes().anyAppliedAfter(flow.name(), split.sequence())) {
       throw new CannotContinueException(
           "The job's saved state is lost or an old one, and %s since. Bring back the latest state, or %s"
-              .formatted(moved ? "the source has failed over" : "a table was copied again", History.START_OVER));
+              .formatted(
+                  moved ? "the source has failed over" : "a table was copied again",
+                  History.START_OVER));
     }
     return flow.routes().stream()
         .filter(

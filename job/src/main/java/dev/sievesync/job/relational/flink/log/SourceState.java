@@ -1,28 +1,30 @@
 package dev.sievesync.job.relational.flink.log;
 
-import java.util.ArrayList;
-import dev.sievesync.udf.problem.CannotContinueException;
-import dev.sievesync.udf.change.Codec;
-import java.sql.Connection;
-import org.apache.flink.core.memory.DataInputView;
-import org.apache.flink.core.memory.DataOutputView;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.History;
+import dev.sievesync.udf.change.Codec;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.row.Row;
 import java.io.IOException;
-import dev.sievesync.job.relational.ledger.LedgerEntry;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.row.Row;
-import java.sql.SQLException;
+
 /**
  * What the enumerator saves.
  *
  * @param unassigned the splits that the reader has yet to get
  * @param format1 what is left to migrate of release 0.1.0's state
  */
-public record SourceState(String incarnation, List<SyncSplit> unassigned, @Nullable Format1 format1) {
+public record SourceState(
+    String incarnation, List<SyncSplit> unassigned, @Nullable Format1 format1) {
   /** Of a source that has had no plan yet. */
   static final SourceState NONE = new SourceState("", List.of(), null);
 
@@ -36,15 +38,19 @@ public record SourceState(String incarnation, List<SyncSplit> unassigned, @Nulla
   SourceState continuedBy(Flow flow, LedgerEntry entry) throws SQLException {
     if (equals(NONE)) {
       if (flow.mode().follows() && !canReplay(flow, entry)) {
-        throw unusable("is missing. Bring back the job's stateDir or savepoint, or " + History.START_OVER);
+        throw unusable(
+            "is missing. Bring back the job's stateDir or savepoint, or " + History.START_OVER);
       }
       return new SourceState(
           entry.incarnation(),
-          flow.mode().follows() ? List.of(new SyncSplit.Log(entry.start(), 0, Map.of(), 1, 0)) : List.of(),
+          flow.mode().follows()
+              ? List.of(new SyncSplit.Log(entry.start(), 0, Map.of(), 1, 0))
+              : List.of(),
           null);
     }
     if (!incarnation.equals(entry.incarnation())) {
-      throw unusable("belongs to an earlier job of this name, which was dropped. Start without it.");
+      throw unusable(
+          "belongs to an earlier job of this name, which was dropped. Start without it.");
     }
     return format1 == null ? this : migrated(format1, entry);
   }
@@ -56,8 +62,11 @@ public record SourceState(String incarnation, List<SyncSplit> unassigned, @Nulla
         .routes()
         .forEach(
             (id, route) -> {
-              if (route.phase() == Phase.COPYING && route.generation() == old.generation() && !old.uncut().contains(id)) {
-                splits.add(new SyncSplit.Range(old.generation(), id, -1, 0, new Row(new byte[0][])));
+              if (route.phase() == Phase.COPYING
+                  && route.generation() == old.generation()
+                  && !old.uncut().contains(id)) {
+                splits.add(
+                    new SyncSplit.Range(old.generation(), id, -1, 0, new Row(new byte[0][])));
               }
             });
     return new SourceState(incarnation, splits, null);

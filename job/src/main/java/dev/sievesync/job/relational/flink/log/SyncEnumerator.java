@@ -1,22 +1,23 @@
 package dev.sievesync.job.relational.flink.log;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.relational.lifecycle.Briefing;
-import dev.sievesync.udf.problem.CannotContinueException;
-import org.apache.flink.util.ExceptionUtils;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.relational.flink.FlowEvent;
+import dev.sievesync.job.relational.lifecycle.Briefing;
+import dev.sievesync.job.relational.lifecycle.Readers;
+import dev.sievesync.job.relational.lifecycle.Supervision;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.job.relational.lifecycle.Readers;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import dev.sievesync.job.relational.lifecycle.Supervision;
-import static java.util.Objects.requireNonNull;
 import org.apache.flink.api.connector.source.SplitsAssignment;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Joins a flow's one reader to its job's supervisor, on the JobManager. */
 final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, Readers.Listener {
@@ -40,7 +41,10 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
   private long sentSerial;
 
   SyncEnumerator(
-      SplitEnumeratorContext<SyncSplit> context, String flow, Supervision supervision, SourceState restored) {
+      SplitEnumeratorContext<SyncSplit> context,
+      String flow,
+      Supervision supervision,
+      SourceState restored) {
     this.context = context;
     this.flow = flow;
     this.supervision = supervision;

@@ -1,22 +1,24 @@
 package dev.sievesync.job.relational.flink.log;
 
-import java.util.ArrayList;
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.relational.lifecycle.Briefing;
-import dev.sievesync.udf.change.ChangeBatch;
-import java.util.concurrent.CompletableFuture;
-import org.apache.flink.util.ExceptionUtils;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.relational.flink.FlowEvent;
-import org.apache.flink.core.io.InputStatus;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import org.apache.flink.api.connector.source.ReaderOutput;
+import dev.sievesync.job.relational.lifecycle.Briefing;
 import dev.sievesync.job.relational.lifecycle.Readers;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
-import static java.util.Objects.requireNonNull;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Follows the log under the latest plan. For a new plan it stops between two changes, sends the
  * plan down every lane, and reads on from the same place, so no restart is needed.
@@ -44,7 +46,9 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
 
   SyncReader(SourceReaderContext context) {
     this.context = context;
-    this.ranges = new RangeScheduler(notice -> context.sendSourceEventToCoordinator(new Messages.Notice(notice)));
+    this.ranges =
+        new RangeScheduler(
+            notice -> context.sendSourceEventToCoordinator(new Messages.Notice(notice)));
     this.gauges = new LogGauges(context.metricGroup());
   }
 
@@ -120,7 +124,8 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
     }
   }
 
-  private void follow(Assignment under, ReaderOutput<FlowEvent> output) throws InterruptedException {
+  private void follow(Assignment under, ReaderOutput<FlowEvent> output)
+      throws InterruptedException {
     if (follower == null) {
       return;
     }
@@ -158,7 +163,8 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
 
   @Override
   public CompletableFuture<Void> isAvailable() {
-    return CompletableFuture.anyOf(news, ranges.available(), follower == null ? news : follower.available())
+    return CompletableFuture.anyOf(
+            news, ranges.available(), follower == null ? news : follower.available())
         .thenAccept(unused -> {});
   }
 

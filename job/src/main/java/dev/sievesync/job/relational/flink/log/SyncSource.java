@@ -1,15 +1,15 @@
 package dev.sievesync.job.relational.flink.log;
 
-import org.apache.flink.api.connector.source.Boundedness;
-import dev.sievesync.job.relational.flink.FlowEvent;
 import dev.sievesync.job.config.Mode;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
+import dev.sievesync.job.relational.flink.FlowEvent;
+import dev.sievesync.job.relational.lifecycle.Supervision;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import dev.sievesync.job.relational.lifecycle.Supervision;
-import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
  * A flow's one source: it reads the log without a pause, and says which ranges are to be copied
@@ -34,7 +34,8 @@ public final class SyncSource implements Source<FlowEvent, SyncSplit, SourceStat
   }
 
   @Override
-  public SplitEnumerator<SyncSplit, SourceState> createEnumerator(SplitEnumeratorContext<SyncSplit> context) {
+  public SplitEnumerator<SyncSplit, SourceState> createEnumerator(
+      SplitEnumeratorContext<SyncSplit> context) {
     return restoreEnumerator(context, SourceState.NONE);
   }
 

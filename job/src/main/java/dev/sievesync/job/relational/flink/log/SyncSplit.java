@@ -37,7 +37,12 @@ public sealed interface SyncSplit extends SourceSplit {
    * @param pastCopies the last generation whose copies lie wholly before {@code position}
    */
   record Log(
-      LogPosition position, long sequence, Map<String, Long> emitted, int generation, int pastCopies) implements SyncSplit {
+      LogPosition position,
+      long sequence,
+      Map<String, Long> emitted,
+      int generation,
+      int pastCopies)
+      implements SyncSplit {
     @Override
     public String splitId() {
       return "log";

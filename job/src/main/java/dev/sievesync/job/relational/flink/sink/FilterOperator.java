@@ -1,14 +1,12 @@
 package dev.sievesync.job.relational.flink.sink;
 
-import dev.sievesync.udf.problem.CannotContinueException;
-import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.udf.function.FilterFunction;
-import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.flink.FlowEvent;
-import org.apache.flink.util.IOUtils;
-import org.jspecify.annotations.Nullable;
 import dev.sievesync.job.relational.ledger.Reporter;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.function.FilterFunction;
+import dev.sievesync.udf.problem.CannotContinueException;
 import java.sql.SQLException;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.VoidNamespace;
@@ -17,6 +15,8 @@ import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.Collector;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the filter's FlatMap on the logged changes, and lets the flow's other events pass. */
 public final class FilterOperator extends AbstractUdfStreamOperator<FlowEvent, FilterFunction>

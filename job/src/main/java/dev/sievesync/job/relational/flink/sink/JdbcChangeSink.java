@@ -1,26 +1,25 @@
 package dev.sievesync.job.relational.flink.sink;
 
-import java.util.ArrayList;
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.udf.change.ChangeBatch;
-import dev.sievesync.job.relational.write.ChangeCommitter;
-import dev.sievesync.job.relational.write.Compactor;
-import org.apache.flink.core.memory.DataInputView;
-import org.apache.flink.core.memory.DataOutputView;
-import dev.sievesync.job.relational.plan.Flow;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.relational.flink.FlowEvent;
-import java.io.IOException;
-import org.apache.flink.util.IOUtils;
 import dev.sievesync.job.relational.flink.Lanes;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.write.ChangeCommitter;
+import dev.sievesync.job.relational.write.Compactor;
 import dev.sievesync.job.relational.write.PendingCommit;
+import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.objects.Route;
-import static java.util.Objects.requireNonNull;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
+import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
 import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -29,6 +28,8 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a flow's log exactly once, without XA. Changes are compacted into the checkpoint and, when
@@ -113,13 +114,15 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
     }
     if (written == null) {
       written =
-          new WrittenCounts(flow, getMetricGroup(), getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
+          new WrittenCounts(
+              flow, getMetricGroup(), getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
     }
     List<String> routes = flow.routes().stream().map(Route::id).toList();
     WrittenCounts counts = written;
     routes.forEach(route -> counts.add(route, 0));
     writer =
-        new Writer(plan.entry(), routes, new Compactor(flow), new ChangeCommitter(plan, counts::add));
+        new Writer(
+            plan.entry(), routes, new Compactor(flow), new ChangeCommitter(plan, counts::add));
     commitUpTo(0);
     if (flow.mode().follows()) {
       scheduleMerge(MERGE_PAUSE_MILLIS);
@@ -172,7 +175,8 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
     if (!mergeScheduled) {
       mergeScheduled = true;
       getProcessingTimeService()
-          .registerTimer(getProcessingTimeService().getCurrentProcessingTime() + millis, time -> merge());
+          .registerTimer(
+              getProcessingTimeService().getCurrentProcessingTime() + millis, time -> merge());
     }
   }
 

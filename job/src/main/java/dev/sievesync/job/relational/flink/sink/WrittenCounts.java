@@ -1,13 +1,14 @@
 package dev.sievesync.job.relational.flink.sink;
 
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.flink.metrics.Counter;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.Map;
-import org.apache.flink.metrics.MetricGroup;
-import dev.sievesync.udf.function.MetricNames;
 import dev.sievesync.job.relational.ledger.Reporter;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.function.MetricNames;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+
 /** Counts the changes that one writer has applied, for the metrics and for {@code status}. */
 final class WrittenCounts implements AutoCloseable {
   private final MetricGroup metrics;
@@ -21,7 +22,8 @@ final class WrittenCounts implements AutoCloseable {
 
   void add(String route, int changes) {
     written
-        .computeIfAbsent(route, id -> metrics.addGroup(MetricNames.TABLE, id).counter(MetricNames.WRITTEN))
+        .computeIfAbsent(
+            route, id -> metrics.addGroup(MetricNames.TABLE, id).counter(MetricNames.WRITTEN))
         .inc(changes);
   }
 
@@ -29,7 +31,9 @@ final class WrittenCounts implements AutoCloseable {
     return written.entrySet().stream()
         .filter(route -> route.getValue().getCount() > 0)
         .collect(
-            Collectors.toMap(Map.Entry::getKey, route -> Map.of(MetricNames.WRITTEN, route.getValue().getCount())));
+            Collectors.toMap(
+                Map.Entry::getKey,
+                route -> Map.of(MetricNames.WRITTEN, route.getValue().getCount())));
   }
 
   @Override
