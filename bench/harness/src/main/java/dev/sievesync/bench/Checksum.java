@@ -1,6 +1,6 @@
 package dev.sievesync.bench;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -2,7 +2,7 @@ package dev.sievesync.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;

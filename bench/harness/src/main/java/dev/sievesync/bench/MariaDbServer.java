@@ -1,7 +1,7 @@
 package dev.sievesync.bench;
 
 import dev.sievesync.job.demo.ThrowawayMariaDb;
-import dev.sievesync.job.engine.Sql;
+import dev.sievesync.job.engine.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.stream.Stream;
