@@ -1,10 +1,9 @@
 package dev.sievesync.job.relational.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Catalog;
 import dev.sievesync.job.relational.ledger.Bookkeeping;
 import dev.sievesync.job.relational.ledger.KnownTables;
 import dev.sievesync.job.relational.ledger.KnownTablesStore;
@@ -35,12 +34,15 @@ final class DestinationSurvey implements AutoCloseable {
   private final Set<String> notes = new LinkedHashSet<>();
   private final Map<TableName, List<String>> newNamespaces = new HashMap<>();
   private final Set<String> missingCatalogs = new HashSet<>();
+  private final Map<TableName, TableSchema> described = new HashMap<>();
+  private final String firstCatalog;
   private final Map<String, TableDesigner> designers = new HashMap<>();
   private final Map<String, OtherWriter.Survey> writers = new HashMap<>();
 
   DestinationSurvey(JobServers servers) {
     this.servers = servers;
     this.job = servers.job();
+    this.firstCatalog = servers.destinationCatalogs().get(0);
     this.sessions = new Sessions(job.destination(), this::open);
   }
 
@@ -54,14 +56,14 @@ final class DestinationSurvey implements AutoCloseable {
   }
 
   ServerFacts server() {
-    String catalog = servers.destinationCatalogs().get(0);
     return sessions.ask(
-        catalog, connection -> ServerFacts.of(servers.destination(catalog).catalog(connection)));
+        firstCatalog,
+        connection -> ServerFacts.of(servers.destination(firstCatalog).catalog(connection)));
   }
 
   /** Equal for two names that are one table at the destination. */
   TableName fold(TableName table) {
-    TableDesigner designer = designer(servers.destinationCatalogs().get(0));
+    TableDesigner designer = designer(firstCatalog);
     return new TableName(
         table.catalog(),
         designer.foldTableName(table.namespace()),
@@ -90,7 +92,7 @@ final class DestinationSurvey implements AutoCloseable {
           Optional<TableSchema> found =
               isInNewNamespace(name, designer, problems)
                   ? Optional.empty()
-                  : database.catalog(connection).describe(name);
+                  : describe(name, database.catalog(connection));
           List<OtherWriter> others =
               missingCatalogs.contains(name.catalog())
                   ? List.of()
@@ -99,6 +101,28 @@ final class DestinationSurvey implements AutoCloseable {
                   job, database, designer, connection, history, others, problems, notes)
               .target(feeds, found);
         });
+  }
+
+  /** Reads tables in a few queries, which spares {@link #target} several for each. */
+  void describeAll(List<TableName> tables) {
+    tables.stream()
+        .filter(table -> !described.containsKey(table))
+        .collect(Collectors.groupingBy(TableName::catalog))
+        .forEach(
+            (catalog, names) ->
+                sessions.run(
+                    catalog,
+                    connection -> {
+                      if (!missingCatalogs.contains(catalog)) {
+                        described.putAll(
+                            servers.destination(catalog).catalog(connection).describeAll(names));
+                      }
+                    }));
+  }
+
+  private Optional<TableSchema> describe(TableName table, Catalog catalog) throws SQLException {
+    TableSchema found = described.get(table);
+    return found == null ? catalog.describe(table) : Optional.of(found);
   }
 
   private OtherWriter.Survey otherWriters(String catalog, Connection connection)
@@ -137,29 +161,16 @@ final class DestinationSurvey implements AutoCloseable {
 
   /** The tables as they are, whether or not they could be written to. */
   List<Pairing> pair(Map<TableName, List<Target.Feed>> feeds) {
-    List<Pairing> pairings = new ArrayList<>();
-    feeds.keySet().stream()
-        .collect(Collectors.groupingBy(TableName::catalog))
-        .forEach(
-            (catalog, names) -> {
-              DestinationDatabase database = servers.destination(catalog);
-              Map<TableName, TableSchema> found =
-                  sessions.ask(
-                      catalog,
-                      connection ->
-                          missingCatalogs.contains(catalog)
-                              ? Map.of()
-                              : database.catalog(connection).describeAll(names));
-              names.forEach(
-                  name ->
-                      pairings.add(
-                          Pairing.of(
-                              database,
-                              designer(catalog),
-                              requireNonNull(feeds.get(name)),
-                              found.get(name))));
-            });
-    return pairings;
+    describeAll(List.copyOf(feeds.keySet()));
+    return feeds.entrySet().stream()
+        .map(
+            table ->
+                Pairing.of(
+                    servers.destination(table.getKey().catalog()),
+                    designer(table.getKey().catalog()),
+                    table.getValue(),
+                    described.get(table.getKey())))
+        .toList();
   }
 
   /** Checks too that the user may write the ledger. */

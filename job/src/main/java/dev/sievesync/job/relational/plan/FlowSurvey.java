@@ -51,6 +51,17 @@ final class FlowSurvey {
     if (isOneServer) {
       source.refuseReadingOwnWrites(routes, destination::fold, problems);
     }
+    // A table that the job has yet to write is most likely not there.
+    history.ifPresent(
+        known ->
+            problems.check(
+                () ->
+                    destination.describeAll(
+                        routes.stream()
+                            .map(Route::target)
+                            .distinct()
+                            .filter(name -> !known.into(name).isEmpty())
+                            .toList())));
     Map<TableName, Target> targets = new LinkedHashMap<>();
     routes.stream()
         .collect(Collectors.groupingBy(Route::target, LinkedHashMap::new, Collectors.toList()))

@@ -206,7 +206,13 @@ final class SourceSurvey implements AutoCloseable {
       List<Route> routes, UnaryOperator<TableName> fold, Problems problems) {
     Set<TableName> written =
         routes.stream().map(Route::target).map(fold).collect(Collectors.toSet());
-    select(new TableSelector(naming(), new Problems()), catalog -> tablesOf(catalog, written))
+    Set<String> namespaces = written.stream().map(TableName::namespace).collect(Collectors.toSet());
+    select(
+            new TableSelector(naming(), new Problems()),
+            catalog ->
+                tablesOf(catalog, written).stream()
+                    .filter(table -> namespaces.contains(fold.apply(table).namespace()))
+                    .toList())
         .stream()
         .map(Selection::source)
         .filter(table -> written.contains(fold.apply(table)))

@@ -4,16 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
+import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.Stories;
 import java.io.IOException;
+import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
@@ -137,6 +141,24 @@ class HeldTablesIT {
       source.execute("INSERT INTO others VALUES (2)");
       scenario.sync();
       scenario.assertSame("SELECT * FROM others");
+    }
+
+    @Test
+    void aFailureThatPassesHoldsNoTable() throws Exception {
+      source.execute("CREATE TABLE t (id int PRIMARY KEY)");
+      scenario.wholeJob();
+      scenario.sync();
+      source.execute("CREATE TABLE busy (code int PRIMARY KEY)");
+      CompletableFuture<Outcome> validation;
+      try (Connection locker = source.connect()) {
+        Sql.execute(locker, "BEGIN", "LOCK TABLE %s.busy".formatted(source.namespace));
+        validation = CompletableFuture.supplyAsync(() -> scenario.command("validate"));
+        String cancel =
+            "SELECT pg_cancel_backend(pid) FROM pg_locks WHERE relation = 'busy'::regclass AND NOT"
+                + " granted";
+        Patience.await().until(() -> !source.rows(cancel).isEmpty());
+      }
+      assertThat(validation.get().refused("canceling statement").output()).doesNotContain("held");
     }
   }
 

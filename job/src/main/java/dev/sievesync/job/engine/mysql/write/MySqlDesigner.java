@@ -163,7 +163,11 @@ final class MySqlDesigner implements TableDesigner {
                 "SELECT * FROM " + name,
                 "INSERT INTO " + name + " VALUES () ON DUPLICATE KEY UPDATE x = 1",
                 "DELETE FROM " + name));
-    if (database.catalog(connection).describe(table).isEmpty()) {
+    if (!Sql.exists(
+        connection,
+        "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?",
+        table.namespace(),
+        table.name())) {
       probes.add("CREATE TABLE " + name + " (x int)");
     }
     for (String probe : probes) {

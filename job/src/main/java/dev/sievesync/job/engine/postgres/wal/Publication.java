@@ -23,6 +23,10 @@ public record Publication(PostgresSource source, String name, List<TableName> ta
   /** No such table or schema; a table that has left the publication, or is in it already. */
   private static final Set<String> OVERTAKEN = Set.of("42P01", "3F000", "42704", "42710");
 
+  private static final String WHOLE =
+      "to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL";
+  private static final String AMONG = "prrelid = ANY (?::oid[])";
+
   /** From this version on, a table may be impossible to update unless they are published. */
   private static final int PUBLISHES_GENERATED_COLUMNS = 18;
 
@@ -94,7 +98,9 @@ public record Publication(PostgresSource source, String name, List<TableName> ta
     staying.retainAll(Set.copyOf(tables));
     List<TableName> leaving =
         mayAlter(connection)
-            ? published(connection).stream().filter(table -> !staying.contains(table)).toList()
+            ? select(connection, "true", name).stream()
+                .filter(table -> !staying.contains(table))
+                .toList()
             : List.of();
     List<String> statements =
         statements(leaving, tables.stream().filter(table -> !staying.contains(table)).toList());
@@ -131,15 +137,20 @@ public record Publication(PostgresSource source, String name, List<TableName> ta
 
   /** The tables that it holds with no row filter or column list, which older servers lack. */
   Set<TableName> publishedWhole(Connection connection) throws SQLException {
-    return published(
-        connection, "to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL");
+    return select(connection, WHOLE, name);
   }
 
-  Set<TableName> published(Connection connection) throws SQLException {
-    return published(connection, "true");
+  /** Of the tables in an array of oids. */
+  Set<TableName> publishedWhole(Connection connection, String oids) throws SQLException {
+    return select(connection, AMONG + " AND " + WHOLE, name, oids);
   }
 
-  private Set<TableName> published(Connection connection, String condition) throws SQLException {
+  Set<TableName> published(Connection connection, String oids) throws SQLException {
+    return select(connection, AMONG, name, oids);
+  }
+
+  private Set<TableName> select(Connection connection, String condition, Object... parameters)
+      throws SQLException {
     return Set.copyOf(
         Sql.list(
             connection,
@@ -151,7 +162,7 @@ public record Publication(PostgresSource source, String name, List<TableName> ta
             """
                 + condition,
             row -> new TableName(source.name(), row.getString(1), row.getString(2)),
-            name));
+            parameters));
   }
 
   public boolean mayAlter(Connection connection) throws SQLException {

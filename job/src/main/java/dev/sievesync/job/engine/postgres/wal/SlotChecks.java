@@ -184,8 +184,9 @@ final class SlotChecks {
     }
     boolean mayAlter = publication.mayAlter(connection);
     Set<Long> notOwned = notOwned();
-    Set<TableName> whole = publication.publishedWhole(connection);
-    Set<TableName> published = publication.published(connection);
+    String oids = PostgresCatalog.oids(slot.tables());
+    Set<TableName> whole = publication.publishedWhole(connection, oids);
+    Set<TableName> published = publication.published(connection, oids);
     for (LoggedTable table : slot.tables()) {
       TableName name = table.schema().name();
       if (!whole.contains(name)

@@ -37,6 +37,7 @@ final class DestinationObjects {
   private final Connection connection;
   private final boolean databaseExists;
   private final Map<String, TypeDefinition> plannedCollations = new HashMap<>();
+  private final Map<String, String> quoted = new HashMap<>();
 
   DestinationObjects(Connection connection, boolean databaseExists) {
     this.connection = connection;
@@ -54,7 +55,12 @@ final class DestinationObjects {
   }
 
   String quoteIfNeeded(String name) throws SQLException {
-    return Sql.string(connection, "SELECT quote_ident(?)", name);
+    String found = quoted.get(name);
+    if (found == null) {
+      found = Sql.string(connection, "SELECT quote_ident(?)", name);
+      quoted.put(name, found);
+    }
+    return found;
   }
 
   /**
