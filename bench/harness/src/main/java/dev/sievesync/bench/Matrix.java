@@ -3,6 +3,7 @@ package dev.sievesync.bench;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 
@@ -10,7 +11,7 @@ import java.util.Locale;
 record Matrix(Options options, Server source, List<Server> destinations, Report report) {
   private static final int MANY_TABLES = 500;
 
-  void run() throws Exception {
+  private void runOnOneTable() throws Exception {
     Slice shop = load("shop", 1, options.rows);
     Workload workload = new Workload(shop);
     if (options.wants(Scenario.SPARSE)) {
@@ -25,12 +26,40 @@ record Matrix(Options options, Server source, List<Server> destinations, Report 
       followLive(shop, workload);
     }
     source.dropDatabase(shop.database());
+  }
+
+  void run() throws Exception {
+    if (!EnumSet.of(Scenario.NEIGHBOUR, Scenario.CROWD).containsAll(options.scenarios)) {
+      runOnOneTable();
+    }
     if (options.wants(Scenario.TABLES) && options.contenders.contains(Entrant.SIEVESYNC)) {
       copyAndRemove(Scenario.TABLES, load("many", MANY_TABLES, options.rows));
     }
     if (options.wants(Scenario.TENFOLD) && options.contenders.contains(Entrant.SIEVESYNC)) {
       copyAndRemove(Scenario.TENFOLD, load("tenfold", 1, 10 * options.rows));
+      source.dropDatabase("tenfold");
     }
+    if (options.wants(Scenario.CROWD) && options.contenders.contains(Entrant.SIEVESYNC)) {
+      Slice busy = load("crowd", 1, BusyNeighbour.ROWS);
+      Disturbances.loadCrowd(busy);
+      for (Assignment job : assign(Scenario.CROWD, busy)) {
+        report.add(Disturbances.alterCrowd(following(Scenario.CROWD, job)));
+      }
+    }
+    if (options.wants(Scenario.NEIGHBOUR) && options.contenders.contains(Entrant.SIEVESYNC)) {
+      Slice busy = load("neighbour", 1, BusyNeighbour.ROWS);
+      Disturbances.loadLargeTable(busy, 10 * options.rows);
+      for (Assignment job : assign(Scenario.NEIGHBOUR, busy)) {
+        report.add(Disturbances.joinLargeTable(following(Scenario.NEIGHBOUR, job)));
+      }
+    }
+  }
+
+  private Lane following(Scenario scenario, Assignment job) throws Exception {
+    Lane lane = new Lane(job, options);
+    lane.race(scenario, Goal.ofCopy(job.slice()));
+    lane.awaitFollowing();
+    return lane;
   }
 
   private Slice load(String database, int tables, int rows) throws SQLException {
@@ -100,9 +129,7 @@ record Matrix(Options options, Server source, List<Server> destinations, Report 
 
   private void followLive(Slice slice, Workload workload) throws Exception {
     for (Assignment job : assign(Scenario.LATENCY, slice)) {
-      Lane lane = new Lane(job, options);
-      lane.race(Scenario.LATENCY, Goal.ofCopy(slice));
-      lane.awaitFollowing();
+      Lane lane = following(Scenario.LATENCY, job);
       LiveLoad live = new LiveLoad(lane);
       if (options.wants(Scenario.LATENCY)) {
         report.add(live.latency(workload));

@@ -94,6 +94,13 @@ final class PostgresServer extends Server {
     administer("CHECKPOINT");
   }
 
+  @Override
+  long logBytes() throws SQLException {
+    try (Connection connection = connect("postgres")) {
+      return Long.parseLong(Sql.string(connection, "SELECT pg_current_wal_lsn() - '0/0'"));
+    }
+  }
+
   /** Advancing a slot to where it is moves only its restart_lsn, at which decoding begins. */
   @Override
   void trimLog(String database) throws SQLException {

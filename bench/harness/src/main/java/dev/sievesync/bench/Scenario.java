@@ -12,7 +12,9 @@ enum Scenario {
   IDLE("Idle, share of a core", 5),
   TENFOLD("Ten times the rows", 11),
   TABLES("The same rows in 500 tables", 2),
-  VERIFY("Verify", 1);
+  VERIFY("Verify", 1),
+  NEIGHBOUR("Staleness beside a copy of ten times the rows", 5),
+  CROWD("Staleness while some of 1,000 tables are altered", 5);
 
   final String title;
   final double target;

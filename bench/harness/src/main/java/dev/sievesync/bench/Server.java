@@ -61,7 +61,10 @@ abstract class Server implements AutoCloseable {
   /** Does now the deferred work that would otherwise fall into the next timing. */
   abstract void quiesce() throws Exception;
 
-  /** Spares stopped readers of the log from passing over what they have read already. */
+  /** How much log the server has written. */
+ abstract long logBytes() throws SQLException;
+
+ /** Spares stopped readers of the log from passing over what they have read already. */
   abstract void trimLog(String database) throws SQLException;
 
   /** Removes what readers of a database's log have left under a name. */

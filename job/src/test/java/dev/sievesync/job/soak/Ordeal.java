@@ -1,5 +1,6 @@
 package dev.sievesync.job.soak;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
@@ -38,7 +39,8 @@ final class Ordeal implements AutoCloseable {
   private final Proxy toDestination;
   private final SchemaChanges changes;
   private final Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
-  private JobProcess job;
+  private final AtomicInteger recopies = new AtomicInteger();
+ private JobProcess job;
   private int bound = 5;
 
   Ordeal(Scenario scenario, Random random) throws IOException {
@@ -52,7 +54,8 @@ final class Ordeal implements AutoCloseable {
   void run(int faults) throws Exception {
     Workload.createTables(scenario.source, scenario.destination);
     for (int left = faults; left > 0; left -= FAULTS_PER_CHECK) {
-      try (Workload unused = new Workload(scenario.source, random.nextLong())) {
+      try (Workload unused = new Workload(scenario.source, random.nextLong());
+ Recopies unusedToo = new Recopies(scenario, random.nextLong(), recopies)) {
         start();
         try {
           for (int i = 0; i < Math.min(left, FAULTS_PER_CHECK); i++) {
@@ -65,16 +68,15 @@ final class Ordeal implements AutoCloseable {
       }
       check();
       System.out.println(
-          "The sides are equal after " + changes.count() + " schema changes and " + struck);
+          "The sides are equal after %d schema changes, %s other new copies and %s".formatted(changes.count(), recopies, struck));
     }
+    assertThat(recopies).hasPositiveValue();
   }
 
   private void round() throws Exception {
     Fault fault = Fault.values()[random.nextInt(Fault.values().length)];
     boolean waitsForTheJob = random.nextInt(4) > 0;
-    if (random.nextBoolean()) {
-      changes.apply();
-    }
+    changes.apply();
     // Most faults are to hit a job at work, not one that is still starting.
     Patience.await()
         .until(
@@ -142,7 +144,9 @@ final class Ordeal implements AutoCloseable {
           {TableName: "shard.", NewTableName: merged, FilterCondition: "n < 8"},
           {TableName: bag, FilterCondition: "n > 0"}, {TableName: children, FilterCondition: "parent %% 5 <> 0"}]\
         """
-            .formatted(bound));
+            .formatted(bound),
+ // A slow copy lets faults hit it, and has more changes parked.
+ random.nextBoolean() ? "" : "copyRowsPerSecond: 10000");
   }
 
   private void check() throws IOException {

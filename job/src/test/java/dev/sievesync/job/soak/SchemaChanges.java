@@ -27,7 +27,7 @@ final class SchemaChanges {
 
   void apply() {
     String fresh = "x" + ++count;
-    int kind = random.nextInt(7);
+    int kind = random.nextInt(9);
     switch (kind < 4 && columns.isEmpty() ? 0 : kind) {
       case 0 -> {
         source.execute(
