@@ -91,6 +91,8 @@ abstract class ClusterStories extends Stories {
     locked = JobKinds.of(job).validate(job).lock(notice -> {});
     locked.prepare().graph().accept(environment);
     JobGraph graph = environment.getStreamGraph().getJobGraph();
+    // An autoscaler may scale the source too.
+    graph.getVertices().forEach(vertex -> vertex.setParallelism(parallelism));
     graph.setSavepointRestoreSettings(restore);
     return flink.getMiniCluster().submitJob(graph).get().getJobID();
   }

@@ -10,14 +10,14 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.lang3.time.DurationFormatUtils;
 
-/** How long a server keeps its binlog, which must outlast the copy and any stop of the job. */
+/** How long a server keeps its binlog, which must outlast any stop of the job. */
 final class BinlogRetention {
   private static final int NO_SUCH_TABLE = 1146;
   private static final Duration AMPLE = Duration.ofDays(1);
   private static final String RDS_REMEDY =
       "Run: CALL mysql.rds_set_configuration('binlog retention hours', 72);";
 
-  /** What the user should know. If {@code keepsNothing}, no copy can finish in time. */
+  /** What the user should know. If {@code keepsNothing}, the job cannot outlast a restart. */
   record Finding(String text, boolean keepsNothing) {}
 
   private BinlogRetention() {}
@@ -78,7 +78,7 @@ final class BinlogRetention {
   }
 
   private static String shortly(Duration kept) {
-    return "source: binlogs are kept for %s. If the copy or a stop takes longer, the job has to start over. "
+    return "source: binlogs are kept for %s. If a stop takes longer, the job has to start over. "
         .formatted(DurationFormatUtils.formatDurationWords(kept.toMillis(), true, true));
   }
 }

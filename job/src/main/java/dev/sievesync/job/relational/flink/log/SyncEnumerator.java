@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins a flow's one reader to its job's supervisor, on the JobManager. */
 final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, Readers.Listener {
-  private static final int READER = 0;
+  static final int READER = 0;
 
   private record Prepared(SourceState state, Messages.Plan plan) {}
 
@@ -80,9 +80,7 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
   @Override
   public void addReader(int reader) {
     if (reader != READER) {
-      throw Failures.forFlink(
-          new CannotContinueException(
-              "A log has one reader. Leave the parallelism of the operator `copy and log` at 1."));
+      return;
     }
     readerUp = true;
     sentSerial = 0;
@@ -183,7 +181,10 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
   /** Flink calls it whenever the reader fails, with what that got since the last checkpoint. */
   @Override
   public void addSplitsBack(List<SyncSplit> splits, int reader) {
-    readerUp = false;
+ if (reader != READER) {
+ return;
+ }
+ readerUp = false;
     context.setIsProcessingBacklog(false);
     if (!splits.isEmpty()) {
       state = new SourceState(state.incarnation(), List.copyOf(splits), null);

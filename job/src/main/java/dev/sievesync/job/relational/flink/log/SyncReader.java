@@ -58,7 +58,9 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   @Override
   public void addSplits(List<SyncSplit> splits) {
     for (SyncSplit split : splits) {
-      if (split instanceof SyncSplit.Log held) {
+      if (split instanceof SyncSplit.Bundle bundle) {
+ addSplits(bundle.splits());
+ } else if (split instanceof SyncSplit.Log held) {
         log = held;
       } else if (split instanceof SyncSplit.Range range) {
         ranges.restore(range);
@@ -175,8 +177,7 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
     if (log != null) {
       splits.add(follower != null ? follower.snapshot(checkpoint) : log);
     }
-    return splits;
-  }
+    return List.of(new SyncSplit.Bundle(splits)); }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {

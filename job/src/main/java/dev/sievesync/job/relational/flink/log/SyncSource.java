@@ -47,7 +47,7 @@ public final class SyncSource implements Source<FlowEvent, SyncSplit, SourceStat
 
   @Override
   public SourceReader<FlowEvent, SyncSplit> createReader(SourceReaderContext context) {
-    return new SyncReader(context);
+    return context.getIndexOfSubtask() == SyncEnumerator.READER ? new SyncReader(context) : new SpareReader(mode);
   }
 
   @Override

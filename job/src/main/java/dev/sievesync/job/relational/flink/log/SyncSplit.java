@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.flink.log;
 
+import java.util.ArrayList;
+import java.util.List;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.udf.change.Codec;
 import dev.sievesync.udf.change.Wire;
@@ -49,19 +51,45 @@ public sealed interface SyncSplit extends SourceSplit {
     }
   }
 
-  /** The saved form. */
+  /**
+   * All that the reader saves, as one split. If the source is given more subtasks, Flink then hands
+   * it whole to the first.
+   */
+  record Bundle(List<SyncSplit> splits) implements SyncSplit {
+    @Override
+    public String splitId() {
+      return "all";
+    }
+  }
+
+  /** The saved form. Version 1 differs only in having no bundle. */
   final class SplitCodec extends Codec<SyncSplit> {
     private static final long serialVersionUID = 1L;
 
+    private static final int RANGE = 0;
+    private static final int LOG = 1;
+    private static final int BUNDLE = 2;
+
     @Override
     public int getVersion() {
-      return 1;
+      return 2;
+    }
+
+    @Override
+    public SyncSplit read(int version, DataInputView in) throws IOException {
+      return version == 1 ? read(in) : super.read(version, in);
     }
 
     @Override
     public void write(SyncSplit split, DataOutputView out) throws IOException {
-      out.writeBoolean(split instanceof Log);
-      if (split instanceof Log log) {
+      if (split instanceof Bundle bundle) {
+        out.writeByte(BUNDLE);
+        out.writeInt(bundle.splits().size());
+        for (SyncSplit each : bundle.splits()) {
+          write(each, out);
+        }
+      } else if (split instanceof Log log) {
+        out.writeByte(LOG);
         out.writeUTF(log.position().server());
         out.writeUTF(log.position().file());
         out.writeLong(log.position().offset());
@@ -75,7 +103,8 @@ public sealed interface SyncSplit extends SourceSplit {
           out.writeLong(table.getValue());
         }
       } else if (split instanceof Range range) {
-        out.writeInt(range.generation());
+        out.writeByte(RANGE);
+ out.writeInt(range.generation());
         out.writeUTF(range.route());
         out.writeInt(range.index());
         out.writeInt(range.count());
@@ -85,7 +114,15 @@ public sealed interface SyncSplit extends SourceSplit {
 
     @Override
     public SyncSplit read(DataInputView in) throws IOException {
-      if (!in.readBoolean()) {
+      int kind = in.readByte();
+      if (kind == BUNDLE) {
+        List<SyncSplit> splits = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+          splits.add(read(in));
+        }
+        return new Bundle(splits);
+      }
+      if (kind == RANGE) {
         return new Range(in.readInt(), in.readUTF(), in.readInt(), in.readInt(), Wire.readRow(in));
       }
       LogPosition position =
