@@ -134,7 +134,9 @@ final class BusyNeighbour {
             .formatted(ledger("routes"));
     try (Connection destination = job.connect()) {
       while (!Sql.list(
-              destination, following, row -> row.getInt(1) == routes && row.getLong(2) >= generation)
+              destination,
+              following,
+              row -> row.getInt(1) == routes && row.getLong(2) >= generation)
           .get(0)) {
         lane.run().watch();
         TimeUnit.MILLISECONDS.sleep(200);

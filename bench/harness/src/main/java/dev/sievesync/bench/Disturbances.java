@@ -42,7 +42,10 @@ final class Disturbances {
                 open.setAutoCommit(false);
                 Sql.execute(
                     open,
-                    "INSERT INTO " + Orders.TABLE + " " + Orders.generate(slice.server(), -1, 1, 0));
+                    "INSERT INTO "
+                        + Orders.TABLE
+                        + " "
+                        + Orders.generate(slice.server(), -1, 1, 0));
                 TimeUnit.SECONDS.sleep(OPEN_TRANSACTION_SECONDS);
                 open.rollback();
               }

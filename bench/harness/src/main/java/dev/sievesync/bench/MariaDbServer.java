@@ -105,11 +105,14 @@ final class MariaDbServer extends Server {
   @Override
   long logBytes() throws SQLException {
     try (Connection connection = connect("")) {
-      return Sql.list(connection, "SHOW BINARY LOGS", row -> row.getLong(2)).stream().mapToLong(Long::longValue).sum();
+      return Sql.list(connection, "SHOW BINARY LOGS", row -> row.getLong(2)).stream()
+          .mapToLong(Long::longValue)
+          .sum();
     }
   }
 
-  @Override void trimLog(String database) {
+  @Override
+  void trimLog(String database) {
     // A binlog reader starts at its own offset.
   }
 

@@ -46,8 +46,8 @@ final class Options implements Callable<Integer> {
       paramLabel = "NAME",
       description =
           "copy, sparse (the filter passes 1%%), uniform, hot; and for sievesync alone latency,"
-              + " idle, tenfold, tables, verify, neighbour, crowd. Default: all. The copy also runs where another"
-              + " starts from it or is compared with it.")
+              + " idle, tenfold, tables, verify, neighbour, crowd. Default: all. The copy also runs"
+              + " where another starts from it or is compared with it.")
   Set<Scenario> scenarios = EnumSet.allOf(Scenario.class);
 
   @Option(

@@ -62,9 +62,9 @@ abstract class Server implements AutoCloseable {
   abstract void quiesce() throws Exception;
 
   /** How much log the server has written. */
- abstract long logBytes() throws SQLException;
+  abstract long logBytes() throws SQLException;
 
- /** Spares stopped readers of the log from passing over what they have read already. */
+  /** Spares stopped readers of the log from passing over what they have read already. */
   abstract void trimLog(String database) throws SQLException;
 
   /** Removes what readers of a database's log have left under a name. */

@@ -1,6 +1,5 @@
 package dev.sievesync.job.soak;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -40,7 +40,7 @@ final class Ordeal implements AutoCloseable {
   private final SchemaChanges changes;
   private final Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
   private final AtomicInteger recopies = new AtomicInteger();
- private JobProcess job;
+  private JobProcess job;
   private int bound = 5;
 
   Ordeal(Scenario scenario, Random random) throws IOException {
@@ -55,7 +55,7 @@ final class Ordeal implements AutoCloseable {
     Workload.createTables(scenario.source, scenario.destination);
     for (int left = faults; left > 0; left -= FAULTS_PER_CHECK) {
       try (Workload unused = new Workload(scenario.source, random.nextLong());
- Recopies unusedToo = new Recopies(scenario, random.nextLong(), recopies)) {
+          Recopies unusedToo = new Recopies(scenario, random.nextLong(), recopies)) {
         start();
         try {
           for (int i = 0; i < Math.min(left, FAULTS_PER_CHECK); i++) {
@@ -68,7 +68,8 @@ final class Ordeal implements AutoCloseable {
       }
       check();
       System.out.println(
-          "The sides are equal after %d schema changes, %s other new copies and %s".formatted(changes.count(), recopies, struck));
+          "The sides are equal after %d schema changes, %s other new copies and %s"
+              .formatted(changes.count(), recopies, struck));
     }
     assertThat(recopies).hasPositiveValue();
   }
@@ -145,8 +146,8 @@ final class Ordeal implements AutoCloseable {
           {TableName: bag, FilterCondition: "n > 0"}, {TableName: children, FilterCondition: "parent %% 5 <> 0"}]\
         """
             .formatted(bound),
- // A slow copy lets faults hit it, and has more changes parked.
- random.nextBoolean() ? "" : "copyRowsPerSecond: 10000");
+        // A slow copy lets faults hit it, and has more changes parked.
+        random.nextBoolean() ? "" : "copyRowsPerSecond: 10000");
   }
 
   private void check() throws IOException {

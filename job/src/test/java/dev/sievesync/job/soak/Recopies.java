@@ -1,18 +1,19 @@
 package dev.sievesync.job.soak;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Collections;
-import java.sql.Connection;
-import java.util.concurrent.Executors;
-import java.util.List;
-import dev.sievesync.job.testing.Patience;
-import java.util.Random;
-import java.sql.SQLException;
-import dev.sievesync.job.testing.Scenario;
-import java.util.concurrent.ScheduledExecutorService;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.testing.Patience;
+import dev.sievesync.job.testing.Scenario;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
 /**
  * Has one table after another copied again, by marking it stale as a repair does. It leaves half of
  * the tables alone, since a new copy would hide a change that the log had lost.
@@ -43,7 +44,8 @@ final class Recopies implements AutoCloseable {
       asked.addAndGet(
           Sql.update(
               connection,
-              "UPDATE %s SET stale = 'the soak asks for it' WHERE stale = '' AND details LIKE ?".formatted(scenario.ledger("routes")),
+              "UPDATE %s SET stale = 'the soak asks for it' WHERE stale = '' AND details LIKE ?"
+                  .formatted(scenario.ledger("routes")),
               "%." + table + " -> %"));
     } catch (SQLException e) {
       // The server is down, or the job has yet to make its ledger.

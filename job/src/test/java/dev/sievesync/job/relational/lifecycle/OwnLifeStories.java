@@ -1,13 +1,15 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import java.sql.Connection;
-import dev.sievesync.job.testing.JobProcess;
-import java.util.List;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.job.testing.Stories;
-import org.junit.jupiter.api.Test;
-import dev.sievesync.job.testing.TestEngine;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.testing.JobProcess;
+import dev.sievesync.job.testing.Stories;
+import dev.sievesync.job.testing.TestEngine;
+import java.sql.Connection;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 /** While one table is being copied, the others follow the log. */
 abstract class OwnLifeStories extends Stories {
   private static final int ROWS = 2_000;
@@ -50,7 +52,8 @@ abstract class OwnLifeStories extends Stories {
         assertFollows("small");
 
         assertThat(phases()).contains("COPYING");
-        assertThat(destination.number("SELECT count(*) FROM " + scenario.ledger("parked"))).isPositive();
+        assertThat(destination.number("SELECT count(*) FROM " + scenario.ledger("parked")))
+            .isPositive();
         gate.rollback();
         job.awaitFollowing();
         scenario.assertSame("SELECT * FROM big");

@@ -1,14 +1,15 @@
 package dev.sievesync.job.relational.flink.log;
 
-import dev.sievesync.udf.problem.CannotContinueException;
-import java.util.concurrent.CompletableFuture;
+import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.relational.flink.FlowEvent;
-import org.apache.flink.core.io.InputStatus;
+import dev.sievesync.udf.problem.CannotContinueException;
 import java.util.List;
-import dev.sievesync.job.config.Mode;
+import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.core.io.InputStatus;
+
 /** A log has one reader. If an autoscaler gives the source more subtasks, they do nothing. */
 final class SpareReader implements SourceReader<FlowEvent, SyncSplit> {
   private final Mode mode;
@@ -25,7 +26,8 @@ final class SpareReader implements SourceReader<FlowEvent, SyncSplit> {
   public void addSplits(List<SyncSplit> splits) {
     throw Failures.forFlink(
         new CannotContinueException(
-            "The saved state needs the operator `copy and log` at parallelism 1. Start the job once with no override for it."));
+            "The saved state needs the operator `copy and log` at parallelism 1. Start the job once"
+                + " with no override for it."));
   }
 
   @Override

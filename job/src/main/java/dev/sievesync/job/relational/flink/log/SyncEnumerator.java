@@ -8,7 +8,6 @@ import dev.sievesync.job.relational.lifecycle.Briefing;
 import dev.sievesync.job.relational.lifecycle.Readers;
 import dev.sievesync.job.relational.lifecycle.Supervision;
 import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import java.util.List;
 import java.util.Map;
@@ -181,10 +180,10 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
   /** Flink calls it whenever the reader fails, with what that got since the last checkpoint. */
   @Override
   public void addSplitsBack(List<SyncSplit> splits, int reader) {
- if (reader != READER) {
- return;
- }
- readerUp = false;
+    if (reader != READER) {
+      return;
+    }
+    readerUp = false;
     context.setIsProcessingBacklog(false);
     if (!splits.isEmpty()) {
       state = new SourceState(state.incarnation(), List.copyOf(splits), null);

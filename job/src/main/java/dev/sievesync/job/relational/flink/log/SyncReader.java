@@ -59,8 +59,8 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   public void addSplits(List<SyncSplit> splits) {
     for (SyncSplit split : splits) {
       if (split instanceof SyncSplit.Bundle bundle) {
- addSplits(bundle.splits());
- } else if (split instanceof SyncSplit.Log held) {
+        addSplits(bundle.splits());
+      } else if (split instanceof SyncSplit.Log held) {
         log = held;
       } else if (split instanceof SyncSplit.Range range) {
         ranges.restore(range);
@@ -177,7 +177,8 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
     if (log != null) {
       splits.add(follower != null ? follower.snapshot(checkpoint) : log);
     }
-    return List.of(new SyncSplit.Bundle(splits)); }
+    return List.of(new SyncSplit.Bundle(splits));
+  }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) {

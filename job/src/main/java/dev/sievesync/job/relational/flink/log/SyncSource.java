@@ -47,7 +47,9 @@ public final class SyncSource implements Source<FlowEvent, SyncSplit, SourceStat
 
   @Override
   public SourceReader<FlowEvent, SyncSplit> createReader(SourceReaderContext context) {
-    return context.getIndexOfSubtask() == SyncEnumerator.READER ? new SyncReader(context) : new SpareReader(mode);
+    return context.getIndexOfSubtask() == SyncEnumerator.READER
+        ? new SyncReader(context)
+        : new SpareReader(mode);
   }
 
   @Override

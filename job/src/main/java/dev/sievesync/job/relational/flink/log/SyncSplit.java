@@ -1,12 +1,12 @@
 package dev.sievesync.job.relational.flink.log;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.udf.change.Codec;
 import dev.sievesync.udf.change.Wire;
 import dev.sievesync.udf.row.Row;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.api.connector.source.SourceSplit;
@@ -104,7 +104,7 @@ public sealed interface SyncSplit extends SourceSplit {
         }
       } else if (split instanceof Range range) {
         out.writeByte(RANGE);
- out.writeInt(range.generation());
+        out.writeInt(range.generation());
         out.writeUTF(range.route());
         out.writeInt(range.index());
         out.writeInt(range.count());
