@@ -153,7 +153,7 @@ final class ProgressView implements Runner.Observer, AutoCloseable {
       out.print(ERASE_LINE + line);
       out.flush();
       lineOpen = true;
-    } else if (changes > 0) {
+    } else if (changes > 0 || status.lag().compareTo(interval) > 0) {
       out.println(line);
     }
     lastReport = Instant.now();

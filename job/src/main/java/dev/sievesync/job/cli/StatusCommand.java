@@ -2,14 +2,24 @@ package dev.sievesync.job.cli;
 
 import static dev.sievesync.job.cli.TextTable.count;
 import static dev.sievesync.job.cli.TextTable.words;
+import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.runtime.FailureFile;
 import dev.sievesync.job.runtime.report.JobStatus;
+import dev.sievesync.job.runtime.report.LastRun;
+import dev.sievesync.udf.problem.BadInputException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.time.DurationFormatUtils;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -26,12 +36,47 @@ final class StatusCommand extends JobCommand {
 
   @Override
   int execute(JobSpec job, PrintWriter out) throws IOException {
-    JobStatus status = JobKinds.of(job).status(job);
+    JobStatus status = read(job);
     if (json) {
       out.println(JSON.writeValueAsString(status));
-      return 0;
+    } else {
+      summarize(status, out);
+      list(status, out);
     }
-    out.println("Job " + status.job() + ": " + words(status.state()) + ".");
+    return status.state() == JobStatus.State.FAILED ? Main.FAILED : 0;
+  }
+
+  /** A run whose destination was out of reach has left its failure on this machine. */
+  private JobStatus read(JobSpec job) {
+    Optional<LastRun> local = new FailureFile(job).read();
+    JobStatus status;
+    try {
+      status = JobKinds.of(job).status(job);
+    } catch (BadInputException e) {
+      LastRun failed = local.orElseThrow(() -> e);
+      if (!json) {
+        err().println(e.getMessage());
+      }
+      return JobStatus.of(job.name(), JobStatus.State.STOPPED, null, null, null, List.of())
+          .after(failed);
+    }
+    return local.filter(run -> !status.endedAfter(run.failed())).map(status::after).orElse(status);
+  }
+
+  private static void summarize(JobStatus status, PrintWriter out) {
+    out.println("Job " + status.job() + ": " + words(status.state()) + ending(status) + ".");
+    Stream.of(status.error(), status.activity()).filter(Objects::nonNull).forEach(out::println);
+    Map<JobStatus.Phase, Integer> phases = new TreeMap<>();
+    status.tables().forEach(table -> phases.merge(table.phase(), 1, Integer::sum));
+    if (!phases.isEmpty()) {
+      out.println(
+          phases.entrySet().stream()
+              .map(phase -> "%,d %s".formatted(phase.getValue(), words(phase.getKey())))
+              .collect(joining(", ", "Tables: ", ".")));
+    }
+    if (status.lagMillis() != null) {
+      out.println("The worst lag is " + seconds(status.lagMillis()) + ".");
+    }
     if (status.copySecondsLeft() != null) {
       out.println(
           "The copy has about "
@@ -39,9 +84,24 @@ final class StatusCommand extends JobCommand {
                   1000 * Math.max(1, status.copySecondsLeft()), true, true)
               + " left.");
     }
-    if (status.bytesBehind() != null) {
-      out.printf("The source keeps %,d bytes of log for it.%n", status.bytesBehind());
+    if (status.retainedLogBytes() != null) {
+      out.printf("The source keeps %,d bytes of log for it.%n", status.retainedLogBytes());
     }
+  }
+
+  private static String ending(JobStatus status) {
+    if (status.failedAt() != null) {
+      return " at " + status.failedAt();
+    }
+    if (status.state() != JobStatus.State.STOPPED) {
+      return "";
+    }
+    return status.stoppedAt() != null
+        ? " cleanly at " + status.stoppedAt()
+        : ", with no record of why; it may have been killed";
+  }
+
+  private static void list(JobStatus status, PrintWriter out) {
     if (!status.tables().isEmpty()) {
       out.println();
       TextTable.print(
@@ -50,13 +110,17 @@ final class StatusCommand extends JobCommand {
     for (JobStatus.Table table : status.tables()) {
       if (table.phase() == JobStatus.Phase.HELD) {
         out.printf("%n%s is held: %s. %s%n", table.source(), table.reason(), table.remedy());
+      } else if (table.activity() != null) {
+        out.printf("%n%s: %s%n", table.source(), table.activity());
       }
     }
-    return 0;
+  }
+
+  private static String seconds(@Nullable Long millis) {
+    return millis == null ? "-" : "%.1f s".formatted(millis / 1000.0);
   }
 
   private static List<String> cells(JobStatus.Table table) {
-    Long lag = table.lagMillis();
     return List.of(
         table.source(),
         table.destination(),
@@ -65,6 +129,6 @@ final class StatusCommand extends JobCommand {
         count(table.passed()),
         count(table.filtered()),
         count(table.written()),
-        lag == null ? "-" : "%.1f s".formatted(lag / 1000.0));
+        seconds(table.lagMillis()));
   }
 }

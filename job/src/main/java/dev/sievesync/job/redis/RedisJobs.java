@@ -16,6 +16,7 @@ import dev.sievesync.job.runtime.JobIdentity;
 import dev.sievesync.job.runtime.JobKind;
 import dev.sievesync.job.runtime.report.Audit;
 import dev.sievesync.job.runtime.report.JobStatus;
+import dev.sievesync.job.runtime.report.LastRun;
 import dev.sievesync.udf.keys.KeyRules;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Jobs from one Redis to another. */
@@ -41,6 +43,18 @@ public final class RedisJobs implements JobKind {
   @Override
   public JobStatus status(JobSpec job) {
     return RedisStatus.read(job);
+  }
+
+  @Override
+  public boolean isRunning(JobSpec job) {
+    return RedisFailures.ask(
+        job.destination(),
+        destination -> RedisLock.holders(destination, new LedgerKeys(job.name())) > 0);
+  }
+
+  @Override
+  public void record(JobSpec job, UnaryOperator<LastRun> change) {
+    RedisStatus.record(job, change);
   }
 
   @Override

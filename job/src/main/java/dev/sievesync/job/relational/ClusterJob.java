@@ -5,16 +5,19 @@ import dev.sievesync.job.relational.lifecycle.SourceGuard;
 import dev.sievesync.job.relational.lifecycle.Supervision;
 import dev.sievesync.job.relational.lifecycle.Supervisor;
 import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.job.runtime.report.LastRun;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,7 +54,16 @@ final class ClusterJob {
       throws SQLException, InterruptedException {
     if (supervisor == null || served.containsKey(flow)) {
       release();
-      supervisor = start();
+      try {
+        supervisor = start();
+      } catch (SQLException | RuntimeException e) {
+        // A plan that is outdated is made anew at once.
+        if (!(e instanceof PlanOutdatedException)) {
+          recordRefusal(e);
+        }
+        throw e;
+      }
+      record(last -> LastRun.startedNow());
     }
     AtomicBoolean open = new AtomicBoolean(true);
     served.put(flow, open);
@@ -98,8 +110,29 @@ final class ClusterJob {
     }
   }
 
+  /** It says nothing about another process that has the job. */
+  private void recordRefusal(Exception failure) {
+    try {
+      if (!new TableJobs().isRunning(job)) {
+        record(last -> last.failedNow(failure));
+      }
+    } catch (SQLException | RuntimeException e) {
+      LOG.warn("The failure could not be recorded for status", e);
+    }
+  }
+
+  private void record(UnaryOperator<LastRun> change) {
+    try {
+      new TableJobs().record(job, change);
+    } catch (SQLException | RuntimeException e) {
+      LOG.warn("The run could not be recorded for status", e);
+    }
+  }
+
   private void release() {
     if (supervisor != null) {
+      Optional<Throwable> failure = supervisor.readers().failure();
+      record(last -> failure.map(last::failedNow).orElseGet(last::stoppedNow));
       supervisor.close();
     }
     supervisor = null;

@@ -87,6 +87,11 @@ final class EmbeddedJob implements JobKind.Locked {
   }
 
   @Override
+  public void restarting(String notice) {
+    supervisor.readers().restarting(notice);
+  }
+
+  @Override
   public boolean hasCaughtUp() {
     return supervisor.readers().haveReachedGoal();
   }

@@ -13,17 +13,19 @@ import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.Reports;
-import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.plan.JobServers;
 import dev.sievesync.job.runtime.report.JobStatus;
+import dev.sievesync.job.runtime.report.LastRun;
 import dev.sievesync.udf.function.MetricNames;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,28 +35,45 @@ final class StatusReader {
   private final List<JobStatus.Table> tables = new ArrayList<>();
   private final List<LedgerEntry> entries = new ArrayList<>();
   private Optional<KnownTables> known = Optional.empty();
+  private LastRun run = LastRun.UNKNOWN;
   private boolean running;
+  private @Nullable String activity;
   private @Nullable Long copySecondsLeft;
-  private @Nullable Long bytesBehind;
+  private @Nullable Long retainedBytes;
 
   private StatusReader() {}
 
   static JobStatus read(JobSpec job) {
-    JobServers servers = JobServers.of(job);
     StatusReader reader = new StatusReader();
     try {
-      for (String catalog : servers.destinationCatalogs()) {
-        DestinationDatabase destination = servers.destination(catalog);
-        if (destination.catalogExists()) {
-          reader.read(destination, job.name());
-        }
+      for (DestinationDatabase destination : destinations(job)) {
+        reader.read(destination, job.name());
       }
     } catch (SQLException e) {
       throw JobServers.failure(job.destination(), e);
     }
     reader.known.ifPresent(known -> known.held().forEach(reader::add));
-    return new JobStatus(
-        job.name(), reader.state(), reader.copySecondsLeft, reader.bytesBehind, reader.tables);
+    return JobStatus.of(
+            job.name(),
+            reader.state(),
+            reader.activity,
+            reader.copySecondsLeft,
+            reader.retainedBytes,
+            reader.tables)
+        .after(reader.run);
+  }
+
+  /** Those of the job's catalogs that exist. */
+  static List<DestinationDatabase> destinations(JobSpec job) throws SQLException {
+    JobServers servers = JobServers.of(job);
+    List<DestinationDatabase> found = new ArrayList<>();
+    for (String catalog : servers.destinationCatalogs()) {
+      DestinationDatabase destination = servers.destination(catalog);
+      if (destination.catalogExists()) {
+        found.add(destination);
+      }
+    }
+    return found;
   }
 
   private JobStatus.State state() {
@@ -74,12 +93,15 @@ final class StatusReader {
       Ledger ledger = new Ledger(destination, connection, job);
       boolean hasRanges = ledger.isMigrated();
       for (LedgerEntry entry : new TreeMap<>(ledger.read()).values()) {
+        if (entries.isEmpty()) {
+          run = ledger.reports().lastRun();
+        }
         entries.add(entry);
         List<String> copying =
             entry.routes().keySet().stream()
                 .filter(id -> hasRanges && entry.of(id).phase() == Phase.COPYING)
                 .toList();
-        add(entry, ledger.reports().figures(entry.flow()), ledger.progress(entry).totals(copying));
+        add(entry, ledger.reports().read(entry.flow()), ledger.progress(entry).totals(copying));
       }
       if (known.isEmpty()) {
         known = new KnownTablesStore(destination, connection, job).read();
@@ -88,58 +110,44 @@ final class StatusReader {
   }
 
   private void add(
-      LedgerEntry entry,
-      Map<String, Map<String, Long>> figures,
-      Map<String, CopyProgress.Total> copies) {
-    Map<String, Long> flow = figures.getOrDefault(Reports.WHOLE_FLOW, Map.of());
-    boolean following = running && entry.mode().follows();
-    if (running && !copies.isEmpty() && flow.containsKey(MetricNames.COPY_SECONDS_LEFT)) {
-      copySecondsLeft =
-          Math.max(
-              requireNonNullElse(copySecondsLeft, 0L), flow.get(MetricNames.COPY_SECONDS_LEFT));
+      LedgerEntry entry, List<Reports.Report> reports, Map<String, CopyProgress.Total> copies) {
+    long now = System.currentTimeMillis();
+    FlowStatus flow = new FlowStatus(entry, reports, running, runStart(now), now);
+    flow.activity().ifPresent(notice -> activity = notice);
+    flow.figure(MetricNames.COPY_SECONDS_LEFT)
+        .filter(seconds -> !copies.isEmpty())
+        .ifPresent(
+            seconds ->
+                copySecondsLeft = Math.max(requireNonNullElse(copySecondsLeft, 0L), seconds));
+    flow.figure(MetricNames.RETAINED_LOG_BYTES)
+        .ifPresent(bytes -> retainedBytes = requireNonNullElse(retainedBytes, 0L) + bytes);
+    for (String id : entry.routes().keySet()) {
+      CopyProgress.Total copy = copies.get(id);
+      tables.add(flow.table(id, copy == null ? 0 : copy.rows()));
     }
-    if (following && flow.containsKey(MetricNames.RETAINED_LOG_BYTES)) {
-      bytesBehind = requireNonNullElse(bytesBehind, 0L) + flow.get(MetricNames.RETAINED_LOG_BYTES);
-    }
-    entry
-        .routes()
-        .forEach(
-            (id, route) -> {
-              Map<String, Long> own = figures.getOrDefault(id, Map.of());
-              tables.add(
-                  new JobStatus.Table(
-                      route.outline().source().id(),
-                      route.outline().target(),
-                      phase(route),
-                      route.state().rowsCopied()
-                          + Optional.ofNullable(copies.get(id))
-                              .map(CopyProgress.Total::rows)
-                              .orElse(0L),
-                      own.getOrDefault(MetricNames.PASSED, 0L),
-                      own.getOrDefault(MetricNames.FILTERED, 0L),
-                      own.getOrDefault(MetricNames.WRITTEN, 0L),
-                      following && route.phase() == Phase.FOLLOWING
-                          ? flow.get(MetricNames.LAG_MILLIS)
-                          : null));
-            });
   }
 
-  /** It takes the place of the route that the table had, if it had one. */
+  private long runStart(long now) {
+    return run.started() == 0 ? now : run.started();
+  }
+
+  /**
+   * It takes the place of the route that the table had, if it had one. Without that, nothing tells
+   * how long it has been held, and its lag counts from the run's start.
+   */
   private void add(HeldTable held) {
-    tables.removeIf(table -> table.source().equals(held.source().id()));
+    long now = System.currentTimeMillis();
+    Predicate<JobStatus.Table> isIt = table -> table.source().equals(held.source().id());
+    long lag =
+        tables.stream()
+            .filter(isIt)
+            .map(JobStatus.Table::lagMillis)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(Math.max(0, now - runStart(now)));
+    tables.removeIf(isIt);
     tables.add(
-        JobStatus.Table.held(held.source().id(), held.target().id(), held.reason(), held.remedy()));
-  }
-
-  private static JobStatus.Phase phase(RouteRecord route) {
-    return switch (route.state().isStale() ? Phase.WAITING : route.phase()) {
-      case WAITING -> JobStatus.Phase.TO_BE_COPIED_AGAIN;
-      case COPYING -> JobStatus.Phase.COPYING;
-      case INDEXING -> JobStatus.Phase.INDEXING;
-      case MERGING -> JobStatus.Phase.MERGING;
-      case FOLLOWING -> JobStatus.Phase.FOLLOWING;
-      case DONE -> JobStatus.Phase.DONE;
-      case RETIRED -> JobStatus.Phase.REMOVED;
-    };
+        JobStatus.Table.held(
+            held.source().id(), held.target().id(), lag, held.reason(), held.remedy()));
   }
 }

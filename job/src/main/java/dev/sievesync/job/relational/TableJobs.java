@@ -1,7 +1,10 @@
 package dev.sievesync.job.relational;
 
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.relational.ledger.JobLock;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.RunStore;
 import dev.sievesync.job.relational.lifecycle.SourceGuard;
 import dev.sievesync.job.relational.lifecycle.Supervision;
 import dev.sievesync.job.relational.lifecycle.Supervisor;
@@ -13,10 +16,12 @@ import dev.sievesync.job.runtime.JobIdentity;
 import dev.sievesync.job.runtime.JobKind;
 import dev.sievesync.job.runtime.report.Audit;
 import dev.sievesync.job.runtime.report.JobStatus;
+import dev.sievesync.job.runtime.report.LastRun;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -40,6 +45,23 @@ public final class TableJobs implements JobKind {
   @Override
   public JobStatus status(JobSpec job) {
     return StatusReader.read(job);
+  }
+
+  @Override
+  public boolean isRunning(JobSpec job) throws SQLException {
+    for (DestinationDatabase destination : StatusReader.destinations(job)) {
+      if (JobLock.isHeld(destination, job.name())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void record(JobSpec job, UnaryOperator<LastRun> change) throws SQLException {
+    for (DestinationDatabase destination : StatusReader.destinations(job)) {
+      new RunStore(destination, job.name()).update(change);
+    }
   }
 
   @Override

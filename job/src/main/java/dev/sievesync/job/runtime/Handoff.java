@@ -64,10 +64,6 @@ public final class Handoff<T> {
     return taken;
   }
 
-  public synchronized boolean isEmpty() {
-    return items.isEmpty();
-  }
-
   public synchronized CompletableFuture<Void> available() {
     return available;
   }

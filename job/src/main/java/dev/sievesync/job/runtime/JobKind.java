@@ -3,10 +3,12 @@ package dev.sievesync.job.runtime;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.runtime.report.Audit;
 import dev.sievesync.job.runtime.report.JobStatus;
+import dev.sievesync.job.runtime.report.LastRun;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** A family of engines that can be each other's source and destination. */
@@ -23,6 +25,12 @@ public interface JobKind {
   }
 
   JobStatus status(JobSpec job);
+
+  /** Whether any process holds the job's lock. */
+  boolean isRunning(JobSpec job) throws Exception;
+
+  /** Changes the destination's record of the last run, unless the job has never been set up. */
+  void record(JobSpec job, UnaryOperator<LastRun> change) throws Exception;
 
   /**
    * Compares the destination with what the source answers, whether or not the job is running.
@@ -74,6 +82,9 @@ public interface JobKind {
     default Optional<Launch> relaunch() {
       return Optional.empty();
     }
+
+    /** Is told why Flink restarts the job, for {@code status}. */
+    default void restarting(String notice) {}
 
     /** Whether the readers' gauges, which say that they have caught up, are about the last goal. */
     default boolean hasCaughtUp() {

@@ -51,6 +51,7 @@ public final class Runner {
   private final Backoff backoff;
 
   private final Notices notices;
+  private final RunRecorder recorder;
   private Launch launch = new Launch("", "", 0, environment -> {});
   private volatile boolean stopAsked;
   private volatile boolean flinkStarted;
@@ -62,6 +63,7 @@ public final class Runner {
     this.observer = observer;
     this.backoff = new Backoff(observer::notice);
     this.notices = new Notices(observer::notice);
+    this.recorder = new RunRecorder(kind, job);
   }
 
   /** The checks of {@code validate}: all problems at once, or the plan. */
@@ -84,6 +86,15 @@ public final class Runner {
 
   /** Once the job has passed its checks, a server's outage is ridden out at every step. */
   public Outcome run() throws Exception {
+    try {
+      return checkAndRun();
+    } catch (Exception e) {
+      recorder.failed(e);
+      throw e;
+    }
+  }
+
+  private Outcome checkAndRun() throws Exception {
     try {
       EmbeddedFlink.check(job);
     } catch (BadInputException e) {
@@ -129,12 +140,14 @@ public final class Runner {
     notices.flush();
     try (JobKind.Locked locked = valid.lock(notices::add)) {
       if (locked.isDone()) {
+        recorder.started();
         finish(locked);
         return Outcome.ALREADY_COPIED;
       }
       valid.summary().forEach(observer::notice);
       launch = locked.prepare();
       state.claim(valid.identity());
+      recorder.started();
       observer.starting(launch);
       flinkStarted = true;
       backoff.reset();
@@ -147,7 +160,9 @@ public final class Runner {
       }
       flinkStarted = false;
       Outcome end = outcome.get();
-      if (end != Outcome.STOPPED) {
+      if (end == Outcome.STOPPED) {
+        recorder.stopped();
+      } else {
         finish(locked);
       }
       return end;
@@ -161,6 +176,7 @@ public final class Runner {
    */
   private void finish(JobKind.Locked locked) throws Exception {
     locked.readyForCutOver(observer::notice);
+    recorder.stopped();
     if (!locked.held().isEmpty()) {
       throw new CannotContinueException(
           String.join("\n", locked.held()) + "\nThe other tables are done.");
@@ -188,8 +204,9 @@ public final class Runner {
       long restarts = status.restarts();
       if (restarts > restartsReported) {
         restartsReported = restarts;
-        observer.notice(
-            "Resuming from the last checkpoint after a failure: " + flink.lastFailure());
+        String notice = "Resuming from the last checkpoint after a failure: " + flink.lastFailure();
+        observer.notice(notice);
+        locked.restarting(notice);
       }
       observer.progress(status);
       if (stopAsked && giveUp.equals(Instant.MAX)) {

@@ -68,6 +68,15 @@ public final class StateDirectory {
     }
   }
 
+  /** Whether the job has ever been started from here. */
+  boolean exists() {
+    try {
+      return root.getFileSystem().exists(root);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   public String folderOf(String incarnation) {
     return new Path(root, incarnation).toString();
   }
@@ -176,6 +185,7 @@ public final class StateDirectory {
   public boolean delete() {
     try {
       FileUtils.deleteDirectory(temporary.toFile());
+      new FailureFile(job).delete();
       return root.getFileSystem().exists(root) && root.getFileSystem().delete(root, true);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -24,6 +24,12 @@ public final class FilterFailure {
   private static final Pattern ABOUT_THE_SESSION =
       Pattern.compile("(08|25|28|40|53|57)...|55P03|70100|42501|42000|42S02|42S22|S1009");
 
+  /** In this class's message, and in that about text which the source cannot send. */
+  private static final Pattern KEY =
+      Pattern.compile(
+          "(?s)(?<=fails on )the row with .*(?=: [^:]* \\(SQLSTATE)"
+              + "|the row with .*(?= holds bytes that the source cannot send)");
+
   /** Evaluates the filter for some rows. */
   public interface Trial<T> {
     void run(List<T> rows) throws SQLException;
@@ -95,6 +101,13 @@ public final class FilterFailure {
             .formatted(cause(failure.getSQLState()), failure.getSQLState(), names(generated)),
         failure.getSQLState(),
         failure.getErrorCode());
+  }
+
+  /**
+   * A message as the destination may keep it: the row that it names may be one that stays behind.
+   */
+  public static String withoutKey(String message) {
+    return KEY.matcher(message).replaceAll("a row");
   }
 
   private static String names(List<Column> columns) {

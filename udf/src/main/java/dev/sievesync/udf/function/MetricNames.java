@@ -22,7 +22,7 @@ public final class MetricNames {
   /** A log reader's counter. */
   public static final String CHANGES = "changesRead";
 
-  /** A log reader's gauge. */
+  /** A log reader's gauge: the age of the oldest source commit that the destination lacks. */
   public static final String LAG_MILLIS = "lagMillis";
 
   /** The same for each of its tables. */
@@ -48,6 +48,13 @@ public final class MetricNames {
    * A log reader's report of the {@link #POSITION} before which the destination has every change.
    */
   public static final String APPLIED_UP_TO = "appliedUpTo";
+
+  /** A log reader's report of the times from which its lag is worked out. */
+  public static final String READ_UP_TO_MILLIS = "readUpToMillis";
+
+  public static final String PENDING_SINCE = "pendingSince";
+  public static final String COMMITTING_SINCE = "committingSince";
+  public static final String REPORTED_MILLIS = "reportedMillis";
 
   public static final String COPY_SECONDS_LEFT = "copySecondsLeft";
 

@@ -80,6 +80,12 @@ public interface ChangeLog extends Serializable {
   LogPosition end() throws SQLException;
 
   /**
+   * About where the log ends, for measuring lag. It is cheap and writes nothing, so unlike {@link
+   * #end} it may lie before the very latest commits.
+   */
+  LogEnd peekEnd(Connection connection) throws SQLException;
+
+  /**
    * Where reading goes on from a saved position: that position, or after a failover the same place
    * in the new server's log, which then has another {@link LogPosition#server}. It throws if the
    * source no longer has the changes that follow.

@@ -46,6 +46,11 @@ public record LedgerKeys(String job) {
     return named("requests");
   }
 
+  /** How the last run ended. Only {@code status} depends on it. */
+  public String run() {
+    return named("run");
+  }
+
   /** A channel. */
   public String lock() {
     return named("lock");
@@ -53,7 +58,7 @@ public record LedgerKeys(String job) {
 
   public List<String> all() {
     return List.of(
-        bookmark(), scope(), deadlines(), stale(), unconfirmed(), leftovers(), requests());
+        bookmark(), scope(), deadlines(), stale(), unconfirmed(), leftovers(), requests(), run());
   }
 
   CannotContinueException damaged(String key, Exception cause) {

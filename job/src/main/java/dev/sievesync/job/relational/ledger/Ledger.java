@@ -167,7 +167,10 @@ public final class Ledger {
         flow.format() == FORMAT
             ? routes().read(bare.flow())
             : Format1.routes(
-                flow.routes(), bare.generation(), flow.phase(), reports().figures(bare.flow()));
+                flow.routes(),
+                bare.generation(),
+                flow.phase(),
+                Reports.figures(reports().read(bare.flow())));
     // Where there are no transactions, a crash can have left the flow's row behind its routes'.
     int generation =
         routes.values().stream().map(RouteRecord::generation).reduce(bare.generation(), Math::max);

@@ -36,7 +36,9 @@ public final class Reporter implements AutoCloseable {
      */
     FILTER,
     /** Counts since the operator started, which are added to what its predecessor reported. */
-    SINK
+    SINK,
+    /** What {@link Waits} reports. */
+    WAITS
   }
 
   private final DestinationDatabase destination;
@@ -69,11 +71,23 @@ public final class Reporter implements AutoCloseable {
         this::report, INTERVAL_MILLIS, INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
   }
 
+  /** Reports without waiting for the next turn. */
+  public void reportSoon() {
+    thread.execute(this::report);
+  }
+
   private void report() {
-    Map<String, Map<String, Long>> now = figures.get();
-    if (now.equals(reported)) {
-      return;
+    try {
+      Map<String, Map<String, Long>> now = figures.get();
+      if (!now.equals(reported)) {
+        write(now);
+      }
+    } catch (SQLException | RuntimeException e) {
+      LOG.debug("The figures for status are not up to date", e);
     }
+  }
+
+  private void write(Map<String, Map<String, Long>> now) throws SQLException {
     try (Connection connection = destination.connect()) {
       Reports reports = new Ledger(destination, connection, job).reports();
       if (inherited == null) {
@@ -89,8 +103,6 @@ public final class Reporter implements AutoCloseable {
       reports.write(
           flow, new Reports.Report(name, System.currentTimeMillis(), sum(List.of(inherited, now))));
       reported = now;
-    } catch (SQLException | RuntimeException e) {
-      LOG.debug("The figures for status are not up to date", e);
     }
   }
 

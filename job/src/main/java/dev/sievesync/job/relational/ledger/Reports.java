@@ -3,6 +3,7 @@ package dev.sievesync.job.relational.ledger;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.runtime.report.LastRun;
 import dev.sievesync.job.support.Json;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -21,13 +23,20 @@ public final class Reports {
   /** The key of figures that are about no one route. */
   public static final String WHOLE_FLOW = "";
 
+  /** Stands for the flow and the reporter in the row of the {@link LastRun}. */
+  private static final String RUN = "run";
+
   /**
    * One operator's figures.
    *
    * @param millis when they were taken
    * @param figures by route id, then by name
    */
-  public record Report(String reporter, long millis, Map<String, Map<String, Long>> figures) {}
+  public record Report(String reporter, long millis, Map<String, Map<String, Long>> figures) {
+    boolean isOf(Reporter.Kind kind) {
+      return reporter.startsWith(kind.name());
+    }
+  }
 
   private final DestinationDatabase database;
   private final Connection connection;
@@ -42,13 +51,20 @@ public final class Reports {
   }
 
   public void write(String flow, Report report) throws SQLException {
-    String json = Json.write(report);
+    write(flow, report.reporter(), Json.write(report));
+  }
+
+  void write(LastRun run) throws SQLException {
+    write(RUN, RUN, Json.write(run));
+  }
+
+  private void write(String flow, String reporter, String json) throws SQLException {
     if (Sql.update(
             connection,
             "UPDATE " + table + " SET report = ? WHERE flow = ? AND reporter = ?",
             json,
             flow,
-            report.reporter())
+            reporter)
         == 0) {
       database
           .rows(connection)
@@ -56,26 +72,37 @@ public final class Reports {
               name,
               LedgerTables.REPORTS,
               LedgerTables.REPORTS_KEY,
-              List.of(Row.ofText(flow, report.reporter(), json)));
+              List.of(Row.ofText(flow, reporter, json)));
     }
   }
 
   public List<Report> read(String flow) throws SQLException {
+    return read(flow, new TypeReference<Report>() {});
+  }
+
+  public LastRun lastRun() throws SQLException {
+    return read(RUN, new TypeReference<LastRun>() {}).stream().findFirst().orElse(LastRun.UNKNOWN);
+  }
+
+  private <T> List<T> read(String flow, TypeReference<T> type) throws SQLException {
     return Sql.list(
         connection,
         "SELECT report FROM " + table + " WHERE flow = ?",
-        row -> Json.read(row.getString(1), new TypeReference<Report>() {}),
+        row -> Json.read(row.getString(1), type),
         flow);
+  }
+
+  /** The log reader's, among a flow's reports. */
+  public static Optional<Report> ofLog(List<Report> reports) {
+    return reports.stream().filter(report -> report.isOf(Reporter.Kind.LOG)).findFirst();
   }
 
   /**
    * The sums of a flow's reports. A filter's name ends in the parallelism, and those of an earlier
    * one have handed their counts on.
    */
-  public Map<String, Map<String, Long>> figures(String flow) throws SQLException {
-    List<Report> reports = read(flow);
-    Predicate<Report> isFilter =
-        report -> report.reporter().startsWith(Reporter.Kind.FILTER.name());
+  public static Map<String, Map<String, Long>> figures(List<Report> reports) {
+    Predicate<Report> isFilter = report -> report.isOf(Reporter.Kind.FILTER);
     String parallelism =
         reports.stream()
             .filter(isFilter)

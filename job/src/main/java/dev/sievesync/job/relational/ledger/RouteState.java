@@ -14,6 +14,11 @@ import java.io.Serializable;
 public record RouteState(
     int generation, Phase phase, String stale, long behindSince, long rowsCopied)
     implements Serializable {
+  /** Release 0.1.0 did not record the time. */
+  public long behindSinceOr(long fallback) {
+    return behindSince == 0 ? fallback : behindSince;
+  }
+
   /** Whether it calls for a new plan. */
   public boolean isStale() {
     return phase != Phase.RETIRED && !stale.isEmpty();

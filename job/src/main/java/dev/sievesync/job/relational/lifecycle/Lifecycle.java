@@ -9,6 +9,7 @@ import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.ParkedChanges;
 import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.runtime.Backoff;
@@ -55,6 +56,7 @@ public final class Lifecycle implements AutoCloseable {
   }
 
   private final Consumer<String> notices;
+  private final Waits waits;
   private final WorkerPool<CopyFinisher> finishers;
 
   /** By the destination's catalog. */
@@ -63,7 +65,8 @@ public final class Lifecycle implements AutoCloseable {
   private final Map<String, CopyEstimate> estimates = new ConcurrentHashMap<>();
 
   /** {@code failed} is told on another thread if a table cannot be finished. */
-  public Lifecycle(Consumer<String> notices, Consumer<Throwable> failed) {
+  public Lifecycle(Consumer<String> notices, Waits waits, Consumer<Throwable> failed) {
+    this.waits = waits;
     this.notices = notices;
     this.finishers =
         new WorkerPool<>("sievesync-index", MOST_TABLES_AT_ONCE, CopyFinisher::new, failed);
@@ -157,10 +160,17 @@ public final class Lifecycle implements AutoCloseable {
   }
 
   private void finish(TableName table, List<CopyFinisher.Copied> routes) {
-    Backoff backoff = new Backoff(notice -> notices.accept(table + ": " + notice));
+    Waits.Step step =
+        waits.step(routes.get(0).route().id(), notice -> notices.accept(table + ": " + notice));
     finishers.submit(
         new WorkerPool.Task<>(
-            table, 0, finisher -> backoff.retry(() -> finisher.finish(routes), finisher::close)));
+            table,
+            0,
+            finisher -> {
+              try (step) {
+                new Backoff(step).retry(() -> finisher.finish(routes), finisher::close);
+              }
+            }));
   }
 
   /** Under the lanes' locks no writer is parking, and the next ones see that nothing is parked. */

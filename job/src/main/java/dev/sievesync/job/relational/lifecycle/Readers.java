@@ -2,6 +2,7 @@ package dev.sievesync.job.relational.lifecycle;
 
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import java.io.Serializable;
@@ -39,16 +40,19 @@ public final class Readers {
 
   private final Runnable goalWithdrawn;
   private final Consumer<String> notices;
+  private final Waits.Step restart;
   private final Map<String, Assignment> assignments = new LinkedHashMap<>();
   private final Map<String, Listener> listeners = new HashMap<>();
   private final Map<String, Progress> progress = new HashMap<>();
   private Map<String, LogPosition> goals = Map.of();
   private boolean dismissed;
+  private boolean restarting;
   private long planSerial;
   private long goalSerial = 1;
   private @Nullable Throwable failure;
 
-  Readers(Runnable goalWithdrawn, Consumer<String> notices) {
+  Readers(Runnable goalWithdrawn, Consumer<String> notices, Waits.Step restart) {
+    this.restart = restart;
     this.goalWithdrawn = goalWithdrawn;
     this.notices = notices;
   }
@@ -75,6 +79,24 @@ public final class Readers {
   public synchronized void report(String flow, Progress reached) {
     progress.put(flow, reached);
     notifyAll();
+  }
+
+  /** Has {@code status} show a notice about Flink's restart, until a checkpoint completes. */
+  public synchronized void restarting(String notice) {
+    restarting = true;
+    restart.accept(notice);
+  }
+
+  /** For a cluster, where Flink does not tell the job why. */
+  public synchronized void restarted() {
+    if (!restarting) {
+      restarting("Resuming from the last checkpoint after a failure. Flink's log has the cause.");
+    }
+  }
+
+  public synchronized void checkpointed() {
+    restarting = false;
+    restart.close();
   }
 
   /** Tells the user. */

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.relational.ledger.Reports;
+import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Plan;
 import dev.sievesync.job.runtime.Backoff;
@@ -37,6 +39,11 @@ public final class Supervisor implements AutoCloseable {
 
   private final JobLocks locks;
   private final Consumer<String> notices;
+  private final Waits waits;
+
+  /** Takes the notices of the set-up, and of each later one. */
+  private final Waits.Step planning;
+
   private final Consumer<Plan> check;
   private final Semaphore due = new Semaphore(0);
   private final Semaphore assigned = new Semaphore(0);
@@ -53,8 +60,10 @@ public final class Supervisor implements AutoCloseable {
     this.locks = locks;
     this.plan = plan;
     this.notices = notices;
-    this.readers = new Readers(due::release, notices);
-    this.lifecycle = new Lifecycle(notices, readers::fail);
+    this.waits = plan.flows().get(0).waits("supervisor");
+    this.planning = waits.step(Reports.WHOLE_FLOW, notices);
+    this.readers = new Readers(due::release, notices, waits.step(Reports.WHOLE_FLOW, LOG::debug));
+    this.lifecycle = new Lifecycle(notices, waits, readers::fail);
   }
 
   /**
@@ -94,7 +103,7 @@ public final class Supervisor implements AutoCloseable {
    */
   public String start() throws SQLException, InterruptedException {
     guard = new SourceGuard(plan, notices);
-    Setup setup = new Setup(plan, Setup.Occasion.START, notices);
+    Setup setup = new Setup(plan, Setup.Occasion.START, planning);
     if (isDone()) {
       // The destination may be in use by now.
       readers.dismiss();
@@ -118,6 +127,7 @@ public final class Supervisor implements AutoCloseable {
   private void complete(Setup setup) throws SQLException, InterruptedException {
     lifecycle.release(setup.tablesToCopy());
     setup.prepare();
+    planning.close();
     Wrapup.recordKnownTables(setup.plan());
     readers.retain(setup.plan().flowNames());
     assign(setup, setup.plan().flows());
@@ -132,7 +142,7 @@ public final class Supervisor implements AutoCloseable {
   }
 
   private void keepPlanning(@Nullable Setup begun) throws Exception {
-    Backoff backoff = new Backoff(notices);
+    Backoff backoff = new Backoff(planning);
     Setup unfinished = begun;
     boolean outdated = false;
     while (!closed) {
@@ -170,7 +180,7 @@ public final class Supervisor implements AutoCloseable {
     check.accept(made);
     Plan next = locks.acquire(made);
     next.summary().forEach(notices);
-    Setup setup = new Setup(next, Setup.Occasion.RUNNING, notices);
+    Setup setup = new Setup(next, Setup.Occasion.RUNNING, planning);
     setup.suspend();
     if (setup.kept().stream().anyMatch(readers::meetsOtherJobs)) {
       // The set-up tells the other jobs that this one's writers look out for their rows.
@@ -280,6 +290,7 @@ public final class Supervisor implements AutoCloseable {
       Thread.currentThread().interrupt();
     }
     Optional.ofNullable(guard).ifPresent(SourceGuard::close);
+    waits.close();
     locks.close();
   }
 }

@@ -12,6 +12,8 @@ import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.Reporter;
 import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.relational.ledger.RunStore;
+import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.support.Digest;
 import dev.sievesync.udf.objects.Cascade;
 import dev.sievesync.udf.objects.Route;
@@ -177,6 +179,14 @@ public record Flow(
   public Reporter reporter(
       Reporter.Kind kind, String instance, Supplier<Map<String, Map<String, Long>>> figures) {
     return new Reporter(destination, job, name, kind, instance, figures);
+  }
+
+  public Waits waits(String instance) {
+    return new Waits(destination, job, name, instance);
+  }
+
+  public RunStore runs() {
+    return new RunStore(destination, job);
   }
 
   static String shape(Route route) {

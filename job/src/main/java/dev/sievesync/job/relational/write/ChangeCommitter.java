@@ -171,7 +171,7 @@ public final class ChangeCommitter implements AutoCloseable {
       } catch (RuntimeException e) {
         ChangeApplier.RouteOutdatedException outdated =
             ExceptionUtils.findThrowable(e, ChangeApplier.RouteOutdatedException.class)
-                .orElseThrow(() -> e);
+                .orElseThrow(() -> flow.runs().recordIfFinal(e));
         session.transact(
             connection -> {
               flow.ledger(connection)

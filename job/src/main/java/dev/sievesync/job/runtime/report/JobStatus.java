@@ -1,25 +1,41 @@
 package dev.sievesync.job.runtime.report;
 
+import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code status} prints. Its JSON has these names, and null for what is not known.
  *
+ * @param activity what the whole job is waiting for, or trying again
+ * @param error the message of the failure that ended the last run
+ * @param failedAt when that was, in ISO 8601
+ * @param stoppedAt when the last run stopped in good order. One that was killed has neither time.
+ * @param lagMillis that of the table that lags most
  * @param copySecondsLeft an estimate, while the job is copying
- * @param bytesBehind how much of the source's log the job has yet to pass
+ * @param retainedLogBytes how much log the source has to keep for the job
+ * @param bytesBehind the same, under the name that release 0.1.0 gave it
  */
 public record JobStatus(
     String job,
     State state,
+    @Nullable String activity,
+    @Nullable String error,
+    @Nullable String failedAt,
+    @Nullable String stoppedAt,
+    @Nullable Long lagMillis,
     @Nullable Long copySecondsLeft,
+    @Nullable Long retainedLogBytes,
     @Nullable Long bytesBehind,
     List<Table> tables) {
-  /** Whether any process has the job. */
+
+  /** Whether any process has the job, and if none has, why. */
   public enum State {
     NOT_STARTED,
     RUNNING,
     STOPPED,
+    FAILED,
     DONE
   }
 
@@ -40,6 +56,8 @@ public record JobStatus(
    *
    * @param passed logged changes that the filter turned into an upsert or a delete
    * @param written fewer than those, as only a row's last change in a checkpoint is written
+   * @param lagMillis the age of the oldest source commit that the destination lacks
+   * @param activity what the table is waiting for, or trying again
    * @param reason why a held table is held
    * @param remedy what lets it go on
    */
@@ -52,23 +70,70 @@ public record JobStatus(
       @Nullable Long filtered,
       @Nullable Long written,
       @Nullable Long lagMillis,
+      @Nullable String activity,
       @Nullable String reason,
       @Nullable String remedy) {
-    public Table(
-        String source,
-        String destination,
-        Phase phase,
-        @Nullable Long copied,
-        @Nullable Long passed,
-        @Nullable Long filtered,
-        @Nullable Long written,
-        @Nullable Long lagMillis) {
-      this(source, destination, phase, copied, passed, filtered, written, lagMillis, null, null);
-    }
 
-    public static Table held(String source, String destination, String reason, String remedy) {
+    public static Table held(
+        String source, String destination, long lagMillis, String reason, String remedy) {
       return new Table(
-          source, destination, Phase.HELD, null, null, null, null, null, reason, remedy);
+          source, destination, Phase.HELD, null, null, null, null, lagMillis, null, reason, remedy);
     }
+  }
+
+  /** The status of a job, but for how its last run ended. */
+  public static JobStatus of(
+      String job,
+      State state,
+      @Nullable String activity,
+      @Nullable Long copySecondsLeft,
+      @Nullable Long retainedLogBytes,
+      List<Table> tables) {
+    return new JobStatus(
+        job,
+        state,
+        activity,
+        null,
+        null,
+        null,
+        tables.stream()
+            .map(Table::lagMillis)
+            .filter(Objects::nonNull)
+            .max(Long::compare)
+            .orElse(null),
+        copySecondsLeft,
+        retainedLogBytes,
+        retainedLogBytes,
+        tables);
+  }
+
+  /** Adds how the last run ended, unless another is under way. */
+  public JobStatus after(LastRun run) {
+    if (state == State.RUNNING || state == State.NOT_STARTED) {
+      return this;
+    }
+    boolean failed = run.failed() != 0;
+    return new JobStatus(
+        job,
+        failed ? State.FAILED : state,
+        activity,
+        failed ? run.error() : null,
+        time(run.failed()),
+        time(run.stopped()),
+        lagMillis,
+        copySecondsLeft,
+        retainedLogBytes,
+        bytesBehind,
+        tables);
+  }
+
+  /** Whether it tells of a run that ended after a time. */
+  public boolean endedAfter(long millis) {
+    String end = failedAt != null ? failedAt : stoppedAt;
+    return end != null && Instant.parse(end).toEpochMilli() > millis;
+  }
+
+  private static @Nullable String time(long millis) {
+    return millis == 0 ? null : Instant.ofEpochMilli(millis).toString();
   }
 }

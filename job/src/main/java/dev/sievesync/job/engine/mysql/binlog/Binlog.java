@@ -5,6 +5,7 @@ import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.mysql.ReplicaCheck;
 import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.LogEnd;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
 import dev.sievesync.job.engine.source.LoggedTable;
@@ -146,6 +147,13 @@ public final class Binlog implements ChangeLog {
     try (Connection connection = source.connect()) {
       return end(connection);
     }
+  }
+
+  @Override
+  public LogEnd peekEnd(Connection connection) throws SQLException {
+    return new LogEnd(
+        endOffset(connection),
+        Long.parseLong(Sql.string(connection, "SELECT FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000)")));
   }
 
   public static LogPosition end(Connection connection) throws SQLException {

@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.postgres.wal;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresSource;
 import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.LogEnd;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
 import dev.sievesync.job.engine.source.LoggedTable;
@@ -166,6 +167,24 @@ public final class Slot implements ChangeLog {
       return WalOrigin.of(connection)
           .at(lsn(connection, "SELECT pg_logical_emit_message(true, 'sievesync', '') - '0/0'"));
     }
+  }
+
+  /**
+   * A reader gets as far as the last whole record that is flushed. The WAL writer flushes whole
+   * pages, and so can stop inside a record for as long as a transaction is open.
+   */
+  @Override
+  public LogEnd peekEnd(Connection connection) throws SQLException {
+    return Sql.first(
+            connection,
+            "SELECT pg_current_wal_flush_lsn() - '0/0', current_setting('wal_block_size')::int,"
+                + " (extract(epoch FROM clock_timestamp()) * 1000)::bigint",
+            row -> {
+              long flushed = row.getLong(1);
+              long page = row.getLong(2);
+              return new LogEnd(at(flushed % page == 0 ? flushed - page : flushed), row.getLong(3));
+            })
+        .orElseThrow();
   }
 
   @Override

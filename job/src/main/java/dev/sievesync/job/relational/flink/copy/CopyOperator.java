@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.relational.flink.FlowEvent;
+import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.read.CopyPace;
 import dev.sievesync.job.runtime.Backoff;
@@ -43,6 +44,7 @@ public final class CopyOperator extends AbstractStreamOperator<FlowEvent>
 
   private transient volatile @Nullable Current current;
   private transient @Nullable WorkerPool<RangeCopier> workers;
+  private transient @Nullable Waits waits;
 
   @SuppressWarnings("NullAway.Init") // Set in open.
   private transient Map<String, Counters> counters;
@@ -77,13 +79,18 @@ public final class CopyOperator extends AbstractStreamOperator<FlowEvent>
                 : CopyPace.of(
                     cap / getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks()));
     if (workers == null) {
+      waits =
+          plan.flow().waits("copy " + getRuntimeContext().getTaskInfo().getIndexOfThisSubtask());
       workers =
           new WorkerPool<>(
               "sievesync-copy",
               Math.max(1, MOST_TABLES_AT_ONCE / plan.flows()),
               () -> new RangeCopier(() -> requireNonNull(current).plan()),
               failure ->
-                  getContainingTask().getEnvironment().failExternally(Failures.forFlink(failure)));
+                  getContainingTask()
+                      .getEnvironment()
+                      .failExternally(
+                          plan.flow().runs().recordIfFinal(Failures.forFlink(failure))));
     }
     workers.cancel(
         table -> table instanceof Copy copy && !plan.has(copy.route(), copy.generation()));
@@ -93,15 +100,19 @@ public final class CopyOperator extends AbstractStreamOperator<FlowEvent>
     String route = order.range().route();
     Counters own = counters.computeIfAbsent(route, this::register);
     own.ranges().inc();
-    Backoff backoff = new Backoff(notice -> LOG.warn("{}: {}", route, notice));
+    Waits.Step step =
+        requireNonNull(waits).step(route, notice -> LOG.warn("{}: {}", route, notice));
     pool.submit(
         new WorkerPool.Task<>(
             new Copy(route, order.generation()),
             order.range().ranges(),
             copier -> {
-              backoff.retry(
-                  () -> copier.copy(order, requireNonNull(current).pace(), own.rows()::inc),
-                  copier::close);
+              try (step) {
+                new Backoff(step)
+                    .retry(
+                        () -> copier.copy(order, requireNonNull(current).pace(), own.rows()::inc),
+                        copier::close);
+              }
               own.rangesDone().inc();
             }));
   }
@@ -116,6 +127,6 @@ public final class CopyOperator extends AbstractStreamOperator<FlowEvent>
 
   @Override
   public void close() {
-    IOUtils.closeQuietly(workers);
+    IOUtils.closeAllQuietly(workers, waits);
   }
 }

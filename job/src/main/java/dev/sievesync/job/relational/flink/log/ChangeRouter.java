@@ -46,8 +46,14 @@ final class ChangeRouter {
   /** The routes without a key whose snapshot may hold changes that are still to be read. */
   private final BitSet beforeCopyEnd = new BitSet();
 
+  private final List<Route> routes;
+
+  /** The routes that have had changes since {@link #takeChanged}. */
+  private final BitSet changed = new BitSet();
+
   /** {@code followed} has those of the flow's routes whose changes are read. */
   ChangeRouter(Flow flow, Flow followed, Predicate<Route> isPastCopy) {
+    routes = flow.routes();
     Map<TableName, Integer> tables = new HashMap<>();
     for (LoggedTable table : followed.loggedTables()) {
       tables.put(table.schema().name(), tables.size());
@@ -110,6 +116,7 @@ final class ChangeRouter {
 
   private long add(
       RouteProjection route, Origin origin, Change change, LogPosition boundary, long transaction) {
+    changed.set(route.index);
     int lane = route.lane(change.row());
     Bucket bucket =
         beforeCopyEnd.get(route.index)
@@ -119,6 +126,16 @@ final class ChangeRouter {
     batch.changes.add(change);
     batch.lastBoundary = boundary;
     return change.row().heapBytes();
+  }
+
+  /** The ids of the routes that have had changes since the last call. */
+  List<String> takeChanged() {
+    List<String> ids = new ArrayList<>();
+    for (int i = changed.nextSetBit(0); i >= 0; i = changed.nextSetBit(i + 1)) {
+      ids.add(routes.get(i).id());
+    }
+    changed.clear();
+    return ids;
   }
 
   void flush(Consumer<ChangeBatch> output) {

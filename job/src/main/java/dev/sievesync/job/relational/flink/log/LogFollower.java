@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
+import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.runtime.Handoff;
@@ -72,8 +73,8 @@ final class LogFollower implements LogReader.Listener {
     this.handoff = new Handoff<>(HANDOFF_BYTES / plan.flows(), LINGER_MILLIS);
   }
 
-  void start() {
-    gauges.follow(plan.flow(), resumption.split().position(), handoff);
+  void start(Waits waits) {
+    gauges.follow(plan, resumption.split().position(), waits);
     thread = handoff.produce("sievesync-log", this::read);
   }
 
@@ -125,14 +126,16 @@ final class LogFollower implements LogReader.Listener {
         transaction = begin.transaction();
       } else if (event instanceof LogEvent.Boundary boundary) {
         numbers.reach(boundary.position());
-        gauges.reached(boundary);
+        gauges.lag().changed(router.takeChanged());
+        gauges.lag().reached(boundary);
       }
     }
     if (emittedBytes > checkpointedBytes) {
       quietCheckpoints = 0;
     }
+    gauges.lag().changed(router.takeChanged());
     router.flush(output);
-    gauges.emitted(numbers.position(), emittedBytes, events.get(events.size() - 1));
+    gauges.emitted(numbers.position(), emittedBytes);
   }
 
   /** Whether all before a goal is emitted. If so, every copy of the plan lies behind. */
@@ -164,12 +167,14 @@ final class LogFollower implements LogReader.Listener {
 
   SyncSplit.Log snapshot(long checkpoint) {
     SyncSplit.Log split = split();
+    gauges.lag().snapshot(checkpoint);
     checkpoints.put(checkpoint, new Mark(split.position(), emittedBytes));
     return split;
   }
 
   /** The checkpoint holds the changes that are not yet committed, so the source may let them go. */
   void checkpointCompleted(long checkpoint) {
+    gauges.lag().completed(checkpoint);
     Map.Entry<Long, Mark> completed = checkpoints.floorEntry(checkpoint);
     if (completed == null) {
       return;

@@ -2,20 +2,23 @@ package dev.sievesync.job.relational.flink.log;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sievesync.job.engine.source.ChangeLog;
-import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.relational.ledger.Lag;
+import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.Reporter;
 import dev.sievesync.job.relational.ledger.Reports;
+import dev.sievesync.job.relational.ledger.Waits;
+import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
-import dev.sievesync.job.runtime.Handoff;
 import dev.sievesync.udf.function.MetricNames;
 import dev.sievesync.udf.objects.Route;
+import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
@@ -29,37 +32,53 @@ import org.slf4j.LoggerFactory;
  */
 final class LogGauges implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(LogGauges.class);
-  private static final Duration RETENTION_INTERVAL = Duration.ofSeconds(5);
 
-  private record Following(ChangeLog log, Handoff<?> unread, AppliedPosition applied) {}
+  private record Following(Assignment plan, AppliedPosition applied, LogProbe probe) {}
 
   private final MetricGroup metrics;
   private final Counter changesRead;
-  private final LagMeter lag = new LagMeter();
+  private final long started = System.currentTimeMillis();
+  private final LagMeter lag = new LagMeter(System::currentTimeMillis);
   private final Set<String> tables = new HashSet<>();
   private volatile @Nullable Following following;
   private volatile LogPosition position = LogPosition.NONE;
   private volatile boolean copying = true;
   private volatile boolean caughtUp;
-  private volatile long retainedBytes;
-  private Instant nextRetention = Instant.EPOCH;
+
+  /** The routes that do not follow the log yet, each with the time since which it is behind. */
+  private volatile Map<String, Long> unsteady = Map.of();
+
   private @Nullable Reporter reporter;
+  private boolean resumed;
 
   LogGauges(MetricGroup metrics) {
     this.metrics = metrics;
     this.changesRead = metrics.counter(MetricNames.CHANGES);
   }
 
-  void follow(Flow flow, LogPosition from, Handoff<?> unread) {
+  void follow(Assignment plan, LogPosition from, Waits waits) {
+    Flow flow = plan.flow();
     position = from;
-    following = new Following(flow.log(), unread, new AppliedPosition());
+    lag.follow(from);
+    Following before = following;
+    following =
+        new Following(
+            plan,
+            new AppliedPosition(),
+            before != null
+                ? before.probe()
+                : new LogProbe(
+                    flow, lag, () -> position, waits.step(Reports.WHOLE_FLOW, LOG::debug)));
     if (reporter == null) {
       metrics.gauge(MetricNames.COPYING, () -> copying ? 1 : 0);
       metrics.gauge(MetricNames.CAUGHT_UP, () -> caughtUp ? 1 : 0);
-      metrics.gauge(MetricNames.LAG_MILLIS, this::lagMillis);
-      metrics.gauge(MetricNames.RETAINED_LOG_BYTES, () -> retainedBytes);
+      metrics.gauge(MetricNames.LAG_MILLIS, this::worstLagMillis);
+      metrics.gauge(
+          MetricNames.RETAINED_LOG_BYTES,
+          () -> requireNonNull(following).probe().retainedBytes().orElse(0L));
       metrics.gauge(MetricNames.POSITION, () -> position.place());
       reporter = flow.reporter(Reporter.Kind.LOG, "", this::figures);
+      reporter.reportSoon();
     }
     flow.routes().stream()
         .map(Route::id)
@@ -68,59 +87,82 @@ final class LogGauges implements AutoCloseable {
             id ->
                 metrics
                     .addGroup(MetricNames.TABLE, id)
-                    .gauge(MetricNames.TABLE_LAG_MILLIS, this::lagMillis));
+                    .gauge(MetricNames.TABLE_LAG_MILLIS, () -> lagMillis(id)));
   }
 
   void goal(boolean known, boolean reached) {
     copying = !known;
     caughtUp = reached;
+    if (known) {
+      unsteady = Map.of();
+    }
   }
 
   void changeRead() {
     changesRead.inc();
   }
 
-  void reached(LogEvent.Boundary boundary) {
-    lag.reached(boundary);
+  LagMeter lag() {
+    return lag;
   }
 
-  void emitted(LogPosition upTo, long bytes, LogEvent last) {
+  void emitted(LogPosition upTo, long bytes) {
     position = upTo;
     requireNonNull(following).applied().read(upTo, bytes);
-    if (!(last instanceof LogEvent.Boundary)) {
-      lag.pausedInTransaction();
-    }
   }
 
   void checkpointed(LogPosition upTo, long bytes) {
     requireNonNull(following).applied().checkpointed(upTo, bytes);
   }
 
-  private long lagMillis() {
-    return lag.millis(requireNonNull(following).unread());
+  private long lagMillis(String route) {
+    long now = System.currentTimeMillis();
+    return Math.max(lag.lag().millis(route, now), now - unsteady.getOrDefault(route, now));
   }
 
-  /** Runs on the reporter's thread. */
+  private long worstLagMillis() {
+    long now = System.currentTimeMillis();
+    return Math.max(
+        lag.lag().worstMillis(now), now - unsteady.values().stream().reduce(now, Math::min));
+  }
+
+  /** Runs on the reporter's thread. A failure leaves the last report as it is. */
   private Map<String, Map<String, Long>> figures() {
     Following now = requireNonNull(following);
-    if (Instant.now().isAfter(nextRetention)) {
-      nextRetention = Instant.now().plus(RETENTION_INTERVAL);
-      try {
-        retainedBytes = now.log().retainedBytes(position);
-      } catch (SQLException | RuntimeException e) {
-        LOG.debug("The log that the source keeps could not be measured", e);
-      }
+    if (!resumed || copying || !unsteady.isEmpty()) {
+      readLedger(now.plan());
     }
-    return Map.of(
-        Reports.WHOLE_FLOW,
-        Map.of(
-            MetricNames.LAG_MILLIS, lagMillis(),
-            MetricNames.RETAINED_LOG_BYTES, retainedBytes,
-            MetricNames.APPLIED_UP_TO, now.applied().place()));
+    Map<String, Long> flow = new HashMap<>();
+    flow.put(MetricNames.APPLIED_UP_TO, now.applied().place());
+    now.probe().retainedBytes().ifPresent(bytes -> flow.put(MetricNames.RETAINED_LOG_BYTES, bytes));
+    // The time has the report written even if the reader is stuck, which shows that it is alive.
+    flow.put(MetricNames.REPORTED_MILLIS, System.currentTimeMillis());
+    return Reporter.sum(List.of(lag.lag().figures(), Map.of(Reports.WHOLE_FLOW, flow)));
+  }
+
+  private void readLedger(Assignment plan) {
+    try (Connection connection = plan.flow().destination().connect()) {
+      Ledger ledger = plan.flow().ledger(connection);
+      if (!resumed) {
+        Reports.ofLog(ledger.reports().read(plan.flow().name()))
+            .map(Lag::of)
+            .ifPresent(lag::resume);
+        resumed = true;
+      }
+      Map<String, Long> behind = new HashMap<>();
+      ledger
+          .states(plan.entry())
+          .unsteady()
+          .forEach((route, state) -> behind.put(route, state.behindSinceOr(started)));
+      unsteady = behind;
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   @Override
   public void close() {
+    Optional.ofNullable(following).ifPresent(last -> last.probe().close());
     IOUtils.closeQuietly(reporter);
   }
 }

@@ -5,7 +5,9 @@ import dev.sievesync.job.relational.flink.Lanes;
 import dev.sievesync.job.relational.ledger.CopyProgress;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.Reports;
 import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.read.RangePlanner;
@@ -68,14 +70,14 @@ final class RangeScheduler implements AutoCloseable {
   }
 
   /** Call it once the reader leaves out no more changes that the plan's routes need. */
-  void schedule(Assignment plan) {
+  void schedule(Assignment plan, Waits waits) {
     cuts.keySet().removeIf(copy -> !plan.has(copy.route(), copy.generation()));
     thread.execute(
         () -> {
           RangePlanner own = new RangePlanner(plan.flow().source());
           planner = own;
-          try {
-            new Backoff(notices).retry(() -> order(plan, own), own::disconnect);
+          try (Waits.Step step = waits.step(Reports.WHOLE_FLOW, notices)) {
+            new Backoff(step).retry(() -> order(plan, own, step), own::disconnect);
           } catch (Exception | Error e) {
             orders.fail(e);
           } finally {
@@ -84,14 +86,15 @@ final class RangeScheduler implements AutoCloseable {
         });
   }
 
-  private void order(Assignment plan, RangePlanner ranges)
+  private void order(Assignment plan, RangePlanner ranges, Waits.Step step)
       throws SQLException, InterruptedException {
     List<Route> uncut = resume(plan);
     // The first generation's changes are read from the log's start, which has waited already.
     if (plan.flow().mode().follows()
         && uncut.stream().anyMatch(route -> plan.entry().of(route).generation() > 1)) {
-      plan.flow().log().awaitVisible(notices);
+      plan.flow().log().awaitVisible(step);
     }
+    step.close();
     // Cutting a large table can take a walk over its index, which the small ones need not wait for.
     List<Route> large = new ArrayList<>();
     for (Route route : uncut) {

@@ -184,6 +184,9 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
       return;
     }
     readerUp = false;
+    if (opened) {
+      readers().restarted();
+    }
     context.setIsProcessingBacklog(false);
     if (!splits.isEmpty()) {
       state = new SourceState(state.incarnation(), List.copyOf(splits), null);
@@ -193,6 +196,13 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
   @Override
   public SourceState snapshotState(long checkpoint) {
     return state;
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) {
+    if (opened) {
+      readers().checkpointed();
+    }
   }
 
   @Override

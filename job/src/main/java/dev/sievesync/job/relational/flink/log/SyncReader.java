@@ -3,6 +3,7 @@ package dev.sievesync.job.relational.flink.log;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.relational.flink.FlowEvent;
+import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.lifecycle.Briefing;
 import dev.sievesync.job.relational.lifecycle.Readers;
 import dev.sievesync.job.relational.plan.Assignment;
@@ -17,6 +18,7 @@ import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   private SyncSplit.@Nullable Log log;
 
   private @Nullable LogFollower follower;
+  private @Nullable Waits waits;
 
   /** The first checkpoint that was taken under the present plan. */
   private long planCheckpoint = Long.MAX_VALUE;
@@ -87,6 +90,14 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
 
   @Override
   public InputStatus pollNext(ReaderOutput<FlowEvent> output) throws Exception {
+    try {
+      return poll(output);
+    } catch (RuntimeException e) {
+      throw plan == null ? e : plan.flow().runs().recordIfFinal(e);
+    }
+  }
+
+  private InputStatus poll(ReaderOutput<FlowEvent> output) throws Exception {
     if (news.isDone()) {
       news = new CompletableFuture<>();
     }
@@ -111,8 +122,11 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
     }
     plan = adopted;
     planCheckpoint = Long.MAX_VALUE;
+    if (waits == null) {
+      waits = adopted.flow().waits("reader");
+    }
     reopen(adopted);
-    ranges.schedule(adopted);
+    ranges.schedule(adopted, waits);
   }
 
   private void reopen(Assignment under) throws InterruptedException {
@@ -122,7 +136,7 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
     }
     if (log != null) {
       follower = new LogFollower(under, log, gauges);
-      follower.start();
+      follower.start(requireNonNull(waits));
     }
   }
 
@@ -194,6 +208,7 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   public void close() throws InterruptedException {
     ranges.close();
     gauges.close();
+    IOUtils.closeQuietly(waits);
     if (follower != null) {
       follower.close();
     }

@@ -1,8 +1,11 @@
 package dev.sievesync.job.relational.flink.sink;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.relational.flink.FlowEvent;
 import dev.sievesync.job.relational.ledger.Reporter;
+import dev.sievesync.job.relational.ledger.RunStore;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.function.FilterFunction;
@@ -26,6 +29,7 @@ public final class FilterOperator extends AbstractUdfStreamOperator<FlowEvent, F
   /** It exists once the first plan has come. */
   private transient @Nullable Reporter reporter;
 
+  private transient @Nullable RunStore runs;
   private transient long planSerial;
 
   private final class Downstream implements Collector<ChangeBatch> {
@@ -62,12 +66,13 @@ public final class FilterOperator extends AbstractUdfStreamOperator<FlowEvent, F
     try {
       userFunction.flatMap(batch, new Downstream());
     } catch (SQLException | CannotContinueException e) {
-      throw Failures.forFlink(e);
+      throw requireNonNull(runs).recordIfFinal(Failures.forFlink(e));
     }
   }
 
   private void adopt(Flow flow) throws Exception {
     userFunction.use(flow.routes());
+    runs = flow.runs();
     if (reporter != null) {
       return;
     }
