@@ -66,25 +66,25 @@ final class Documents {
     return json ? parseJson(text, file.toString()) : YamlDocument.parse(text, file.toString());
   }
 
-  static JsonNode parseJson(String text, String place) {
+  static JsonNode parseJson(String text, String where) {
     // API examples print the array escaped, and people copy it without the quotes around it.
-    return parse(ESCAPED.matcher(text).lookingAt() ? '"' + text.strip() + '"' : text, place);
+    return parse(ESCAPED.matcher(text).lookingAt() ? '"' + text.strip() + '"' : text, where);
   }
 
-  private static JsonNode parse(String text, String place) {
+  private static JsonNode parse(String text, String where) {
     try (JsonParser parser = JSON.createParser(text)) {
       if (parser.nextToken() == null) {
-        throw new BadInputException(place + ": it is empty.");
+        throw new BadInputException(where + ": it is empty.");
       }
       JsonNode tree = tree(parser);
       if (parser.nextToken() != null) {
         throw new BadInputException(
-            at(place, parser.currentTokenLocation())
+            at(where, parser.currentTokenLocation())
                 + "more follows the end of the document. Remove it.");
       }
       return tree;
     } catch (JsonProcessingException e) {
-      throw new BadInputException(describe(e, place) + hintFor(text));
+      throw new BadInputException(describe(e, where) + hintFor(text));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -120,18 +120,18 @@ final class Documents {
   }
 
   /** The parser quotes the offending word or character, which may be part of a password. */
-  private static String describe(JsonProcessingException e, String place) {
+  private static String describe(JsonProcessingException e, String where) {
     String cause =
         e.getOriginalMessage()
             .replaceAll("token '.*'", "word")
             .replaceAll("(?s) \\(?'.' \\(code [^)]*\\)\\)?", "")
             .replaceAll("(?s) ?\\((for|start|\\d+, from) .*", "");
-    return at(place, e.getLocation()) + "not valid JSON: " + cause;
+    return at(where, e.getLocation()) + "not valid JSON: " + cause;
   }
 
-  private static String at(String place, @Nullable JsonLocation location) {
+  private static String at(String where, @Nullable JsonLocation location) {
     return location == null || location.getLineNr() < 0
-        ? place + ": "
-        : "%s, line %d, column %d: ".formatted(place, location.getLineNr(), location.getColumnNr());
+        ? where + ": "
+        : "%s, line %d, column %d: ".formatted(where, location.getLineNr(), location.getColumnNr());
   }
 }

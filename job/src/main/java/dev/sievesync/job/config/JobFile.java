@@ -81,7 +81,7 @@ public final class JobFile {
             .flatMap(
                 node ->
                     problems.attempt(
-                        () -> KeysReader.read(node, job.place() + ": keys", problems)));
+                        () -> KeysReader.read(node, job.where() + ": keys", problems)));
     if (!mayBeRedis && keys.isPresent()) {
       job.report("keys chooses Redis keys. Remove it, and choose tables and rows in objects.");
     }
@@ -143,14 +143,14 @@ public final class JobFile {
             () ->
                 new BadInputException(
                     "%s: %s is missing. Add it, such as %s: %s"
-                        .formatted(job.place(), key, key, example)));
+                        .formatted(job.where(), key, key, example)));
   }
 
   private static Endpoint endpoint(Section job, String role, Problems problems) {
     JsonNode node =
         required(job, role, "{url: \"jdbc:mysql://db:3306\", user: me, password: \"${PASSWORD}\"}");
     Section section =
-        new Section(node, job.place() + ": " + role, problems, "url", "user", "password", "engine");
+        new Section(node, job.where() + ": " + role, problems, "url", "user", "password", "engine");
     if (role.equals("source") && section.node("engine").isPresent()) {
       section.report("unknown key \"engine\". Only a destination takes it. Remove it.");
     }

@@ -14,8 +14,8 @@ import java.util.Optional;
 final class KeysReader {
   private KeysReader() {}
 
-  static KeyRules read(JsonNode node, String place, Problems problems) {
-    Section keys = new Section(node, place, problems, "migrate", "filter", "mixedCommands");
+  static KeyRules read(JsonNode node, String where, Problems problems) {
+    Section keys = new Section(node, where, problems, "migrate", "filter", "mixedCommands");
     List<String> migrate = written(keys, "migrate");
     List<String> filter = written(keys, "filter");
     boolean listsNothing =
@@ -24,8 +24,8 @@ final class KeysReader {
       keys.report("migrate is empty. List the prefixes, or for every key remove it.");
     }
     return new KeyRules(
-        prefixes(migrate, place + ".migrate", problems),
-        prefixes(filter, place + ".filter", problems),
+        prefixes(migrate, where + ".migrate", problems),
+        prefixes(filter, where + ".filter", problems),
         keys.choice(
             "mixedCommands",
             List.of(KeyRules.MixedCommands.values()),
@@ -52,20 +52,20 @@ final class KeysReader {
   /**
    * Taken literally, a pattern would match no key: nothing would be copied, or nothing left out.
    */
-  private static byte[] parse(String place, String prefix) {
-    byte[] bytes = Prefixes.parse(place, prefix);
+  private static byte[] parse(String where, String prefix) {
+    byte[] bytes = Prefixes.parse(where, prefix);
     if (prefix.stripTrailing().endsWith("*")) {
       throw new BadInputException(
           "%s: \"%s\" ends in *, but a prefix is not a pattern. Drop the star, or for keys that have one there write hex:%s."
-              .formatted(place, prefix, HexFormat.of().formatHex(bytes)));
+              .formatted(where, prefix, HexFormat.of().formatHex(bytes)));
     }
     return bytes;
   }
 
-  private static Prefixes prefixes(List<String> written, String place, Problems problems) {
+  private static Prefixes prefixes(List<String> written, String where, Problems problems) {
     return new Prefixes(
         written.stream()
-            .flatMap(prefix -> problems.attempt(() -> parse(place, prefix)).stream())
+            .flatMap(prefix -> problems.attempt(() -> parse(where, prefix)).stream())
             .toList());
   }
 }

@@ -20,22 +20,22 @@ final class ObjectsReader {
   /** Reads the array itself, the array as a JSON string, or the file that a path names. */
   static List<DatabaseRule> read(JsonNode value, Path folder, Problems problems) {
     JsonNode node = value;
-    String place = "objects";
+    String where = "objects";
     if (node.isTextual() && !isJsonArray(node)) {
       Path file = folder.resolve(node.asText().strip()).normalize();
       node = Documents.read(file);
-      place = String.valueOf(file.getFileName());
+      where = String.valueOf(file.getFileName());
     }
     while (isJsonArray(node)) {
-      node = Documents.parseJson(node.asText(), place);
+      node = Documents.parseJson(node.asText(), where);
     }
     if (!node.isArray() || node.isEmpty()) {
       throw new BadInputException(
-          place + ": expected a list of at least one entry, such as [{\"DBName\": \"shop\"}].");
+          where + ": expected a list of at least one entry, such as [{\"DBName\": \"shop\"}].");
     }
     return Section.each(
         node,
-        place,
+        where,
         problems,
         ObjectsReader::database,
         "DBName",
@@ -72,7 +72,7 @@ final class ObjectsReader {
               + " \"AllTable\": true.");
     }
     return new DatabaseRule(
-        entry.place(),
+        entry.where(),
         name(entry, "DBName"),
         name(entry, "NewDBName"),
         name(entry, "SchemaName"),

@@ -19,17 +19,17 @@ import java.util.stream.Stream;
  * an unknown or repeated key is a problem. A getter reports a wrong value and returns its default.
  */
 final class Section {
-  private final String place;
+  private final String where;
   private final Problems problems;
   private final Map<String, JsonNode> values = new HashMap<>();
 
   /** A mapping that takes a password never shows an unknown key, which may be a part of that. */
-  Section(JsonNode node, String place, Problems problems, String... keys) {
-    this.place = place;
+  Section(JsonNode node, String where, Problems problems, String... keys) {
+    this.where = where;
     this.problems = problems;
     if (!node.isObject()) {
       throw new BadInputException(
-          "%s: expected a mapping with keys out of %s.".formatted(place, String.join(", ", keys)));
+          "%s: expected a mapping with keys out of %s.".formatted(where, String.join(", ", keys)));
     }
     for (Map.Entry<String, JsonNode> entry : node.properties()) {
       String typed = entry.getKey();
@@ -50,12 +50,12 @@ final class Section {
     }
   }
 
-  String place() {
-    return place;
+  String where() {
+    return where;
   }
 
   void report(String problem) {
-    problems.add(place + ": " + problem);
+    problems.add(where + ": " + problem);
   }
 
   Optional<JsonNode> node(String key) {
@@ -105,13 +105,13 @@ final class Section {
       return List.of();
     }
     return value
-        .map(array -> each(array, place + "." + key, problems, reader, keys))
+        .map(array -> each(array, where + "." + key, problems, reader, keys))
         .orElse(List.of());
   }
 
   static <T> List<T> each(
       JsonNode array,
-      String place,
+      String where,
       Problems problems,
       Function<Section, T> reader,
       String... keys) {
@@ -121,7 +121,7 @@ final class Section {
                 problems.attempt(
                     () ->
                         reader.apply(
-                            new Section(array.get(i), place + "[" + i + "]", problems, keys))))
+                            new Section(array.get(i), where + "[" + i + "]", problems, keys))))
         .flatMap(Optional::stream)
         .toList();
   }

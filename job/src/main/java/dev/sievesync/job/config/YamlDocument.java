@@ -28,9 +28,9 @@ final class YamlDocument {
   private static final Set<String> NULLS = Set.of("null", "Null", "NULL", "~");
 
   private final Iterator<Event> events;
-  private final String place;
+  private final String where;
 
-  private YamlDocument(String text, String place) {
+  private YamlDocument(String text, String where) {
     // The parser copies all of a word each time that it fills its buffer, so that must happen once.
     LoadSettings settings =
         LoadSettings.builder()
@@ -38,17 +38,17 @@ final class YamlDocument {
             .setCodePointLimit(Documents.MOST_BYTES)
             .build();
     this.events = new Parse(settings).parseString(text).iterator();
-    this.place = place;
+    this.where = where;
   }
 
-  static JsonNode parse(String text, String place) {
+  static JsonNode parse(String text, String where) {
     try {
-      return new YamlDocument(text, place).onlyDocument();
+      return new YamlDocument(text, where).onlyDocument();
     } catch (MarkedYamlEngineException e) {
       String problem =
           e.getProblem().replaceFirst("(?s)(,? but (found|got)|(?<=character|handle) ).*", "");
       throw new BadInputException(
-          at(place, e.getProblemMark())
+          at(where, e.getProblemMark())
               + "not valid YAML: "
               + problem.replace("found character", "found a character that cannot start a value")
               + ". Indent with spaces, and put a value in quotes if it has a backtick, quote,"
@@ -56,13 +56,13 @@ final class YamlDocument {
               + Documents.hintFor(text));
     } catch (YamlEngineException e) {
       throw new BadInputException(
-          place + ": not valid YAML: it has a control character. Remove it.");
+          where + ": not valid YAML: it has a control character. Remove it.");
     }
   }
 
   private JsonNode onlyDocument() {
     JsonNode tree =
-        tree(nextValue().orElseThrow(() -> new BadInputException(place + ": it is empty.")), 1);
+        tree(nextValue().orElseThrow(() -> new BadInputException(where + ": it is empty.")), 1);
     Optional<Event> more = nextValue();
     if (more.isPresent()) {
       throw refuse(more.get(), "more follows the end of the document. Remove it.");
@@ -128,12 +128,12 @@ final class YamlDocument {
   }
 
   private BadInputException refuse(Event event, String problem) {
-    return new BadInputException(at(place, event.getStartMark()) + problem);
+    return new BadInputException(at(where, event.getStartMark()) + problem);
   }
 
-  private static String at(String place, Optional<Mark> mark) {
+  private static String at(String where, Optional<Mark> mark) {
     return mark.map(
-            at -> "%s, line %d, column %d: ".formatted(place, at.getLine() + 1, at.getColumn() + 1))
-        .orElse(place + ": ");
+            at -> "%s, line %d, column %d: ".formatted(where, at.getLine() + 1, at.getColumn() + 1))
+        .orElse(where + ": ");
   }
 }

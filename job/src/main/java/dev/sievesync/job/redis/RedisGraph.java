@@ -43,7 +43,7 @@ final class RedisGraph {
         .setParallelism(1);
   }
 
-  /** A command that the rules cannot place would fail again after a restart. */
+  /** A command that the rules cannot route would fail again after a restart. */
   private static final class FilterOperator extends StreamFlatMap<KeyBatch, KeyBatch> {
     private static final long serialVersionUID = 1L;
 

@@ -96,8 +96,8 @@ final class RedisStatus {
         : Json.read(stored.text(), new TypeReference<LastRun>() {});
   }
 
-  private static long bytesBehind(JobSpec job, StreamPosition position, long settled) {
+  private static long bytesBehind(JobSpec job, StreamPosition position, long completeUpTo) {
     return RedisFailures.ask(
-        job.source(), source -> Math.max(0, source.offsetIn(position.replicationId()) - settled));
+        job.source(), source -> Math.max(0, source.offsetIn(position.replicationId()) - completeUpTo));
   }
 }

@@ -86,7 +86,7 @@ class RedisJobFileTest {
                     REDIS,
                     "keys:\n  migrate: |\n    \\xae\\xac\n\n    hex:00FF2a\n    007\n"))
             .keys();
-    assertThat(rules.migrate().spelled()).containsExactly("007", "\\xae\\xac", "hex:00ff2a");
+    assertThat(rules.migrate().formatted()).containsExactly("007", "\\xae\\xac", "hex:00ff2a");
     assertThat(rules.inScope(new byte[] {(byte) 0xae, (byte) 0xac})).isFalse();
     assertThat(rules.inScope(new byte[] {0, -1, '*', 5})).isTrue();
   }

@@ -37,12 +37,12 @@ public record CompiledFilter(
   @Override
   public Evaluator open(List<Column> layout) {
     List<String> names = layout.stream().map(Column::name).toList();
-    int[] places = columns.stream().mapToInt(column -> names.indexOf(column.name())).toArray();
+    int[] indexes = columns.stream().mapToInt(column -> names.indexOf(column.name())).toArray();
     SourceVerdicts verdicts = new SourceVerdicts(source);
     return new Evaluator() {
       @Override
       public boolean[] test(List<Row> rows) throws SQLException {
-        return judge(rows, places, verdicts);
+        return judge(rows, indexes, verdicts);
       }
 
       @Override
@@ -62,13 +62,13 @@ public record CompiledFilter(
     return false;
   }
 
-  private boolean[] judge(List<Row> rows, int[] places, SourceVerdicts verdicts)
+  private boolean[] judge(List<Row> rows, int[] indexes, SourceVerdicts verdicts)
       throws SQLException {
     boolean[] keep = new boolean[rows.size()];
     List<Row> asked = new ArrayList<>();
     List<Integer> askedAt = new ArrayList<>();
     for (int i = 0; i < keep.length; i++) {
-      Row values = rows.get(i).project(places);
+      Row values = rows.get(i).project(indexes);
       Verdict verdict =
           local == null || hasStoredText(values) ? Verdict.ASK_SOURCE : local.judge(values);
       keep[i] = verdict == Verdict.KEEP;

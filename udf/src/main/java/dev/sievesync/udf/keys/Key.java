@@ -40,8 +40,8 @@ public final class Key {
     return name;
   }
 
-  /** A name or prefix as a job file would spell it. */
-  public static String spell(byte[] bytes) {
+  /** A name or prefix as it is written in a job file. */
+  public static String format(byte[] bytes) {
     String text = new String(bytes, UTF_8);
     boolean readable =
         Arrays.equals(text.getBytes(UTF_8), bytes)
@@ -64,7 +64,7 @@ public final class Key {
   public String toString() {
     return "\"%s%s\" in database %d"
         .formatted(
-            spell(Arrays.copyOf(name, Math.min(name.length, MOST_SHOWN))),
+            format(Arrays.copyOf(name, Math.min(name.length, MOST_SHOWN))),
             name.length > MOST_SHOWN ? "..." : "",
             database);
   }

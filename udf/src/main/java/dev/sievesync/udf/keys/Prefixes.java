@@ -32,7 +32,7 @@ public final class Prefixes implements Serializable {
   }
 
   /** The bytes that a prefix stands for in a job file. */
-  public static byte[] parse(String place, String prefix) {
+  public static byte[] parse(String where, String prefix) {
     if (!prefix.startsWith(HEX)) {
       return prefix.getBytes(UTF_8);
     }
@@ -42,7 +42,7 @@ public final class Prefixes implements Serializable {
         || !digits.chars().allMatch(HexFormat::isHexDigit)) {
       throw new BadInputException(
           "%s: \"%s\" is not valid hex. After hex: write two digits of 0-9 and a-f for each byte, such as hex:aeac."
-              .formatted(place, prefix));
+              .formatted(where, prefix));
     }
     return HexFormat.of().parseHex(digits);
   }
@@ -63,9 +63,9 @@ public final class Prefixes implements Serializable {
     return node.endsPrefix;
   }
 
-  /** Each prefix once and in order, as a job file would spell it. */
-  public List<String> spelled() {
-    return prefixes.stream().map(Key::spell).distinct().sorted().toList();
+  /** Each prefix once and in order, as it is written in a job file. */
+  public List<String> formatted() {
+    return prefixes.stream().map(Key::format).distinct().sorted().toList();
   }
 
   List<byte[]> all() {
@@ -74,12 +74,12 @@ public final class Prefixes implements Serializable {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Prefixes that && spelled().equals(that.spelled());
+    return other instanceof Prefixes that && formatted().equals(that.formatted());
   }
 
   @Override
   public int hashCode() {
-    return spelled().hashCode();
+    return formatted().hashCode();
   }
 
   /** The trie is built again, since serializing it would recurse as deep as the longest prefix. */

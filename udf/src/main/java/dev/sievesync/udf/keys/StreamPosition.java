@@ -1,7 +1,7 @@
 package dev.sievesync.udf.keys;
 
 /**
- * A place in a server's replication stream.
+ * A position in a server's replication stream.
  *
  * @param database the one selected there, which the source does not repeat on resuming
  */

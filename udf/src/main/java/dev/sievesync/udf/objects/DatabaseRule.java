@@ -6,11 +6,11 @@ import java.util.List;
 /**
  * One entry of the SynchronizationObjects array. An absent name is the empty string.
  *
- * @param place where the entry stands, for messages
+ * @param where the entry's location in the job file, for messages
  * @param allTables whether tables are taken that {@code includes} does not list
  */
 public record DatabaseRule(
-    String place,
+    String where,
     String dbName,
     String newDbName,
     String schemaName,

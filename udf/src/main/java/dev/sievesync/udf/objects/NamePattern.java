@@ -32,7 +32,7 @@ final class NamePattern {
     }
   }
 
-  /** If not, the text matches only the name that it spells. */
+  /** Whether the text is a valid pattern. If not, it matches only a name equal to it. */
   boolean isValid() {
     return pattern != null;
   }

@@ -50,13 +50,13 @@ public record Naming(
       String name = firstGiven(rule.dbName(), rule.schemaName());
       if (name.isEmpty()) {
         throw new BadInputException(
-            rule.place() + ": DBName is missing. Name the source database.");
+            rule.where() + ": DBName is missing. Name the source database.");
       }
       return name;
     }
     if (rule.schemaName().isEmpty()) {
       throw new BadInputException(
-          rule.place()
+          rule.where()
               + ": SchemaName is required for this source. Add it, for example \"SchemaName\":"
               + " \"public\".");
     }

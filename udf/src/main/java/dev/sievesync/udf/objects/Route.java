@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param layout the source columns in a row of this route: first those that are written, then those
  *     that only the filter reads
  * @param targetNames the destination's names for the written columns
- * @param key the places in the layout of the destination's key; none if it has no key
+ * @param key indexes in the layout of the destination's key columns; none if it has no key
  * @param cascades what changes these columns or rows without being logged
  */
 public record Route(
@@ -85,8 +85,8 @@ public record Route(
 
   /** Cuts rows of the layout down to the destination's key. */
   public List<Row> keysOf(List<Row> rows) {
-    int[] places = Row.places(key);
-    return rows.stream().map(row -> row.project(places)).toList();
+    int[] indexes = Row.places(key);
+    return rows.stream().map(row -> row.project(indexes)).toList();
   }
 
   /** A row of the layout that has a key's values, and NULL for the rest. */
@@ -100,12 +100,12 @@ public record Route(
   }
 
   /** Some of a row's values with their source columns, for messages. */
-  public String describe(List<Integer> places, Row row) {
-    return places.stream()
+  public String describe(List<Integer> indexes, Row row) {
+    return indexes.stream()
         .map(
-            place -> {
-              Column column = layout.get(place);
-              byte[] value = row.bytes(place);
+            index -> {
+              Column column = layout.get(index);
+              byte[] value = row.bytes(index);
               String text = value == null ? "NULL" : show(column.type().kind(), value);
               return column.name() + " = " + StringUtils.abbreviate(text, LONGEST_SHOWN_VALUE);
             })
@@ -113,7 +113,7 @@ public record Route(
   }
 
   private static String show(Kind kind, byte[] value) {
-    if (StoredText.isSpelling(kind, value)) {
+    if (StoredText.isEncoded(kind, value)) {
       return show(Kind.BINARY, StoredText.parse(value).bytes());
     }
     return kind == Kind.BINARY ? "0x" + HexFormat.of().formatHex(value) : new String(value, UTF_8);
@@ -128,14 +128,14 @@ public record Route(
   }
 
   /**
-   * The places in the layout of the source's key. None if any of it is left out: it would reach the
+   * Indexes in the layout of the source's key columns. Empty if any of them is left out: it would reach the
    * destination in the record of owners, so the table is then handled as if it had no key.
    */
   public List<Integer> sourceKey() {
     return writtenSourceNames().containsAll(source.key()) ? places(source.key()) : List.of();
   }
 
-  /** The places in the layout of the columns that the filter reads. */
+  /** Indexes in the layout of the columns that the filter reads. */
   public List<Integer> filtered() {
     return filter == null
         ? List.of()
@@ -172,7 +172,7 @@ public record Route(
     return places(settings.partKey()).stream().map(targetNames::get).toList();
   }
 
-  /** The places in the layout of source columns; -1 for one that is not read. */
+  /** Indexes in the layout of source columns; -1 for one that is not read. */
   public List<Integer> places(List<String> names) {
     List<String> all = layout.stream().map(Column::name).toList();
     return names.stream().map(all::indexOf).toList();

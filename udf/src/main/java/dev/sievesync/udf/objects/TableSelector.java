@@ -151,7 +151,7 @@ public final class TableSelector {
       throw new BadInputException(
           "%s: no source database matches \"%s\". %s"
               .formatted(
-                  rule.place(), rule.dbName(), Suggestions.forName(rule.dbName(), catalogs)));
+                  rule.where(), rule.dbName(), Suggestions.forName(rule.dbName(), catalogs)));
     }
     List<TableName> all = chosenCatalogs.stream().map(tablesOf).flatMap(List::stream).toList();
     NamePattern pattern = naming.pattern(namespace);
@@ -161,7 +161,7 @@ public final class TableSelector {
       throw new BadInputException(
           "%s: the source has no table in \"%s\". %s%s"
               .formatted(
-                  rule.place(),
+                  rule.where(),
                   namespace,
                   Suggestions.forName(
                       namespace, all.stream().map(TableName::namespace).distinct().toList()),
@@ -177,7 +177,7 @@ public final class TableSelector {
     if (hit.isEmpty() && !pattern.isValid()) {
       problems.add(
           "%s: the exclude \"%s\" is neither a table nor a valid pattern. Write .* for any text."
-              .formatted(rule.place(), name));
+              .formatted(rule.where(), name));
     } else if (hit.isEmpty()) {
       String hint =
           scope.stream()
@@ -186,7 +186,7 @@ public final class TableSelector {
               .findFirst()
               .map(" This source tells it from \"%s\" by letter case."::formatted)
               .orElse("");
-      notes.add("%s: the exclude \"%s\" matches no table.%s".formatted(rule.place(), name, hint));
+      notes.add("%s: the exclude \"%s\" matches no table.%s".formatted(rule.where(), name, hint));
     }
   }
 
@@ -205,7 +205,7 @@ public final class TableSelector {
       problems.add(
           "%s: no table in \"%s\" matches \"%s\". %s Views are not tables, and in a pattern .* stands for any text.%s"
               .formatted(
-                  rule.place(),
+                  rule.where(),
                   naming.namespacePattern(rule),
                   name,
                   Suggestions.forName(
@@ -229,7 +229,7 @@ public final class TableSelector {
         .computeIfAbsent(table, unused -> new ArrayList<>())
         .add(
             new Match(
-                selection, precision, exactScope, rule.place() + " (" + include.tableName() + ")"));
+                selection, precision, exactScope, rule.where() + " (" + include.tableName() + ")"));
   }
 
   private List<Selection> decide(TableName table, List<Match> all) {

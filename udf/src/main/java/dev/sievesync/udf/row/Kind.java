@@ -1,6 +1,6 @@
 package dev.sievesync.udf.row;
 
-/** What a column's values are, which fixes how a {@link Row} spells them. */
+/** What a column's values are, which fixes their text form in a {@link Row}. */
 public enum Kind {
   /** {@code t} or {@code f}. MySQL has none: its {@code TINYINT(1)} is an integer. */
   BOOLEAN,

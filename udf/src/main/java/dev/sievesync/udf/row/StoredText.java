@@ -8,7 +8,7 @@ import java.util.Set;
 import org.apache.commons.lang3.ArrayUtils;
 
 /**
- * How a {@link Row} spells text whose bytes would not come back from Unicode. GBK's AAA1 has no
+ * How a {@link Row} encodes text whose bytes would not come back from Unicode. GBK's AAA1 has no
  * Unicode character, and cp932's ED40 and FA5C have the same one.
  *
  * <p>Such a value is the byte 0xFF, which no UTF-8 has; the number of stored bytes and a colon;
@@ -28,30 +28,30 @@ public record StoredText(byte[] bytes, byte[] unicode) {
     return !LOSSLESS.contains(type.charset());
   }
 
-  public static boolean isSpelling(Kind kind, byte[] value) {
+  public static boolean isEncoded(Kind kind, byte[] value) {
     return isText(kind) && value.length > 0 && value[0] == MARK;
   }
 
   /** Whether a cell of a row is such a value. */
-  public static boolean isAt(Row row, int place, ColumnType type) {
+  public static boolean isAt(Row row, int index, ColumnType type) {
     return mayOccurIn(type)
-        && row.start(place) < row.end(place)
-        && row.packed()[row.start(place)] == MARK;
+        && row.start(index) < row.end(index)
+        && row.packed()[row.start(index)] == MARK;
   }
 
   private static boolean isText(Kind kind) {
     return kind == Kind.TEXT || kind == Kind.ENUM || kind == Kind.SET;
   }
 
-  public static StoredText parse(byte[] spelling) {
-    int colon = ArrayUtils.indexOf(spelling, (byte) ':');
-    int end = colon + 1 + Integer.parseInt(new String(spelling, 1, colon - 1, US_ASCII));
+  public static StoredText parse(byte[] encoded) {
+    int colon = ArrayUtils.indexOf(encoded, (byte) ':');
+    int end = colon + 1 + Integer.parseInt(new String(encoded, 1, colon - 1, US_ASCII));
     return new StoredText(
-        Arrays.copyOfRange(spelling, colon + 1, end),
-        Arrays.copyOfRange(spelling, end, spelling.length));
+        Arrays.copyOfRange(encoded, colon + 1, end),
+        Arrays.copyOfRange(encoded, end, encoded.length));
   }
 
-  public byte[] spelling() {
+  public byte[] encoded() {
     byte[] head = (" " + bytes.length + ":").getBytes(US_ASCII);
     head[0] = MARK;
     return ArrayUtils.addAll(ArrayUtils.addAll(head, bytes), unicode);

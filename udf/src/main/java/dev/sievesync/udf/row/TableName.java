@@ -6,7 +6,7 @@ import java.io.Serializable;
 import java.util.stream.Stream;
 
 /**
- * A table's place on its server.
+ * A table's qualified name on its server.
  *
  * @param catalog the database that a connection is tied to; empty where one connection sees all
  * @param namespace PostgreSQL's schema or MySQL's database

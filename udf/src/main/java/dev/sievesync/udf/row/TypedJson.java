@@ -6,7 +6,7 @@ import java.util.Arrays;
 import org.apache.commons.lang3.ArrayUtils;
 
 /**
- * How a logged {@link Row} spells a JSON document on its way to a filter, if the text leaves out
+ * How a logged {@link Row} encodes a JSON document on its way to a filter, if the text leaves out
  * types that the filter can see. MySQL prints a date inside a document as a string, but compares it
  * as a date.
  *
@@ -19,7 +19,7 @@ public final class TypedJson {
   private TypedJson() {}
 
   /** The SQL is ASCII. With none, the text is all. */
-  public static byte[] spelling(String sql, byte[] text) {
+  public static byte[] encode(String sql, byte[] text) {
     if (sql.isEmpty()) {
       return text;
     }
@@ -39,13 +39,13 @@ public final class TypedJson {
     return Arrays.copyOfRange(document, textAt(document), document.length);
   }
 
-  /** The row with only the text in its JSON cells, which are at {@code places}. */
-  public static Row plain(Row row, int[] places) {
+  /** The row with only the text in its JSON cells, which are at {@code indexes}. */
+  public static Row plain(Row row, int[] indexes) {
     Row plain = row;
-    for (int place : places) {
-      if (row.start(place) < row.end(place) && row.packed()[row.start(place)] == MARK) {
+    for (int index : indexes) {
+      if (row.start(index) < row.end(index) && row.packed()[row.start(index)] == MARK) {
         byte[][] cells = plain.cells();
-        cells[place] = text(cells[place]);
+        cells[index] = text(cells[index]);
         plain = new Row(cells);
       }
     }

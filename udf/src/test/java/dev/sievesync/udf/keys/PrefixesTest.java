@@ -43,10 +43,10 @@ class PrefixesTest {
   }
 
   @Test
-  void aSpelledPrefixReadsBackAsTheSameBytes() {
+  void aFormattedPrefixReadsBackAsTheSameBytes() {
     Random random = new Random(2);
     Stream.concat(
             Stream.of("hex:ab".getBytes(UTF_8)), Stream.generate(() -> bytes(random, 2)).limit(200))
-        .forEach(prefix -> assertThat(Prefixes.parse("keys", Key.spell(prefix))).isEqualTo(prefix));
+        .forEach(prefix -> assertThat(Prefixes.parse("keys", Key.format(prefix))).isEqualTo(prefix));
   }
 }

@@ -33,7 +33,7 @@ final class AnalyticMySqlDestination extends MySqlDestination
     implements DistributedDatabase, TransactionlessDatabase {
   private static final long serialVersionUID = 1L;
 
-  /** It takes both spellings, and shows the one without a D. */
+  /** The server accepts DISTRIBUTED BY and DISTRIBUTE BY, and prints the latter. */
   private static final Pattern DISTRIBUTION =
       Pattern.compile("(?i)DISTRIBUTED? BY HASH ?\\(([^)]*)\\)");
 

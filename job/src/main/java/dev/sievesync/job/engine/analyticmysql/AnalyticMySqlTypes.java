@@ -25,7 +25,7 @@ final class AnalyticMySqlTypes {
 
   private AnalyticMySqlTypes() {}
 
-  /** A type as DDL and the catalog spell it. */
+  /** Parses a type as it is written in DDL and in the catalog. */
   static ColumnType of(String declaration) {
     ColumnType other = ColumnType.of(Kind.OTHER, "", declaration);
     Matcher parts = DECLARATION.matcher(declaration.toLowerCase(Locale.ROOT));

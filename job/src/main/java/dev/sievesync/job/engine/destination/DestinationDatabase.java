@@ -86,8 +86,7 @@ public interface DestinationDatabase extends Database {
   }
 
   /**
-   * Leaves a note on a table that users who may not read it can see, where the server has a place
-   * for one. See {@link Catalog#noteIfDenied}.
+   * Leaves a note on a table that users who may not read it can see, if the server can store one. See {@link Catalog#noteIfDenied}.
    */
   default void leaveNote(Connection connection, TableName table, String note) throws SQLException {}
 

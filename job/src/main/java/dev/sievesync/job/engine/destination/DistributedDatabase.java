@@ -15,7 +15,7 @@ public interface DistributedDatabase extends DestinationDatabase {
   /** What follows a table's definition. With no columns, its rows may go anywhere. */
   String distributedBy(List<String> columns);
 
-  /** The columns that an existing table is distributed by; none if no hash places its rows. */
+  /** The columns that an existing table is distributed by; none if it is not hash-distributed. */
   List<String> distributionOf(Connection connection, TableName table) throws SQLException;
 
   /** The statement that distributes an existing table by other columns, if there is one. */

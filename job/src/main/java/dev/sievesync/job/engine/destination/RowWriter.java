@@ -8,7 +8,7 @@ import java.util.List;
 
 /**
  * An engine's plain way of writing rows, one statement for each, inside the open transaction.
- * Columns are named as in the table and typed as the rows are spelt.
+ * Columns have the table's names, and the types of the values in the rows.
  */
 public interface RowWriter {
   void insert(TableName table, List<Column> columns, List<Row> rows) throws SQLException;

@@ -19,14 +19,14 @@ public final class TabSeparated extends InputStream {
   private static final int CHUNK_BYTES = 1 << 16;
 
   /** How an engine wants the values of one column written. A long value comes in pieces. */
-  public interface Spelling {
+  public interface Encoder {
     void write(byte[] bytes, int from, int to, TabSeparated out);
   }
 
-  public static final Spelling ESCAPED = (bytes, from, to, out) -> out.escaped(bytes, from, to);
+  public static final Encoder ESCAPED = (bytes, from, to, out) -> out.escaped(bytes, from, to);
 
   private final Iterator<Row> rows;
-  private final Spelling[] columns;
+  private final Encoder[] columns;
   private byte[] buffer = new byte[2 * CHUNK_BYTES];
   private @Nullable Row row;
   private int column;
@@ -34,9 +34,9 @@ public final class TabSeparated extends InputStream {
   private int position;
   private int size;
 
-  public TabSeparated(List<Row> rows, List<Spelling> spellings) {
+  public TabSeparated(List<Row> rows, List<Encoder> encoders) {
     this.rows = rows.iterator();
-    this.columns = spellings.toArray(new Spelling[0]);
+    this.columns = encoders.toArray(new Encoder[0]);
   }
 
   @Override

@@ -6,8 +6,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The statements that alter a destination table. An engine overrides those that it spells
- * otherwise.
+ * The statements that alter a destination table. An engine overrides those for which its syntax differs.
  */
 public class TableChanges {
   protected final DestinationDatabase database;
@@ -43,7 +42,7 @@ public class TableChanges {
     return alter() + " DROP COLUMN " + database.quote(column);
   }
 
-  /** Puts an empty column in the place of the one with its name. */
+  /** Replaces the column of the same name with an empty one. */
   public List<String> replaceColumn(Column column) {
     return List.of(dropColumn(column.name()) + ", ADD COLUMN " + nullable(column));
   }
@@ -66,15 +65,14 @@ public class TableChanges {
   }
 
   /**
-   * Puts a primary key in the place of a unique index over columns that are nullable but hold no
-   * NULL. The table has one of the two, wherever the statements are cut short.
+   * Replaces a unique index, whose columns are nullable but hold no NULL, with a primary key. The table has one of the two, wherever the statements are cut short.
    */
   public List<String> promoteToKey(Constraints.Exclusion index, List<Column> key) {
     return List.of(addPrimaryKey(key.stream().map(Column::name).toList()), index.drop());
   }
 
   /**
-   * Puts a key in the place of the primary one, if that is a {@link TableDesigner#surrogateKey}.
+   * Replaces the primary key, if it is a {@link TableDesigner#surrogateKey}.
    */
   public Optional<String> replaceSurrogateKey(List<String> primary, List<String> key) {
     return Optional.empty();

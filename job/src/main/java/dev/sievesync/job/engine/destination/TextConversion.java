@@ -21,7 +21,7 @@ public record TextConversion(ColumnType from, boolean identifies, Optional<Value
 
   @Override
   public @Nullable String objection(byte[] value) {
-    if (StoredText.isSpelling(from.kind(), value)) {
+    if (StoredText.isEncoded(from.kind(), value)) {
       if (!StoredText.parse(value).isConvertible()) {
         return "takes Unicode, and its %s text has a character that Unicode lacks"
             .formatted(from.charset());
@@ -36,6 +36,6 @@ public record TextConversion(ColumnType from, boolean identifies, Optional<Value
 
   @Override
   public byte[] converted(byte[] value) {
-    return StoredText.isSpelling(from.kind(), value) ? StoredText.parse(value).unicode() : value;
+    return StoredText.isEncoded(from.kind(), value) ? StoredText.parse(value).unicode() : value;
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public interface ValueLimits {
   /** Judges the values of one column. */
   interface Limit {
-    /** Why a value, spelt as in a {@link Row}, does not fit; null if it does. */
+    /** Why a value, in the text form of a {@link Row}, does not fit; null if it does. */
     @Nullable String objection(byte[] value);
 
     /** A value that fits, as it is to be written. */
@@ -29,15 +29,15 @@ public interface ValueLimits {
   /**
    * The same, with what a change of character set adds.
    *
-   * @param place the column's in the route's layout
+   * @param index the column's index in the route's layout
    */
-  default Optional<Limit> of(Database origin, Route route, int place, ColumnType to) {
-    ColumnType from = route.layout().get(place).type();
+  default Optional<Limit> of(Database origin, Route route, int index, ColumnType to) {
+    ColumnType from = route.layout().get(index).type();
     Optional<Limit> own = of(origin, from, to);
     return TextConversion.isNeeded(from, to)
         ? Optional.of(
             new TextConversion(
-                from, route.key().contains(place) || route.sourceKey().contains(place), own))
+                from, route.key().contains(index) || route.sourceKey().contains(index), own))
         : own;
   }
 

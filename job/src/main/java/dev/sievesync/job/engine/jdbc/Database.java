@@ -20,7 +20,7 @@ public interface Database extends Serializable {
 
   Endpoint endpoint();
 
-  /** A new session, in auto-commit mode, that spells values as {@link Kind} describes. */
+  /** A new session, in auto-commit mode, that prints values as {@link Kind} describes. */
   Connection connect() throws SQLException;
 
   /** How long a silent connection is trusted: the driver's socket timeout, in whole seconds. */
@@ -68,7 +68,7 @@ public interface Database extends Serializable {
     return columns.stream().map(column -> quote(column) + " = ?").collect(joining(" AND "));
   }
 
-  /** Binds a value that is spelt as in a {@link Row}, so that it compares exactly. */
+  /** Binds a value in the text form of a {@link Row}, so that it compares exactly. */
   void bind(PreparedStatement statement, int parameter, Kind kind, byte @Nullable [] value)
       throws SQLException;
 }

@@ -24,11 +24,11 @@ public record Matching(Database database, List<Column> columns, List<Row> rows) 
   }
 
   public static Matching of(
-      Database database, List<Column> layout, List<Integer> places, List<Row> rows) {
-    int[] projection = Row.places(places);
+      Database database, List<Column> layout, List<Integer> indexes, List<Row> rows) {
+    int[] projection = Row.places(indexes);
     return new Matching(
         database,
-        places.stream().map(layout::get).toList(),
+        indexes.stream().map(layout::get).toList(),
         rows.stream().map(row -> row.project(projection)).toList());
   }
 

@@ -12,7 +12,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How an engine selects values so that they are spelt exactly as its log spells them. */
+/** How an engine selects values so that they have exactly the same text form as in its log. */
 public interface RowSelect {
   /** The select-list item for a column. */
   String expression(Column column);

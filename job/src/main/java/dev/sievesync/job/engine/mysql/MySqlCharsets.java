@@ -23,7 +23,7 @@ public final class MySqlCharsets {
    * MySQL converts such text to NULL, for which U+FFFD stands. A result past max_allowed_packet
    * becomes NULL with only a warning, so it is made a bare mark.
    */
-  private static final String SPELLING =
+  private static final String SELECT_ENCODED =
       "IF(%1$s IS NULL, NULL, IFNULL(IF("
           + "CAST(CONVERT(CONVERT(%1$s USING utf16) USING %2$s) AS BINARY) = CAST(%1$s AS BINARY),"
           + " CAST(CONVERT(%1$s USING utf8mb4) AS BINARY),"
@@ -35,17 +35,17 @@ public final class MySqlCharsets {
   /** The select-list item for {@code value}, an expression of that type. */
   public static String select(String value, ColumnType type) {
     return StoredText.mayOccurIn(type) && !type.charset().equals(BINARY)
-        ? SPELLING.formatted(value, MySqlDatabase.quoted(type.charset()))
+        ? SELECT_ENCODED.formatted(value, MySqlDatabase.quoted(type.charset()))
         : value;
   }
 
-  /** What {@link #select} gave, as a row spells it. */
+  /** Converts a result of {@link #select} to the form that a row holds. */
   public static byte[] read(byte[] selected, ColumnType type) throws SQLException {
     if (type.charset().equals(BINARY)) {
       boolean isUtf8 = Arrays.equals(new String(selected, UTF_8).getBytes(UTF_8), selected);
-      return isUtf8 ? selected : new StoredText(selected, "\uFFFD".getBytes(UTF_8)).spelling();
+      return isUtf8 ? selected : new StoredText(selected, "\uFFFD".getBytes(UTF_8)).encoded();
     }
-    if (selected.length == 1 && StoredText.isSpelling(type.kind(), selected)) {
+    if (selected.length == 1 && StoredText.isEncoded(type.kind(), selected)) {
       throw new SQLException(
           "a %s value is too large for the server to convert. Raise its max_allowed_packet"
               .formatted(type.charset()));
@@ -59,7 +59,7 @@ public final class MySqlCharsets {
    */
   public static String expression(ColumnType type, byte @Nullable [] value, String holder) {
     String text =
-        value != null && StoredText.isSpelling(type.kind(), value)
+        value != null && StoredText.isEncoded(type.kind(), value)
             ? holder
             : "CONVERT(" + holder + " USING utf8mb4)";
     return StoredText.mayOccurIn(type)
@@ -73,7 +73,7 @@ public final class MySqlCharsets {
 
   /** The bytes to send for text that a Java string would change. */
   public static Optional<byte[]> asBytes(Kind kind, byte[] value) {
-    if (StoredText.isSpelling(kind, value)) {
+    if (StoredText.isEncoded(kind, value)) {
       return Optional.of(StoredText.parse(value).bytes());
     }
     // MariaDB's UTF-8 lets half of a surrogate pair pass for a character.

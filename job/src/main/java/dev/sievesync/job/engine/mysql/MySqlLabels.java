@@ -114,10 +114,10 @@ public final class MySqlLabels {
                   MySqlCharsets.select("label", type)),
               row -> {
                 String literal = "x'" + row.getString(1) + "'";
-                byte[] spelt = MySqlCharsets.read(row.getBytes(2), type);
+                byte[] text = MySqlCharsets.read(row.getBytes(2), type);
                 return new Label(
                     literal,
-                    StoredText.isSpelling(type.kind(), spelt) ? literal : new String(spelt, UTF_8));
+                    StoredText.isEncoded(type.kind(), text) ? literal : new String(text, UTF_8));
               }));
     }
     return labels;

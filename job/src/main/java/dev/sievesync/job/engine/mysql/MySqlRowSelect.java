@@ -12,7 +12,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** Selects MySQL values so that they are spelt as {@code BinlogValues} spells them. */
+/** Selects MySQL values in the text form that {@code BinlogValues} gives logged ones. */
 public final class MySqlRowSelect implements RowSelect {
   @Override
   public String expression(Column column) {

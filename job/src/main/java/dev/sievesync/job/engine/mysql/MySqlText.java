@@ -8,7 +8,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 
-/** Spells numbers and times as MySQL prints them. It takes zero dates, as java.time does not. */
+/** Formats numbers and times as MySQL prints them. It takes zero dates, as java.time does not. */
 public final class MySqlText {
   private static final int MICRO_DIGITS = 6;
 

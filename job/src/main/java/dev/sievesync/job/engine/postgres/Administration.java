@@ -11,10 +11,10 @@ public record Administration(Connection connection) {
   /**
    * A managed service, known by the role that it gives its customers in place of a superuser.
    *
-   * @param place where its settings are changed
+   * @param settingsPage where its settings are changed
    * @param logicalDecoding the setting that it has for {@code wal_level = logical}
    */
-  private record Service(String role, String place, String logicalDecoding) {}
+  private record Service(String role, String settingsPage, String logicalDecoding) {}
 
   private static final String WAL_LEVEL = "wal_level = logical";
 
@@ -36,7 +36,7 @@ public record Administration(Connection connection) {
         return "The server is a managed one: set %s in %s, and restart it"
             .formatted(
                 assignment.equals(WAL_LEVEL) ? service.logicalDecoding() : assignment,
-                service.place());
+                service.settingsPage());
       }
     }
     if (Sql.exists(

@@ -22,7 +22,7 @@ public final class Poolers {
 
   private Poolers() {}
 
-  /** Whether something that speaks the protocol answers the login in the server's place. */
+  /** Whether a proxy or pooler answers the login instead of the server itself. */
   public static boolean isProxied(Connection connection) throws SQLException {
     return backend(connection) != connection.unwrap(PGConnection.class).getBackendPID();
   }

@@ -18,7 +18,7 @@ import java.util.Map;
 public final class PostgresColumns {
   public static final String DEFAULT_COLLATION = "pg_catalog.\"default\"";
 
-  /** Follows each domain down to its base type, which is how its values are spelt. */
+  /** Follows each domain down to its base type, which decides the text form of its values. */
   private static final String COLUMNS =
       """
       WITH RECURSIVE own AS (

@@ -45,14 +45,14 @@ public interface ChangeLog extends Serializable {
   LogPosition create(Consumer<String> notices) throws SQLException, InterruptedException;
 
   /**
-   * Checks, changing nothing, that every change after a place that the user names can be read.
+   * Checks, changing nothing, that every change after a position that the user names can be read.
    * Throws {@link BadInputException} if not.
    *
    * @return what the user should know about starting there
    */
   String checkStart(Connection connection, String startFrom) throws SQLException;
 
-  /** Like {@link #create}, but at a place that has passed {@link #checkStart}. */
+  /** Like {@link #create}, but at a position that has passed {@link #checkStart}. */
   LogPosition createAt(String startFrom) throws SQLException, InterruptedException;
 
   /**
@@ -86,7 +86,7 @@ public interface ChangeLog extends Serializable {
   LogEnd peekEnd(Connection connection) throws SQLException;
 
   /**
-   * Where reading goes on from a saved position: that position, or after a failover the same place
+   * Where reading goes on from a saved position: that position, or after a failover the same point
    * in the new server's log, which then has another {@link LogPosition#server}. It throws if the
    * source no longer has the changes that follow.
    */

@@ -79,10 +79,10 @@ public final class FilteredQuery {
 
   /** Reads the rows with no filter, and has them judged as logged rows are. */
   private Optional<Row> search() throws SQLException {
-    List<Integer> places =
+    List<Integer> indexes =
         Stream.concat(route.key().stream(), route.filtered().stream()).distinct().toList();
-    List<Column> columns = places.stream().map(route.layout()::get).toList();
-    int[] inLayout = IntStream.range(0, route.layout().size()).map(places::indexOf).toArray();
+    List<Column> columns = indexes.stream().map(route.layout()::get).toList();
+    int[] inLayout = IntStream.range(0, route.layout().size()).map(indexes::indexOf).toArray();
     String sql =
         "SELECT %s FROM %s%s"
             .formatted(

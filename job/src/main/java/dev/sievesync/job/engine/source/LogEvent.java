@@ -10,7 +10,7 @@ public sealed interface LogEvent {
   /**
    * A committed change, in rows as wide as the source table.
    *
-   * @param table the table's place among the logged tables
+   * @param table the table's index among the logged tables
    * @param before null for an insert; holds at least the identifying columns
    * @param beforeKnown whether {@code before} holds every needed column
    * @param after null for a delete
@@ -24,7 +24,7 @@ public sealed interface LogEvent {
   }
 
   /**
-   * A place from which reading can resume.
+   * A position from which reading can resume.
    *
    * @param commitMillis when the transaction before it was committed; 0 if there is none
    */

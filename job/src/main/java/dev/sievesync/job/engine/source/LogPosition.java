@@ -4,7 +4,7 @@ import java.io.Serializable;
 import java.util.Comparator;
 
 /**
- * A place in a source's log, between two transactions.
+ * A position in a source's log, between two transactions.
  *
  * @param server tells whose log it is, where the position alone does not
  * @param file empty if the log is one sequence
@@ -26,7 +26,7 @@ public record LogPosition(String server, String file, long offset, String contex
     this(server, file, offset, "");
   }
 
-  /** A number that grows along one server's log. */
+  /** The position's ordinal: a single number that grows along one server's log. */
   public long place() {
     return (file.isEmpty()
             ? 0

@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
 
-/** Which tables a reader follows at the place that it has reached. */
+/** Which tables a reader follows at the position that it has reached. */
 public final class LogScope {
   private final List<LoggedTable> tables;
   private final List<LogPosition> since;
@@ -32,7 +32,7 @@ public final class LogScope {
     return tables;
   }
 
-  /** Gives the next transaction's place in the order of commits. */
+  /** Sets the position of the next transaction, in commit order. */
   public void enter(LogPosition position) {
     transaction = position;
   }
@@ -41,7 +41,7 @@ public final class LogScope {
     return followsAt(table, transaction);
   }
 
-  /** Whether a table's changes at another place count. */
+  /** Whether a table's changes at another position count. */
   public boolean followsAt(int table, LogPosition position) {
     return !abandoned.get(table) && position.compareTo(since.get(table)) >= 0;
   }

@@ -61,7 +61,7 @@ public record LoggedTable(
         && now.uniqueColumns().containsAll(reliedOnIndexes());
   }
 
-  /** The unique indexes without which one row could take another's place at the destination. */
+  /** The unique indexes without which one row could overwrite another at the destination. */
   public List<List<String>> reliedOnIndexes() {
     return schema.uniqueColumns().stream().filter(identifying::containsAll).toList();
   }

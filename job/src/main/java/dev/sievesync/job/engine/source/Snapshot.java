@@ -19,7 +19,7 @@ public record Snapshot(LogPosition end, long next, List<Long> open) {
   }
 
   /**
-   * Whether it saw the transaction that follows a {@link LogPosition#place}. Numbers wrap at 32
+   * Whether it saw the transaction that follows the ordinal {@code boundary}, a {@link LogPosition#place}. Numbers wrap at 32
    * bits.
    */
   public boolean includes(long boundary, long transaction) {

@@ -72,7 +72,7 @@ public interface SourceDatabase extends Database {
     return Optional.empty();
   }
 
-  /** Does nothing where the log has no place for a label, or the user may not write one. */
+  /** Does nothing where the log cannot carry a label, or the user may not write one. */
   default void labelLog(Connection connection, String name, String label) throws SQLException {}
 
   /** The statement that ends a kept log by hand. */

@@ -9,7 +9,7 @@ final class SqlServerErrors {
   /** Also when the database exists, and is closed to the user or still recovering. */
   static final int CANNOT_OPEN_DATABASE = 4060;
 
-  /** The driver's state for the rest: the place in the server's code that raised the error. */
+  /** The driver's state for the rest: the location in the server's code that raised the error. */
   private static final Pattern NO_STANDARD_STATE = Pattern.compile("S0\\d{3,5}");
 
   private SqlServerErrors() {}

@@ -39,7 +39,7 @@ final class SqlServerRowSelect implements RowSelect {
       return null;
     }
     String text = value instanceof BigDecimal number ? number.toPlainString() : value.toString();
-    String spelt =
+    String formatted =
         switch (type.kind()) {
           case BOOLEAN -> value.equals(true) ? "1" : "0";
           case UUID -> text.toLowerCase(Locale.ROOT);
@@ -47,7 +47,7 @@ final class SqlServerRowSelect implements RowSelect {
           case INSTANT -> text.replace(" +00:00", "+00");
           default -> text;
         };
-    return spelt.getBytes(UTF_8);
+    return formatted.getBytes(UTF_8);
   }
 
   /** The driver reads a result from the socket as it is asked for rows. */

@@ -14,7 +14,7 @@ import java.util.Set;
 /** The T-SQL that writes some rows to a table, with one parameter for each of their values. */
 record SqlServerStatements(
     Database database, TableName table, SqlServerTarget target, List<Column> columns) {
-  /** Keys of these kinds can be equal and yet be spelt differently. */
+  /** Keys of these kinds can be equal and yet differ in their bytes. */
   private static final Set<Kind> STRINGS =
       EnumSet.of(Kind.TEXT, Kind.BINARY, Kind.ENUM, Kind.SET, Kind.JSON, Kind.OTHER);
 

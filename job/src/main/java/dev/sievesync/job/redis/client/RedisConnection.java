@@ -39,7 +39,7 @@ public final class RedisConnection implements Closeable {
   private final RedisInputStream in;
   private final RedisOutputStream out;
 
-  public RedisConnection(Endpoint endpoint, Duration patience) throws IOException {
+  public RedisConnection(Endpoint endpoint, Duration timeout) throws IOException {
     RedisUrl url = new RedisUrl(endpoint);
     role = endpoint.role();
     DefaultJedisClientConfig.Builder config =
@@ -60,7 +60,7 @@ public final class RedisConnection implements Closeable {
       } else if (!password.isEmpty()) {
         call("AUTH", password);
       }
-      socket.setSoTimeout((int) patience.toMillis());
+      socket.setSoTimeout((int) timeout.toMillis());
     } catch (IOException | RuntimeException e) {
       IOUtils.closeQuietly(socket);
       throw e;

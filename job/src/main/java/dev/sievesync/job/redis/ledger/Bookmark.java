@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * not Flink's checkpoint, says where to resume.
  *
  * @param position null while a copy is due or under way
- * @param settled the offset up to which every change has arrived, recopied keys included
+ * @param settled the offset up to which every change has arrived, recopied keys included. It is stored under this name.
  * @param hasStarted whether there has ever been a position
  * @param copyRequests rises when the sink needs the source to copy again
  * @param repairs rises when keys are mended behind the job's back
@@ -50,8 +50,8 @@ public record Bookmark(
     return new Bookmark(VERSION, identity, null, 0, false, 0, 0);
   }
 
-  public Bookmark at(StreamPosition reached, long settledOffset) {
-    return new Bookmark(version, identity, reached, settledOffset, true, copyRequests, repairs);
+  public Bookmark at(StreamPosition reached, long completeUpTo) {
+    return new Bookmark(version, identity, reached, completeUpTo, true, copyRequests, repairs);
   }
 
   public Bookmark under(Identity next) {

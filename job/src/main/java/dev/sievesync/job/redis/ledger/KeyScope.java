@@ -29,25 +29,25 @@ public record KeyScope(KeyRules rules, Map<Integer, Integer> sources, boolean sh
   }
 
   /** The saved form. */
-  record Spelled(
+  record Saved(
       List<String> migrate, List<String> filter, Map<Integer, Integer> sources, boolean shared) {}
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
-  static KeyScope parse(Spelled saved) {
+  static KeyScope parse(Saved saved) {
     return new KeyScope(
         new KeyRules(parse(saved.migrate()), parse(saved.filter()), KeyRules.MixedCommands.RECOPY),
         saved.sources(),
         saved.shared());
   }
 
-  private static Prefixes parse(List<String> spelled) {
+  private static Prefixes parse(List<String> formatted) {
     return new Prefixes(
-        spelled.stream().map(each -> Prefixes.parse("The job's saved scope", each)).toList());
+        formatted.stream().map(each -> Prefixes.parse("The job's saved scope", each)).toList());
   }
 
   @JsonValue
-  Spelled spelled() {
-    return new Spelled(rules.migrate().spelled(), rules.filter().spelled(), sources, shared);
+  Saved saved() {
+    return new Saved(rules.migrate().formatted(), rules.filter().formatted(), sources, shared);
   }
 
   public boolean covers(Key key) {

@@ -15,7 +15,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public final class RedisLock implements AutoCloseable {
   /** A killed process's connection takes a moment to end. */
-  private static final Duration PATIENCE = Duration.ofSeconds(3);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(3);
 
   private final Endpoint destination;
   private final LedgerKeys keys;
@@ -28,7 +28,7 @@ public final class RedisLock implements AutoCloseable {
   }
 
   private static RedisConnection acquire(Endpoint destination, LedgerKeys keys) throws IOException {
-    Instant deadline = Instant.now().plus(PATIENCE);
+    Instant deadline = Instant.now().plus(LONGEST_WAIT);
     RedisConnection subscriber = new RedisConnection(destination, RedisConnection.SHORT_TIMEOUT);
     try (RedisConnection counter =
         new RedisConnection(destination, RedisConnection.SHORT_TIMEOUT)) {

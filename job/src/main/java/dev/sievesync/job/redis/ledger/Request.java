@@ -14,10 +14,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What {@code verify} asks of the running job, which alone can act at an exact place in the stream.
+ * What {@code verify} asks of the running job, which alone can act at an exact position in the stream.
  *
  * @param keys encoded
- * @param passedOver the places in {@code keys} of those that were too large to set aside
+ * @param passedOver the indexes in {@code keys} of those that were too large to set aside
  * @param untilMillis after this time at the destination, nobody waits for the answer
  */
 public record Request(
@@ -51,19 +51,19 @@ public record Request(
     return new Request(id, Kind.ARE_ASIDE, keys, tooLarge, untilMillis);
   }
 
-  public String sourceCopy(LedgerKeys ledger, int place) {
-    return "%s:%s:%d:source".formatted(ledger.requests(), id, place);
+  public String sourceCopy(LedgerKeys ledger, int index) {
+    return "%s:%s:%d:source".formatted(ledger.requests(), id, index);
   }
 
-  public String destinationCopy(LedgerKeys ledger, int place) {
-    return "%s:%s:%d:destination".formatted(ledger.requests(), id, place);
+  public String destinationCopy(LedgerKeys ledger, int index) {
+    return "%s:%s:%d:destination".formatted(ledger.requests(), id, index);
   }
 
   /** The keys that its answer may have made. */
   public List<String> copies(LedgerKeys ledger) {
     return IntStream.range(0, keys.size())
         .boxed()
-        .flatMap(place -> Stream.of(sourceCopy(ledger, place), destinationCopy(ledger, place)))
+        .flatMap(index -> Stream.of(sourceCopy(ledger, index), destinationCopy(ledger, index)))
         .toList();
   }
 

@@ -50,7 +50,7 @@ record DatabaseChoice(SortedMap<Integer, Integer> named) {
         || !rule.schemaName().isEmpty()
         || !rule.newSchemaName().isEmpty()) {
       throw new BadInputException(
-          rule.place()
+          rule.where()
               + ": Redis has no schemas or tables. Keep DBName and NewDBName, and choose keys with"
               + " keys.migrate and keys.filter.");
     }
@@ -60,12 +60,12 @@ record DatabaseChoice(SortedMap<Integer, Integer> named) {
     if (earlier != null && earlier != target) {
       throw new BadInputException(
           "%s: database %d already goes to database %d. Keep one entry, and use a second job for another copy."
-              .formatted(rule.place(), source, earlier));
+              .formatted(rule.where(), source, earlier));
     }
     if (earlier == null && named.containsValue(target)) {
       throw new BadInputException(
           "%s: two databases go to database %d, where their keys could collide. Give each its own NewDBName."
-              .formatted(rule.place(), target));
+              .formatted(rule.where(), target));
     }
     named.put(source, target);
   }
@@ -80,7 +80,7 @@ record DatabaseChoice(SortedMap<Integer, Integer> named) {
             () ->
                 new BadInputException(
                     "%s: %s cannot be \"%s\". Write the number of a Redis database, such as \"0\"."
-                        .formatted(rule.place(), key, typed)));
+                        .formatted(rule.where(), key, typed)));
   }
 
   SortedMap<Integer, Integer> among(int sourceDatabases) {

@@ -46,7 +46,7 @@ final class PlanText {
   }
 
   static String list(Prefixes prefixes) {
-    List<String> all = prefixes.spelled();
+    List<String> all = prefixes.formatted();
     int unshown = all.size() - MOST_PREFIXES_SHOWN;
     return all.stream()
         .limit(MOST_PREFIXES_SHOWN)

@@ -206,7 +206,7 @@ final class Applier {
   }
 
   void commit(Bookmark next) throws IOException {
-    long settledBefore = transaction.bookmark().settled();
+    long completeBefore = transaction.bookmark().settled();
     deadlines.save(transaction);
     stale.save(transaction);
     // A copy that fails has moved no position, so it is repeated whole.
@@ -218,7 +218,7 @@ final class Applier {
     boolean late = result.millis() >= earliestDeadlineReliedOn;
     if (late) {
       // It ran so late that a key may have expired under it, which would also explain an error.
-      stale.addFirst(written.all(), settledBefore);
+      stale.addFirst(written.all(), completeBefore);
     } else if (result.firstError().isPresent()) {
       throw new CannotContinueException(
           result.firstError().get()
@@ -229,7 +229,7 @@ final class Applier {
     written.clear();
     earliestDeadlineReliedOn = Deadlines.NEVER;
     if (late) {
-      commit(next.at(requireNonNull(next.position()), stale.settled(next.settled())));
+      commit(next.at(requireNonNull(next.position()), stale.completeUpTo(next.settled())));
     }
   }
 

@@ -11,26 +11,26 @@ final class CommitDelay {
   private static final long MOST_BYTES = Math.min(Runtime.getRuntime().maxMemory() / 32, 32 << 20);
 
   /** A busy source can make new keys stale for ever, so only the first are waited for longer. */
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
 
   private static final long NOT_HOLDING = -1;
 
-  private long settledAtStart = NOT_HOLDING;
+  private long completeAtStart = NOT_HOLDING;
 
   /**
    * Whether to put off a commit that is due.
    *
-   * @param settled before {@code reached} while any key is stale
+   * @param completeUpTo before {@code reached} while any key is stale
    */
-  boolean goesOn(Transaction transaction, long reached, long settled) {
-    if (settledAtStart == NOT_HOLDING) {
-      settledAtStart = settled;
+  boolean goesOn(Transaction transaction, long reached, long completeUpTo) {
+    if (completeAtStart == NOT_HOLDING) {
+      completeAtStart = completeUpTo;
     }
     boolean goesOn =
-        settled < reached
+        completeUpTo < reached
             && transaction.isOpen()
             && transaction.weight() < MOST_BYTES
-            && (settled == settledAtStart || transaction.age().compareTo(PATIENCE) < 0);
+            && (completeUpTo == completeAtStart || transaction.age().compareTo(LONGEST_WAIT) < 0);
     if (!goesOn) {
       end();
     }
@@ -38,6 +38,6 @@ final class CommitDelay {
   }
 
   void end() {
-    settledAtStart = NOT_HOLDING;
+    completeAtStart = NOT_HOLDING;
   }
 }

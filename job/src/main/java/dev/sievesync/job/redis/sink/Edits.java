@@ -47,7 +47,7 @@ final class Edits {
     }
   }
 
-  /** A copy brings every key, so it takes the place of a backfill. */
+  /** A copy brings every key, so it supersedes a backfill. */
   void yieldToCopy() throws IOException {
     if (clear().hasWorkLeft()) {
       finish();

@@ -36,8 +36,8 @@ final class LagGauges {
     this.metrics = metrics;
   }
 
-  /** All changes up to {@code settled} are committed at the destination. */
-  void update(String replicationId, long settled) throws IOException {
+  /** All changes up to {@code completeUpTo} are committed at the destination. */
+  void update(String replicationId, long completeUpTo) throws IOException {
     long now = System.currentTimeMillis();
     if (goal == null || now - lastSampleMillis >= SAMPLE_INTERVAL_MILLIS) {
       Sample sample = new Sample(now, source.offsetIn(replicationId));
@@ -45,10 +45,10 @@ final class LagGauges {
       lastSampleMillis = now;
       goal = requireNonNullElse(goal, sample);
     }
-    while (!ahead.isEmpty() && ahead.element().offset() <= settled) {
+    while (!ahead.isEmpty() && ahead.element().offset() <= completeUpTo) {
       ahead.remove();
     }
-    caughtUp = settled >= goal.offset();
+    caughtUp = completeUpTo >= goal.offset();
     if (!published) {
       published = true;
       metrics.gauge(MetricNames.CAUGHT_UP, () -> caughtUp ? 1 : 0);

@@ -135,7 +135,7 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
       position = batch.position();
       inSourceTransaction = batch.kind() == KeyBatch.Kind.LOG_UNFINISHED;
       if (!inSourceTransaction) {
-        settle(batch.position(), starts ? Idle.COMMIT : Idle.WAIT);
+        commitIfDue(batch.position(), starts ? Idle.COMMIT : Idle.WAIT);
       }
     } catch (CopyNeededException e) {
       LOG.warn("Copying again, because {}.", e.getMessage());
@@ -150,13 +150,13 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
     WAIT
   }
 
-  private void settle(StreamPosition reached, Idle idle) throws IOException {
+  private void commitIfDue(StreamPosition reached, Idle idle) throws IOException {
     StaleKeys stale = applier.stale();
     do {
       values.deliverUpTo(reached.offset());
     } while (values.request(applier, reached.replicationId()));
 
-    Bookmark next = transaction.bookmark().at(reached, stale.settled(reached.offset()));
+    Bookmark next = transaction.bookmark().at(reached, stale.completeUpTo(reached.offset()));
     boolean isDue =
         transaction.isOpen()
             || (idle == Idle.COMMIT
@@ -168,7 +168,7 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
     if (plan.mode().follows()
         && transaction.bookmark().position() != null
         && !edits.isBackfilling()) {
-      gauges.update(reached.replicationId(), stale.settled(transaction.bookmark().settled()));
+      gauges.update(reached.replicationId(), stale.completeUpTo(transaction.bookmark().settled()));
     }
   }
 
@@ -193,7 +193,7 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
     try {
       if (position != null && !inSourceTransaction && plan.mode().follows()) {
         if (edits.isBackfilling() ? edits.advance(position) : requests.serve(position)) {
-          settle(position, Idle.COMMIT);
+          commitIfDue(position, Idle.COMMIT);
         }
       }
       tickIn(edits.isBackfilling() ? 0 : TICK_MILLIS);
@@ -215,7 +215,7 @@ final class RedisWriter implements SinkWriter<KeyBatch> {
           nextSweep = Instant.now().plus(SWEEP_INTERVAL);
           applier.sweep(position.offset(), gauges.lag());
         }
-        settle(position, Idle.COMMIT);
+        commitIfDue(position, Idle.COMMIT);
       }
     } catch (IOException | RuntimeException e) {
       throw Failures.forFlink(RedisFailures.classify(e));

@@ -66,14 +66,14 @@ final class Requests {
   private void setAside(Request request, List<SourceValues.Value> found) throws IOException {
     LedgerKeys ledger = plan.ledger();
     List<Integer> tooLarge = new ArrayList<>();
-    for (int place = 0; place < found.size(); place++) {
-      Key key = found.get(place).key();
-      Command restore = found.get(place).as(request.sourceCopy(ledger, place).getBytes(UTF_8));
+    for (int index = 0; index < found.size(); index++) {
+      Key key = found.get(index).key();
+      Command restore = found.get(index).as(request.sourceCopy(ledger, index).getBytes(UTF_8));
       if (restore.weight() > plan.longestArgument()) {
-        tooLarge.add(place);
+        tooLarge.add(index);
       } else if (!applier.stale().contains(key)) {
         // A stale key is about to be replaced, so it gets no copies, which counts as equal.
-        String copy = request.destinationCopy(ledger, place);
+        String copy = request.destinationCopy(ledger, index);
         transaction.add(LedgerKeys.DATABASE, restore, key);
         transaction.add(
             key.database(),

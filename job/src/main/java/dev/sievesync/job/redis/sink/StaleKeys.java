@@ -60,7 +60,7 @@ final class StaleKeys {
     return others;
   }
 
-  /** Adds a key that no command made stale, so that the position is not settled without it. */
+  /** Adds a key that no command made stale, so that the position does not count as complete until the key is recopied. */
   void addAt(Key key, StreamPosition position) {
     add(key, Math.max(0, position.offset() - 1));
   }
@@ -108,7 +108,7 @@ final class StaleKeys {
   }
 
   /** The offset, up to {@code reached}, before which no change is missing. */
-  long settled(long reached) {
+  long completeUpTo(long reached) {
     return since.isEmpty() ? reached : Math.min(reached, since.values().iterator().next());
   }
 

@@ -62,10 +62,10 @@ final class DatabaseAudit {
           keys = atSource.next(session.source, database)) {
         inquiry.seen().addAll(keys);
         suspects.addAll(Finding.keys(comparer.compare(keys, inquiry.assumptionIn(database))));
-        settle(suspects, SUSPECTS_AT_ONCE, session);
+        judgeIfEnough(suspects, SUSPECTS_AT_ONCE, session);
       }
       lookForExtra(suspects, session);
-      settle(suspects, 1, session);
+      judgeIfEnough(suspects, 1, session);
     }
   }
 
@@ -76,7 +76,7 @@ final class DatabaseAudit {
         !keys.isEmpty();
         keys = atDestination.next(session.destination, database)) {
       suspects.addAll(absentAtSource(inquiry.seen().unseen(keys), session.source));
-      settle(suspects, SUSPECTS_AT_ONCE, session);
+      judgeIfEnough(suspects, SUSPECTS_AT_ONCE, session);
     }
   }
 
@@ -95,7 +95,7 @@ final class DatabaseAudit {
   }
 
   /** Judges the suspects once there are enough, since each judgement waits for the job. */
-  private void settle(List<Key> suspects, int enough, Session session)
+  private void judgeIfEnough(List<Key> suspects, int enough, Session session)
       throws IOException, InterruptedException {
     if (Thread.interrupted()) {
       throw new InterruptedException();
@@ -128,7 +128,7 @@ final class DatabaseAudit {
             new Difference(
                 "database " + database,
                 finding.kind(),
-                Map.of("key", Key.spell(key.name())),
+                Map.of("key", Key.format(key.name())),
                 finding.parts()));
     return true;
   }

@@ -103,11 +103,11 @@ record HotKeys(Session session, JobWatch job) {
       List<KeyComparer.Names> copies =
           IntStream.range(0, keys.size())
               .mapToObj(
-                  place ->
+                  index ->
                       new KeyComparer.Names(
-                          keys.get(place),
-                          Bulk.from(request.sourceCopy(ledger, place)),
-                          Bulk.from(request.destinationCopy(ledger, place))))
+                          keys.get(index),
+                          Bulk.from(request.sourceCopy(ledger, index)),
+                          Bulk.from(request.destinationCopy(ledger, index))))
               .toList();
       try (RedisConnection second =
           new RedisConnection(session.plan.destination(), RedisConnection.LONG_TIMEOUT)) {
@@ -115,7 +115,7 @@ record HotKeys(Session session, JobWatch job) {
             new KeyComparer(session.ledger, second)
                 .compareNamed(copies, KeyComparer.Assuming.NOTHING);
       }
-      answer.get().passedOver().forEach(place -> unjudged.add(keys.get(place)));
+      answer.get().passedOver().forEach(index -> unjudged.add(keys.get(index)));
     }
     // The job removes the copies of a request that is overdue.
     boolean wereThereThroughout = session.withdraw(request);

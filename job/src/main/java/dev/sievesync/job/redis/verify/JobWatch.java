@@ -30,7 +30,7 @@ final class JobWatch {
   private volatile Instant lastSeenRunning = Instant.EPOCH;
   private volatile boolean wasAbsent;
 
-  /** A place in the source's stream. */
+  /** A position in the source's stream. */
   record Mark(String replicationId, long offset) {
     static Mark now(Session session) throws IOException {
       Info info = Info.of(session.source.call("INFO", "replication"));

@@ -26,7 +26,7 @@ record SequenceCheck(String noun, Reader reader, int width, UnaryOperator<List<R
           1,
           element -> element);
 
-  /** Releases of Redis spell one score in different ways. */
+  /** Releases of Redis print one score in different ways. */
   static final SequenceCheck SORTED_SET =
       new SequenceCheck(
           "rank",
@@ -43,9 +43,9 @@ record SequenceCheck(String noun, Reader reader, int width, UnaryOperator<List<R
     Command page(Bulk key, long from, @Nullable String lastId, int count);
   }
 
-  private static double score(Reply spelled) {
+  private static double score(Reply reply) {
     // Adding zero takes the sign off -0.
-    return Double.parseDouble(spelled.text().replace("inf", "Infinity")) + 0.0;
+    return Double.parseDouble(reply.text().replace("inf", "Infinity")) + 0.0;
   }
 
   @Override
@@ -97,9 +97,9 @@ record SequenceCheck(String noun, Reader reader, int width, UnaryOperator<List<R
     return count < asked ? Glance.SAME : Glance.UNFINISHED;
   }
 
-  private Reply element(Reply page, int place) {
-    return place * width < page.items().size()
-        ? new Reply.Items(meaning.apply(page.items().subList(place * width, (place + 1) * width)))
+  private Reply element(Reply page, int index) {
+    return index * width < page.items().size()
+        ? new Reply.Items(meaning.apply(page.items().subList(index * width, (index + 1) * width)))
         : new Reply.Null();
   }
 }

@@ -54,8 +54,8 @@ enum StreamCheck implements ValueCheck {
     }
     Pair.Replies groups = pair.ask(key -> Command.of("XINFO", "GROUPS", key));
     // Redis lists groups by name.
-    Reply source = namesAndPlaces(groups.source());
-    Reply destination = namesAndPlaces(groups.destination());
+    Reply source = namesAndLastIds(groups.source());
+    Reply destination = namesAndLastIds(groups.destination());
     if (!Contents.areSame(source, destination)) {
       return Optional.of(
           new Difference.Values("groups", Contents.show(source), Contents.show(destination)));
@@ -69,7 +69,7 @@ enum StreamCheck implements ValueCheck {
     return Optional.empty();
   }
 
-  private static Reply namesAndPlaces(Reply groups) {
+  private static Reply namesAndLastIds(Reply groups) {
     return new Reply.Items(
         groups.items().stream()
             .flatMap(group -> Stream.of(field(group, "name"), field(group, "last-delivered-id")))
@@ -78,7 +78,7 @@ enum StreamCheck implements ValueCheck {
 
   private static SequenceCheck pendingIn(Reply group) {
     return new SequenceCheck(
-        "group " + Key.spell(group.bulk().bytes()) + ", pending entry",
+        "group " + Key.format(group.bulk().bytes()) + ", pending entry",
         (key, from, lastId, count) ->
             Command.of("XPENDING", key, group.bulk(), after(lastId), "+", count),
         1,

@@ -111,7 +111,7 @@ public record Flow(
         && target.feeds().size() == routesInto(target.name()).size();
   }
 
-  /** The places in a route's layout of the columns whose change makes it another row. */
+  /** Indexes, in the route's layout, of the columns that identify a row. If one changes, the update becomes a delete and an insert. */
   public List<Integer> identity(Route route) {
     if (route.isKeyless()) {
       return route.writtenPlaces();
@@ -139,7 +139,7 @@ public record Flow(
       LoggedTable table = logged.apply(route.source());
       table.needed().addAll(route.source().key());
       route.layout().forEach(column -> table.needed().add(column.name()));
-      identity(route).forEach(place -> table.identifying().add(route.layout().get(place).name()));
+      identity(route).forEach(index -> table.identifying().add(route.layout().get(index).name()));
       table.neededWhenOld().addAll(table.identifying());
       Optional.ofNullable(route.filter()).ifPresent(table.filters()::add);
       table.neededWhenOld().addAll(table.filtered());

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 public final class HeldWatch implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(HeldWatch.class);
-  private static final long PATIENCE_MILLIS = 1_000;
+  private static final long LONGEST_WAIT_MILLIS = 1_000;
 
   /** So that hundreds of held tables do not keep the servers busy. */
   private static final int REST_PER_WORK = 3;
@@ -79,7 +79,7 @@ public final class HeldWatch implements Serializable {
       check = task;
     }
     try {
-      List<HeldTable> now = check.get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+      List<HeldTable> now = check.get(LONGEST_WAIT_MILLIS, TimeUnit.MILLISECONDS);
       check = null;
       return Optional.of(now);
     } catch (ExecutionException e) {

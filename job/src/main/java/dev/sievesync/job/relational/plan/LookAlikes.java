@@ -183,12 +183,12 @@ final class LookAlikes {
     boolean looksAlike =
         followedColumns == null
             ? Resemblance.isRenamed(table, original) || isLike(table, original)
-            : hasTakenItsPlace(table, followedColumns, original);
+            : hasReplaced(table, followedColumns, original);
     return looksAlike && !keepsBackAsMuch(restriction(selection), original);
   }
 
   /** Whether another table now has the name of one that the job follows, which ALTER is not. */
-  private boolean hasTakenItsPlace(
+  private boolean hasReplaced(
       TableSchema table, List<String> followedColumns, Restriction original) {
     if (original.excluded()) {
       // Filling an excluded table and swapping it in is the usual way to reload or alter a table.

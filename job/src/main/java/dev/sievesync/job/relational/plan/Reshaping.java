@@ -119,8 +119,7 @@ public final class Reshaping {
   }
 
   /**
-   * A column that takes the place of another is taken for it. If it is not, the copy overwrites it
-   * anyway.
+   * Treats a new column at the index of a removed one as a rename. A wrong guess is harmless, as the copy overwrites the values.
    */
   private void findRenames(List<String> before) {
     List<Column> needed = table.design().columns();

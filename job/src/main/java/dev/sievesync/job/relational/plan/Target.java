@@ -42,7 +42,7 @@ public record Target(
     List<Feed> feeds)
     implements Serializable {
 
-  /** A statement, and those to run in its place if the table's values do not allow it. */
+  /** A statement, and those to run instead if the table's values do not allow it. */
   public record Ddl(String statement, List<String> ifValuesDoNotFit) implements Serializable {
     public Ddl(String statement, String... ifValuesDoNotFit) {
       this(statement, List.of(ifValuesDoNotFit));

@@ -24,8 +24,8 @@ import java.util.Set;
 
 /** The columns that a destination table needs for its routes. */
 final class TargetDesign {
-  /** Equal values of these can be spelt differently: 1.0 and 1.00, 0 and -0. */
-  private static final Set<Kind> LOOSELY_SPELT =
+  /** Equal values of these can have different text forms: 1.0 and 1.00, 0 and -0. */
+  private static final Set<Kind> WITH_SEVERAL_TEXT_FORMS =
       EnumSet.of(Kind.DECIMAL, Kind.FLOAT, Kind.DOUBLE, Kind.JSON, Kind.OTHER);
 
   private final TableDesigner designer;
@@ -145,9 +145,9 @@ final class TargetDesign {
 
   List<String> laneColumns(List<Column> columns) throws SQLException {
     List<String> usable = new ArrayList<>();
-    for (int place : first.key()) {
-      Column column = columns.get(place);
-      if (!LOOSELY_SPELT.contains(first.layout().get(place).type().kind())
+    for (int index : first.key()) {
+      Column column = columns.get(index);
+      if (!WITH_SEVERAL_TEXT_FORMS.contains(first.layout().get(index).type().kind())
           && designer.comparesBytes(column.type())) {
         usable.add(column.name());
       }

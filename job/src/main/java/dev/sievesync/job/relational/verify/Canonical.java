@@ -14,8 +14,8 @@ import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.ArrayUtils;
 
 /**
- * Gives equal values equal bytes, where two types spell them differently. Text is never touched.
- * Each result is still spelt as its {@link Kind} says, so a key can be looked up by it.
+ * Gives equal values equal bytes, where two types print them differently. Text is never touched.
+ * Each result is still in the text form of its {@link Kind}, so a key can be looked up by it.
  */
 final class Canonical {
   static final UnaryOperator<byte[]> AS_IT_IS = value -> value;

@@ -126,7 +126,7 @@ final class ComparedTable {
       return null;
     }
     Kind kind = first.layout().get(column).type().kind();
-    return StoredText.isSpelling(kind, value)
+    return StoredText.isEncoded(kind, value)
         ? Difference.show(StoredText.parse(value).bytes(), true)
         : Difference.show(value, kind == Kind.BINARY);
   }

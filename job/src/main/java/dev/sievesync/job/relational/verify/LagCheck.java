@@ -12,7 +12,7 @@ import java.util.Set;
 
 /**
  * Tells lag from difference while the job runs. Each round notes where the source's log ends, and
- * looks at both sides until the job has applied all before that place. A row that the destination
+ * looks at both sides until the job has applied all before that position. A row that the destination
  * kept unchanged through three rounds, though the source was never seen to have it so, differs.
  */
 final class LagCheck {
@@ -31,8 +31,8 @@ final class LagCheck {
     this.connections = connections;
   }
 
-  /** Returns those that differ, in their order. */
-  List<Suspect> settle(List<Suspect> suspects) throws SQLException, InterruptedException {
+  /** Returns the suspects that really differ, in their order. */
+  List<Suspect> confirm(List<Suspect> suspects) throws SQLException, InterruptedException {
     List<Suspect> open = new ArrayList<>(suspects);
     Set<Suspect> differing = new HashSet<>();
     for (int round = 0; round < MOST_ROUNDS && !open.isEmpty(); round++) {

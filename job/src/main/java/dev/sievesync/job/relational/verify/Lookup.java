@@ -38,8 +38,8 @@ record Lookup(Connections connections, ComparedTable table, Pulse pulse) {
     }
   }
 
-  interface Keeper<T> {
-    T keep(Found row) throws SQLException;
+  interface Extractor<T> {
+    T extract(Found row) throws SQLException;
   }
 
   /** Has an entry for each key that has a row. */
@@ -48,15 +48,15 @@ record Lookup(Connections connections, ComparedTable table, Pulse pulse) {
     return find(side, keys, Found::held, KeyContent::plus);
   }
 
-  /** {@code keeper} may be given a row twice, but the result counts it once. */
+  /** {@code extractor} may be given a row twice, but the result counts it once. */
   <T> Map<Row, T> find(
-      List<Reading> side, List<Row> keys, Keeper<T> keeper, BinaryOperator<T> merge)
+      List<Reading> side, List<Row> keys, Extractor<T> extractor, BinaryOperator<T> merge)
       throws SQLException, InterruptedException {
     Map<Row, T> all = new HashMap<>();
     for (Reading reading : keys.isEmpty() ? List.<Reading>of() : side) {
       Map<Row, T> own = new HashMap<>();
       Function<List<Row>, Reading.Receiver> receivers =
-          wanted -> into(own, reading, new HashSet<>(wanted), keeper, merge);
+          wanted -> into(own, reading, new HashSet<>(wanted), extractor, merge);
       if (!table.isLookedUp() || !lookUp(reading, keys, receivers)) {
         own.clear();
         reading.readAll(connections, receivers.apply(keys));
@@ -92,7 +92,7 @@ record Lookup(Connections connections, ComparedTable table, Pulse pulse) {
       Map<Row, T> kept,
       Reading reading,
       Set<Row> wanted,
-      Keeper<T> keeper,
+      Extractor<T> extractor,
       BinaryOperator<T> merge) {
     return rows -> {
       pulse.beat();
@@ -101,7 +101,7 @@ record Lookup(Connections connections, ComparedTable table, Pulse pulse) {
         long digest = ComparedTable.digest(comparable);
         Row key = table.keyOf(comparable, digest);
         if (wanted.contains(key)) {
-          kept.merge(key, keeper.keep(new Found(reading, key, row, comparable, digest)), merge);
+          kept.merge(key, extractor.extract(new Found(reading, key, row, comparable, digest)), merge);
         }
       }
     };

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param route the one whose source this is; null at the destination
  * @param selected the columns that are read
- * @param places for each compared column, its place among those; -1 if the table lacks it
- * @param spellings for each compared column; one may give null for NULL
+ * @param columnIndexes for each compared column, its index in {@code selected}; -1 if the table lacks it
+ * @param normalizers for each compared column; one may give null for NULL
  * @param key the key's columns, named as in this table and typed as at the source
  */
 record Reading(
@@ -38,12 +38,12 @@ record Reading(
     TableName table,
     @Nullable Route route,
     List<Column> selected,
-    List<Integer> places,
-    List<Respelling> spellings,
+    List<Integer> columnIndexes,
+    List<Normalizer> normalizers,
     List<Column> key) {
   private static final byte[] NO_SUCH_COLUMN = "(no such column)".getBytes(US_ASCII);
 
-  interface Respelling {
+  interface Normalizer {
     byte @Nullable [] apply(byte[] value);
   }
 
@@ -52,13 +52,13 @@ record Reading(
   }
 
   Row comparable(Row read) {
-    byte[][] cells = new byte[places.size()][];
+    byte[][] cells = new byte[columnIndexes.size()][];
     for (int i = 0; i < cells.length; i++) {
-      int place = places.get(i);
-      byte[] value = place < 0 ? NO_SUCH_COLUMN : read.bytes(place);
-      byte[] spelt = value == null || place < 0 ? value : spellings.get(i).apply(value);
-      if (spelt != null) {
-        cells[i] = spelt;
+      int index = columnIndexes.get(i);
+      byte[] value = index < 0 ? NO_SUCH_COLUMN : read.bytes(index);
+      byte[] normalized = value == null || index < 0 ? value : normalizers.get(i).apply(value);
+      if (normalized != null) {
+        cells[i] = normalized;
       }
     }
     return new Row(cells);

@@ -40,45 +40,45 @@ final class Readings {
 
   private Reading source(Target.Feed feed) {
     Route route = feed.route();
-    List<Integer> places = first.targetNames().stream().map(route.targetNames()::indexOf).toList();
+    List<Integer> indexes = first.targetNames().stream().map(route.targetNames()::indexOf).toList();
     return new Reading(
         feed.source(),
         feed.source().rowSelect(),
         route.source().name(),
         route,
-        route.layout().subList(0, places.size()),
-        places,
-        places.stream().map(place -> expected(feed, place)).toList(),
+        route.layout().subList(0, indexes.size()),
+        indexes,
+        indexes.stream().map(index -> expected(feed, index)).toList(),
         route.keyColumns());
   }
 
   /** A value is expected as the job writes it: converted, or as NULL where it was told to. */
-  private Reading.Respelling expected(Target.Feed feed, int place) {
+  private Reading.Normalizer expected(Target.Feed feed, int index) {
     Route route = feed.route();
-    String name = route.targetNames().get(place);
-    UnaryOperator<byte[]> spelling = spelling(name);
+    String name = route.targetNames().get(index);
+    UnaryOperator<byte[]> canonical = canonical(name);
     Optional<ValueLimits.Limit> limit =
         Optional.ofNullable(found.get(name))
-            .filter(column -> !route.key().contains(place))
+            .filter(column -> !route.key().contains(index))
             .filter(
                 column ->
                     unfit == Unfit.SET_NULL
-                        || StoredText.mayOccurIn(route.layout().get(place).type()))
+                        || StoredText.mayOccurIn(route.layout().get(index).type()))
             .flatMap(
                 column ->
                     pairing
                         .destination()
                         .valueLimits()
-                        .of(feed.source(), route, place, column.type()));
+                        .of(feed.source(), route, index, column.type()));
     if (limit.isEmpty()) {
-      return spelling::apply;
+      return canonical::apply;
     }
     String note =
         "%s: \"%s\" has values that do not fit, for which NULL counts as right (unfitValues: set-null)."
             .formatted(pairing.name(), name);
     return value -> {
       if (limit.get().objection(value) == null) {
-        return spelling.apply(limit.get().converted(value));
+        return canonical.apply(limit.get().converted(value));
       }
       if (unfit == Unfit.STOP) {
         return value;
@@ -112,14 +112,14 @@ final class Readings {
             present.stream().map(this::column).toList(),
             first.targetNames().stream().map(present::indexOf).toList(),
             first.targetNames().stream()
-                .<Reading.Respelling>map(name -> spelling(name)::apply)
+                .<Reading.Normalizer>map(name -> canonical(name)::apply)
                 .toList(),
             first.key().stream()
                 .map(
-                    place ->
+                    index ->
                         new Column(
-                            column(first.targetNames().get(place)).name(),
-                            first.layout().get(place).type(),
+                            column(first.targetNames().get(index)).name(),
+                            first.layout().get(index).type(),
                             true))
                 .toList()));
   }
@@ -129,7 +129,7 @@ final class Readings {
   }
 
   /** Where all the types are the same, so must the bytes be: 1.0 is not 1.00. */
-  private UnaryOperator<byte[]> spelling(String name) {
+  private UnaryOperator<byte[]> canonical(String name) {
     Kind kind = typeAt(first, name).kind();
 
     Column column = found.get(name);

@@ -30,15 +30,15 @@ final class Recheck implements AutoCloseable {
   private final RunningJob job;
   private final Connections connections;
   private final Consumer<Difference> differences;
-  private final Mender mender;
+  private final Mender repairer;
   private final List<Suspect> gathered = new ArrayList<>();
   private long bytes;
 
-  Recheck(JobSpec spec, RunningJob job, Consumer<Difference> differences, Mender mender) {
+  Recheck(JobSpec spec, RunningJob job, Consumer<Difference> differences, Mender repairer) {
     this.job = job;
     this.connections = new Connections(Connections.share(spec, 1));
     this.differences = differences;
-    this.mender = mender;
+    this.repairer = repairer;
   }
 
   synchronized void add(Suspect suspect) throws SQLException, InterruptedException {
@@ -52,11 +52,11 @@ final class Recheck implements AutoCloseable {
   synchronized void flush() throws SQLException, InterruptedException {
     List<Suspect> differing =
         !gathered.isEmpty() && job.mayHaveWritten()
-            ? new LagCheck(job, connections).settle(gathered)
+            ? new LagCheck(job, connections).confirm(gathered)
             : gathered;
     for (List<Suspect> own : byTable(differing)) {
       report(own.get(0).table, own);
-      mender.mend(own.get(0).table, own);
+      repairer.mend(own.get(0).table, own);
     }
     gathered.clear();
     bytes = 0;

@@ -34,8 +34,8 @@ final class RunningJob implements AutoCloseable {
   /** A job looks at the source's catalog every three seconds, and reports every two. */
   private static final Duration LONGEST_UNNOTICED = Duration.ofSeconds(6);
 
-  /** A place in the log of each flow, and when it was taken. */
-  record Goal(Map<String, Long> places, Instant taken) {}
+  /** The ordinal of a position in each flow's log, and when it was taken. */
+  record Goal(Map<String, Long> ordinals, Instant taken) {}
 
   private record Book(DestinationDatabase database, Connection connection, Ledger ledger) {}
 
@@ -93,17 +93,17 @@ final class RunningJob implements AutoCloseable {
   }
 
   Goal sourceEnd() throws SQLException {
-    Map<String, Long> places = new HashMap<>();
+    Map<String, Long> ordinals = new HashMap<>();
     for (LedgerEntry entry : entries()) {
       Optional<RouteRecord> any =
           entry.routes().values().stream().filter(route -> !route.retired()).findFirst();
       if (any.isPresent()) {
         SourceDatabase source = servers.source(any.get().outline().source().catalog());
-        places.put(entry.flow(), source.changeLog(entry.flow(), List.of()).end().place());
+        ordinals.put(entry.flow(), source.changeLog(entry.flow(), List.of()).end().place());
       }
     }
     nextPoll = Instant.EPOCH;
-    return new Goal(places, Instant.now());
+    return new Goal(ordinals, Instant.now());
   }
 
   /** Whether it has applied all before the goal, or has stopped. It may be called often. */
@@ -116,7 +116,7 @@ final class RunningJob implements AutoCloseable {
       audit.notice("Waiting for the job to catch up, to tell its lag from differences.");
       saidWhyItWaits = true;
     }
-    for (Map.Entry<String, Long> flow : goal.places().entrySet()) {
+    for (Map.Entry<String, Long> flow : goal.ordinals().entrySet()) {
       if (applied(flow.getKey()) < flow.getValue()) {
         return !isRunning();
       }
@@ -126,19 +126,19 @@ final class RunningJob implements AutoCloseable {
   }
 
   private long applied(String flow) throws SQLException {
-    long place = 0;
+    long ordinal = 0;
     for (Book book : books()) {
       for (Reports.Report report : book.ledger().reports().read(flow)) {
-        place =
+        ordinal =
             Math.max(
-                place,
+                ordinal,
                 report
                     .figures()
                     .getOrDefault(Reports.WHOLE_FLOW, Map.of())
                     .getOrDefault(MetricNames.APPLIED_UP_TO, 0L));
       }
     }
-    return place;
+    return ordinal;
   }
 
   private List<LedgerEntry> entries() throws SQLException {

@@ -80,13 +80,13 @@ public final class Verification {
   }
 
   private Map<TableName, Tally> compare(
-      List<Pairing> pairings, Consumer<Difference> differences, Recheck.Mender mender)
+      List<Pairing> pairings, Consumer<Difference> differences, Recheck.Mender repairer)
       throws Exception {
     List<ComparedTable> tables =
         pairings.stream()
             .map(pairing -> new ComparedTable(pairing, spec.unfitValues(), audit::note))
             .toList();
-    try (Recheck recheck = new Recheck(spec, job, differences, mender)) {
+    try (Recheck recheck = new Recheck(spec, job, differences, repairer)) {
       new Scan(spec, audit, recheck).run(tables);
       recheck.flush();
     }

@@ -123,8 +123,8 @@ public final class JavaCompiler {
     if (!scope.isColumn(tested)) {
       return peers(List.of(tested), Use.EQUALITY).isNull();
     }
-    int place = scope.place(tested);
-    return row -> row.isNull(place);
+    int index = scope.indexOf(tested);
+    return row -> row.isNull(index);
   }
 
   /** The first column among the operands decides how all of them are read. */

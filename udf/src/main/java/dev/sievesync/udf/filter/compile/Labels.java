@@ -21,19 +21,19 @@ final class Labels {
   private Labels() {}
 
   static Peers<Integer> ofEnum(Scope scope, List<Node> operands, ColumnType type) {
-    Map<String, Integer> places = new HashMap<>();
-    type.labels().forEach(label -> places.put(label, places.size()));
-    Value.Step<String, Integer> place =
+    Map<String, Integer> ordinals = new HashMap<>();
+    type.labels().forEach(label -> ordinals.put(label, ordinals.size()));
+    Value.Step<String, Integer> ordinal =
         label -> {
           // A label may have been added since the job started.
-          Integer known = places.get(label);
+          Integer known = ordinals.get(label);
           if (known == null) {
             throw new NotExact();
           }
           return known;
         };
     return Peers.inNaturalOrder(
-        texts(scope, operands, Kind.ENUM).stream().map(label -> label.map(place)).toList());
+        texts(scope, operands, Kind.ENUM).stream().map(label -> label.map(ordinal)).toList());
   }
 
   static Peers<String> ofUuid(Scope scope, List<Node> operands) {

@@ -16,7 +16,7 @@ public record Moment(long day, long micros) implements Comparable<Moment>, Seria
   private static final int MICRO_DIGITS = 6;
   private static final long MICROS_PER_SECOND = 1_000_000;
 
-  /** The spelling in which every source reads a literal as {@link #ofDate} does. */
+  /** The format of date literal that every source reads as {@link #ofDate} does. */
   private static final Pattern PLAIN_DATE =
       Pattern.compile("\\d{4}-\\d\\d-\\d\\d( \\d\\d:\\d\\d:\\d\\d(\\.\\d{1,6})?)?");
 

@@ -38,13 +38,13 @@ final class Scope {
     return condition.column(node).orElseThrow(NotExact::new).type();
   }
 
-  int place(Node column) {
+  int indexOf(Node column) {
     return columns.indexOf(condition.column(column).orElseThrow());
   }
 
   Value<String> text(Node column) {
-    int place = place(column);
-    return row -> row.text(place);
+    int index = indexOf(column);
+    return row -> row.text(index);
   }
 
   /** The type of the column whose values, as they are or in another case, a node gives. */

@@ -23,7 +23,7 @@ public interface Semantics {
     ZERO_DATE,
     /** Without an ESCAPE, a backslash escapes in a LIKE pattern. */
     BACKSLASH_ESCAPES_PATTERNS,
-    /** An enum compares by the place of its label, not as text. */
+    /** An enum compares by its label's ordinal, not as text. */
     ENUMS_COMPARE_BY_PLACE,
     /** A number is compared by value with the columns in an IN list or the bounds of a BETWEEN. */
     COLUMNS_IN_LISTS,

@@ -147,8 +147,8 @@ final class ClockCheck {
     if (!peers.isEmpty() && peers.stream().allMatch(peer -> peer.role() == Role.OPEN)) {
       int width = peers.stream().mapToInt(row -> row.operands().size()).min().orElse(0);
       for (int i = 0; i < width; i++) {
-        int place = i;
-        unify(peers.stream().map(row -> row.operand(place)).toList());
+        int index = i;
+        unify(peers.stream().map(row -> row.operand(index)).toList());
       }
     }
     Family family =

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * How one source reads and writes conditions. Words are in upper case.
  *
  * @param operators what may follow a value, besides the standard operators
- * @param synonyms operators that are another spelling of one of those
+ * @param synonyms operators that are aliases of one of those
  * @param prefixes the operators that may come before a value
  * @param sessionWords words that look like columns but give a value of the session
  * @param functions the functions whose result depends on their arguments alone

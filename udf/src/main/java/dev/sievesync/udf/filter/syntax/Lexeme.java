@@ -16,15 +16,15 @@ record Lexeme(Shape shape, String text, int offset) {
   }
 
   /** A word or symbol in upper case; empty for anything else, which is never a keyword. */
-  String spelling() {
+  String keyword() {
     boolean ascii = text.chars().allMatch(c -> c < 0x80);
     return (shape == Shape.WORD || shape == Shape.SYMBOL) && ascii
         ? text.toUpperCase(Locale.ROOT)
         : "";
   }
 
-  boolean is(String keyword) {
-    return spelling().equals(keyword);
+  boolean is(String word) {
+    return keyword().equals(word);
   }
 
   boolean isName() {

@@ -30,15 +30,15 @@ final class TokenCursor {
   }
 
   String phrase(int length) {
-    StringBuilder phrase = new StringBuilder(peek(0).spelling());
+    StringBuilder phrase = new StringBuilder(peek(0).keyword());
     for (int i = 1; i < length; i++) {
-      phrase.append(' ').append(peek(i).spelling());
+      phrase.append(' ').append(peek(i).keyword());
     }
     return phrase.toString();
   }
 
   void addWord(Role role) {
-    add(role, peek(0).spelling(), peek(0).spelling(), 1);
+    add(role, peek(0).keyword(), peek(0).keyword(), 1);
   }
 
   void add(Role role, String value, String sql, int lexemeCount) {

@@ -18,7 +18,7 @@ record Tokenizer(Grammar grammar, TokenCursor cursor) {
 
   private List<Token> readAll(ValueReader values) {
     while (true) {
-      if (Vocabulary.QUERY_WORDS.contains(cursor.peek(0).spelling())) {
+      if (Vocabulary.QUERY_WORDS.contains(cursor.peek(0).keyword())) {
         throw cursor.refuse(
             "a filter sees one row of its own table and cannot hold a query. Write only what"
                 + " follows WHERE, and list the values of a subquery.");
@@ -51,7 +51,7 @@ record Tokenizer(Grammar grammar, TokenCursor cursor) {
       }
     }
     throw cursor.refuse(
-        switch (cursor.peek(0).spelling()) {
+        switch (cursor.peek(0).keyword()) {
           case ";" ->
               "a filter is one condition, not several statements. Join them with AND or OR.";
           case "==" -> "SQL compares with a single =.";

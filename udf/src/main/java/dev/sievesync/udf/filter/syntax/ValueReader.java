@@ -5,11 +5,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Reads the token at a place where a value is due. */
+/** Reads the token where the grammar expects a value. */
 record ValueReader(Grammar grammar, TokenCursor cursor, Predicate<List<String>> isOwnTable) {
   void readValue() {
     Lexeme next = cursor.peek(0);
-    String word = next.spelling();
+    String word = next.keyword();
     int typeWords = new TypeReader(grammar, cursor).typeWords();
     if (next.shape() == Shape.TEXT) {
       cursor.add(Role.TEXT, next.text(), grammar.quoteText().apply(next.text()), 1);
@@ -47,7 +47,7 @@ record ValueReader(Grammar grammar, TokenCursor cursor, Predicate<List<String>> 
   private boolean readInterval() {
     int signs = cursor.peek(1).is("-") ? 1 : 0;
     Lexeme amount = cursor.peek(1 + signs);
-    String unit = cursor.peek(2 + signs).spelling();
+    String unit = cursor.peek(2 + signs).keyword();
     boolean hasUnit = Vocabulary.TIME_UNIT.matcher(unit).matches();
     boolean quoted = amount.shape() == Shape.TEXT;
     if (!quoted && !(amount.shape() == Shape.NUMBER && hasUnit)) {
@@ -63,7 +63,7 @@ record ValueReader(Grammar grammar, TokenCursor cursor, Predicate<List<String>> 
   }
 
   private void readCall() {
-    String name = cursor.peek(0).spelling();
+    String name = cursor.peek(0).keyword();
     String typed = cursor.peek(0).text();
     if (Vocabulary.CHANGING_FUNCTION.matcher(name).matches() || cursor.peek(2).is(")")) {
       throw cursor.refuse(Vocabulary.changes(typed + "()"));
@@ -76,7 +76,7 @@ record ValueReader(Grammar grammar, TokenCursor cursor, Predicate<List<String>> 
     cursor.addWord(name.equals("CAST") ? Role.CAST : Role.FUNCTION);
     cursor.addWord(name.equals("CAST") ? Role.OPEN : Role.ARGUMENTS);
     if (name.equals("EXTRACT")
-        && cursor.peek(0).spelling().matches("\\w+")
+        && cursor.peek(0).keyword().matches("\\w+")
         && cursor.peek(1).is("FROM")) {
       cursor.addWord(Role.OPAQUE);
     }

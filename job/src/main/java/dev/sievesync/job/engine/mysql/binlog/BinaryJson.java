@@ -74,10 +74,10 @@ record BinaryJson(ByteBuffer document, int type, int at) implements JsonValue {
     return type == LARGE_OBJECT || type == LARGE_ARRAY ? Integer.BYTES : Short.BYTES;
   }
 
-  private int offset(int place) {
+  private int offset(int position) {
     return offsetBytes() == Integer.BYTES
-        ? document.getInt(place)
-        : Short.toUnsignedInt(document.getShort(place));
+        ? document.getInt(position)
+        : Short.toUnsignedInt(document.getShort(position));
   }
 
   @Override
@@ -109,18 +109,18 @@ record BinaryJson(ByteBuffer document, int type, int at) implements JsonValue {
 
   /** Bytes after their length, which takes seven bits from each byte up to one with no top bit. */
   private byte[] counted(int lengthAt) {
-    int place = lengthAt;
+    int position = lengthAt;
     int length = 0;
     for (int shift = 0, part = -1; part < 0; shift += 7) {
-      part = document.get(place++);
+      part = document.get(position++);
       length |= (part & 0x7F) << shift;
     }
-    return bytes(place, length);
+    return bytes(position, length);
   }
 
-  private byte[] bytes(int place, int length) {
+  private byte[] bytes(int position, int length) {
     byte[] bytes = new byte[length];
-    document.get(place, bytes);
+    document.get(position, bytes);
     return bytes;
   }
 }

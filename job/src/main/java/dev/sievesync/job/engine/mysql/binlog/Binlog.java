@@ -80,7 +80,7 @@ public final class Binlog implements ChangeLog {
 
   @Override
   public long retainedBytes(LogPosition from) throws SQLException {
-    BinlogContext.Place start = BinlogContext.start(from);
+    BinlogContext.GtidPosition start = BinlogContext.start(from);
     LogPosition first = new LogPosition("", start.file(), 0);
     try (Connection connection = source.connect()) {
       return Sql.list(

@@ -16,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells logged text as {@link MySqlCharsets} does selected text. Java's tables for the legacy
+ * Encodes logged text as {@link MySqlCharsets} does selected text. Java's tables for the legacy
  * character sets differ from the server's, so the server converts what is not plain.
  */
 final class BinlogCharsets implements AutoCloseable {
@@ -43,7 +43,7 @@ final class BinlogCharsets implements AutoCloseable {
     return table.toString();
   }
 
-  byte[] spell(ColumnType type, byte[] text) throws SQLException {
+  byte[] encode(ColumnType type, byte[] text) throws SQLException {
     String charset = type.charset();
     if (UTF8.contains(charset) || (!NOT_ASCII_BASED.contains(charset) && isAscii(charset, text))) {
       return text;
@@ -64,7 +64,7 @@ final class BinlogCharsets implements AutoCloseable {
     return new String(characters).getBytes(UTF_8);
   }
 
-  /** The server's own spelling of an INET4 or INET6 value. */
+  /** The server's own text form of an INET4 or INET6 value. */
   byte[] address(String type, byte[] stored) throws SQLException {
     boolean four = type.equals("inet4");
     return ask(

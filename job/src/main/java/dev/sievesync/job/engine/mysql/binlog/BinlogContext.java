@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
  * @param begun the GTID of the transaction after it, if some of its rows may have been emitted
  * @param prepared where the earliest XA transaction starts whose rows still await its commit
  */
-record BinlogContext(long created, String gtids, String begun, @Nullable Place prepared) {
+record BinlogContext(long created, String gtids, String begun, @Nullable GtidPosition prepared) {
 
-  /** A place between two transactions, with the GTIDs before it. */
-  record Place(String file, long offset, String gtids) {}
+  /** A position between two transactions, with the GTIDs before it. */
+  record GtidPosition(String file, long offset, String gtids) {}
 
   static BinlogContext of(LogPosition position) {
     if (position.context().isEmpty()) {
@@ -27,14 +27,14 @@ record BinlogContext(long created, String gtids, String begun, @Nullable Place p
         Long.parseLong(parts[0]),
         parts[1],
         parts[2],
-        parts.length == 3 ? null : new Place(parts[5], Long.parseLong(parts[4]), parts[3]));
+        parts.length == 3 ? null : new GtidPosition(parts[5], Long.parseLong(parts[4]), parts[3]));
   }
 
   /** Where a reader has to start in order to go on from {@code position}. */
-  static Place start(LogPosition position) {
+  static GtidPosition start(LogPosition position) {
     BinlogContext context = of(position);
     return requireNonNullElse(
-        context.prepared, new Place(position.file(), position.offset(), context.gtids));
+        context.prepared, new GtidPosition(position.file(), position.offset(), context.gtids));
   }
 
   LogPosition at(String server, String file, long offset) {

@@ -1,6 +1,6 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import dev.sievesync.job.engine.mysql.binlog.BinlogContext.Place;
+import dev.sievesync.job.engine.mysql.binlog.BinlogContext.GtidPosition;
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a reader's place, and tells its listener of each boundary. A reader that starts early, for
+ * Tracks a reader's position, and tells its listener of each boundary. A reader that starts early, for
  * the rows of a prepared XA transaction, tells nothing until it reaches the saved position.
  */
 final class BinlogCursor {
@@ -17,7 +17,7 @@ final class BinlogCursor {
   private final BinlogContext saved;
   private final LogScope scope;
   private final LogReader.Listener listener;
-  private final Supplier<@Nullable Place> earliestPrepared;
+  private final Supplier<@Nullable GtidPosition> earliestPrepared;
   private String file;
   private long offset;
   private long created;
@@ -31,8 +31,8 @@ final class BinlogCursor {
       Gtids.Flavor flavor,
       LogScope scope,
       LogReader.Listener listener,
-      Supplier<@Nullable Place> earliestPrepared) {
-    Place start = BinlogContext.start(from);
+      Supplier<@Nullable GtidPosition> earliestPrepared) {
+    GtidPosition start = BinlogContext.start(from);
     this.from = from;
     this.saved = BinlogContext.of(from);
     this.scope = scope;
@@ -49,8 +49,8 @@ final class BinlogCursor {
   }
 
   /** The last boundary. */
-  Place place() {
-    return new Place(file, offset, gtids.text());
+  GtidPosition gtidPosition() {
+    return new GtidPosition(file, offset, gtids.text());
   }
 
   LogPosition position() {

@@ -11,7 +11,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Set;
 
-/** Follows the transactions in a stream of binlog events, and marks the places between them. */
+/** Follows the transactions in a stream of binlog events, and marks the boundaries between them. */
 final class BinlogEvents {
   private static final int QUERY = 2;
   private static final int STOP = 3;

@@ -1,7 +1,7 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
 import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.job.engine.mysql.binlog.BinlogContext.Place;
+import dev.sievesync.job.engine.mysql.binlog.BinlogContext.GtidPosition;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.sql.Connection;
@@ -89,7 +89,7 @@ final class BinlogLocator {
   void requireFiles(LogPosition saved) throws SQLException {
     String server = saved.server();
     BinlogListing binlog = BinlogListing.of(connection);
-    Place start = BinlogContext.start(saved);
+    GtidPosition start = BinlogContext.start(saved);
     LogPosition oldest = new LogPosition(server, binlog.files().get(0).name(), 0);
     if (oldest.compareTo(new LogPosition(server, start.file(), start.offset())) > 0) {
       throw Binlog.lost(
@@ -126,11 +126,11 @@ final class BinlogLocator {
     if (!context.begun().isEmpty() && !context.begun().equals(found.next())) {
       throw lacking.get();
     }
-    Place prepared = context.prepared();
+    GtidPosition prepared = context.prepared();
     if (prepared != null) {
-      prepared = search.find(search.flavor().parse(prepared.gtids())).orElseThrow(lacking).place();
+      prepared = search.find(search.flavor().parse(prepared.gtids())).orElseThrow(lacking).gtidPosition();
     }
     return new BinlogContext(0, context.gtids(), context.begun(), prepared)
-        .at(server, found.place().file(), found.place().offset());
+        .at(server, found.gtidPosition().file(), found.gtidPosition().offset());
   }
 }

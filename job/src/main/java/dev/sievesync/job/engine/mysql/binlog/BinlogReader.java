@@ -65,7 +65,7 @@ final class BinlogReader implements LogReader {
   public void run(Listener listener) throws Exception {
     MySqlUrl url = MySqlUrl.of(source.endpoint());
     MySqlSourceConfig config = connectorConfig(url);
-    BinlogContext.Place start = BinlogContext.start(from);
+    BinlogContext.GtidPosition start = BinlogContext.start(from);
     MySqlBinlogSplit split =
         new MySqlBinlogSplit(
             "binlog",

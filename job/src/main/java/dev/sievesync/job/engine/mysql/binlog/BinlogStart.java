@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the place that {@code startFrom} names: a file and position, or a GTID set. */
+/** Finds the position that {@code startFrom} names: a file and position, or a GTID set. */
 record BinlogStart(Connection connection, String typed) {
   private static final Pattern FILE_AND_POSITION =
       Pattern.compile("(.+\\.\\d+)\\s*:\\s*(\\d{1,18})");
@@ -37,16 +37,16 @@ record BinlogStart(Connection connection, String typed) {
     }
     String server = new BinlogLocator(connection).server();
     BinlogListing binlog = BinlogListing.of(connection);
-    Matcher place = FILE_AND_POSITION.matcher(typed);
-    if (place.matches()) {
-      long offset = Long.parseLong(place.group(2));
-      requireBoundary(binlog, place.group(1), offset);
-      return new LogPosition(server, place.group(1), offset);
+    Matcher parts = FILE_AND_POSITION.matcher(typed);
+    if (parts.matches()) {
+      long offset = Long.parseLong(parts.group(2));
+      requireBoundary(binlog, parts.group(1), offset);
+      return new LogPosition(server, parts.group(1), offset);
     }
     Gtids.Flavor flavor = Gtids.Flavor.of(connection);
     return new GtidSearch(binlog, flavor)
         .find(gtids(flavor))
-        .map(found -> new LogPosition(server, found.place().file(), found.place().offset()))
+        .map(found -> new LogPosition(server, found.gtidPosition().file(), found.gtidPosition().offset()))
         .orElseThrow(
             () ->
                 refused(

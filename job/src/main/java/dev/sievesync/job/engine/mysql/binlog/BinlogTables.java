@@ -68,7 +68,7 @@ final class BinlogTables {
 
   /** A table as its last Table_map event laid it out. */
   private static final class Mapped {
-    final int place;
+    final int tableIndex;
     final BinlogValues values;
     byte[] event = {};
     long number = -1;
@@ -79,8 +79,8 @@ final class BinlogTables {
     /** How many of them are {@link HiddenColumns} that come first. */
     int leading;
 
-    Mapped(int place, BinlogValues values, int width) {
-      this.place = place;
+    Mapped(int tableIndex, BinlogValues values, int width) {
+      this.tableIndex = tableIndex;
       this.values = values;
       this.width = width;
     }
@@ -131,7 +131,7 @@ final class BinlogTables {
                         tableLengthAt + 1,
                         Byte.toUnsignedInt(event[tableLengthAt]),
                         UTF_8))));
-    if (mapped == null || !scope.follows(mapped.place)) {
+    if (mapped == null || !scope.follows(mapped.tableIndex)) {
       return;
     }
     TableMapEventData layout =
@@ -151,12 +151,12 @@ final class BinlogTables {
    * Returns false if the table is no longer followed, as it was altered with no trace in the log.
    */
   private boolean fitWidth(Mapped mapped, byte[] loggedTypes) throws SQLException {
-    LoggedTable table = scope.tables().get(mapped.place);
+    LoggedTable table = scope.tables().get(mapped.tableIndex);
     OptionalInt leading;
     try (Connection connection = source.connect()) {
       HiddenColumns hidden = new HiddenColumns(connection, table);
       if (hidden.isAltered(source)) {
-        scope.abandon(mapped.place, PlanOutdatedException.ALTERED);
+        scope.abandon(mapped.tableIndex, PlanOutdatedException.ALTERED);
         return false;
       }
       leading = hidden.leading(loggedTypes);
@@ -166,7 +166,7 @@ final class BinlogTables {
           "the binlog has %d columns for it, and the catalog %d"
               .formatted(loggedTypes.length, table.schema().columns().size());
       // A new plan would be the same, so copying again by itself could repeat at every change.
-      scope.abandon(mapped.place, cause);
+      scope.abandon(mapped.tableIndex, cause);
       throw new CannotContinueException(
           ("%s: %s, so its changes cannot be read. If it was altered and changed back with"
                   + " sql_log_bin=0, run the job again, which copies it again. If the server hides"
@@ -199,7 +199,7 @@ final class BinlogTables {
       throws IOException, SQLException, InterruptedException {
     ByteArrayInputStream in = new EventInput(event);
     Mapped mapped = byNumber.get(in.readLong(TABLE_ID_BYTES));
-    if (mapped == null || !scope.follows(mapped.place)) {
+    if (mapped == null || !scope.follows(mapped.tableIndex)) {
       return;
     }
     in.readInteger(2);
@@ -213,7 +213,7 @@ final class BinlogTables {
     BitSet second = hasTwoRows ? in.readBitSet(width, true) : first;
     if (first.cardinality() < width || second.cardinality() < width) {
       scope.abandon(
-          mapped.place, "a change was logged by a session whose binlog_row_image is not FULL");
+          mapped.tableIndex, "a change was logged by a session whose binlog_row_image is not FULL");
       return;
     }
     if (layout.compressed()) {
@@ -224,7 +224,7 @@ final class BinlogTables {
         changes.add(change(mapped, operation, first, in));
       }
     } catch (JsonDiffs.MismatchException e) {
-      scope.abandon(mapped.place, String.valueOf(e.getMessage()));
+      scope.abandon(mapped.tableIndex, String.valueOf(e.getMessage()));
     }
   }
 
@@ -241,7 +241,7 @@ final class BinlogTables {
           case DELETE -> null;
         };
     return new RowChange(
-        table.place,
+        table.tableIndex,
         operation == Operation.INSERT ? null : table.values.oldRow(table.visible(first)),
         true,
         after == null ? null : table.values.newRow(table.visible(after)));

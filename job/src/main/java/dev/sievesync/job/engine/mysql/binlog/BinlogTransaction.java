@@ -118,7 +118,7 @@ final class BinlogTransaction {
   }
 
   void prepare(String name) {
-    prepared.add(name, cursor.place(), held);
+    prepared.add(name, cursor.gtidPosition(), held);
     unlisted.prepare(name, cursor.position());
     end();
   }

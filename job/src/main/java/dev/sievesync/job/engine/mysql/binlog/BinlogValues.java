@@ -29,21 +29,21 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Spells one table's logged values as {@link MySqlRowSelect} spells the selected ones. */
+/** Encodes one table's logged values in the text form that {@link MySqlRowSelect} selects. */
 final class BinlogValues {
   /** The binlog's numbers for TIMESTAMP, TIME and DATETIME as MySQL 5.5 stored them. */
   private static final Set<Byte> OLD_TEMPORALS = Set.of((byte) 7, (byte) 11, (byte) 12);
 
   private static final BitSet NONE = new BitSet();
 
-  private interface Speller {
-    byte[] spell(Serializable cell) throws IOException, SQLException;
+  private interface Encoder {
+    byte[] encode(Serializable cell) throws IOException, SQLException;
   }
 
   private final LoggedTable table;
   private final int[] needed;
   private final BitSet unreadWhenOld = new BitSet();
-  private final Speller[] spellers;
+  private final Encoder[] encoders;
   private @Nullable BinlogCells cells;
 
   BinlogValues(LoggedTable table, BinlogCharsets charsets) {
@@ -56,15 +56,15 @@ final class BinlogValues {
     for (int i = 0; i < needed.length; i++) {
       unreadWhenOld.set(i, !table.neededWhenOld().contains(columns.get(needed[i]).name()));
     }
-    spellers =
+    encoders =
         IntStream.of(needed)
             .mapToObj(columns::get)
-            .<Speller>map(
+            .<Encoder>map(
                 column ->
                     column.type().kind() == Kind.JSON && table.filtered().contains(column.name())
                         ? BinlogValues::typedJson
-                        : expanding(column.type(), speller(column.type(), charsets)))
-            .toArray(Speller[]::new);
+                        : expanding(column.type(), encoder(column.type(), charsets)))
+            .toArray(Encoder[]::new);
   }
 
   /** Why a column of this type keeps its table's rows from being read, with the remedy. */
@@ -108,37 +108,37 @@ final class BinlogValues {
   }
 
   Row oldRow(Serializable[] decoded) throws IOException, SQLException {
-    return spell(decoded, unreadWhenOld);
+    return encode(decoded, unreadWhenOld);
   }
 
   Row newRow(Serializable[] decoded) throws IOException, SQLException {
-    return spell(decoded, NONE);
+    return encode(decoded, NONE);
   }
 
-  private Row spell(Serializable[] decoded, BitSet unread) throws IOException, SQLException {
+  private Row encode(Serializable[] decoded, BitSet unread) throws IOException, SQLException {
     byte[][] row = new byte[table.schema().columns().size()][];
     for (int i = 0; i < needed.length; i++) {
       Serializable cell = decoded[needed[i]];
       if (cell != null && !unread.get(i)) {
-        row[needed[i]] = spellers[i].spell(cell);
+        row[needed[i]] = encoders[i].encode(cell);
       }
     }
     return new Row(row);
   }
 
-  private static Speller expanding(ColumnType type, Speller plain) {
+  private static Encoder expanding(ColumnType type, Encoder plain) {
     return CompressedColumns.isCompressed(type)
-        ? cell -> plain.spell(CompressedColumns.expand((byte[]) cell))
+        ? cell -> plain.encode(CompressedColumns.expand((byte[]) cell))
         : plain;
   }
 
-  private static Speller speller(ColumnType type, BinlogCharsets charsets) {
+  private static Encoder encoder(ColumnType type, BinlogCharsets charsets) {
     int size = (int) type.size();
     List<String> labels = type.labels();
     List<byte[]> stored = MySqlLabels.stored(type);
     if (!stored.isEmpty()) {
       return cell ->
-          charsets.spell(
+          charsets.encode(
               type, MySqlLabels.valueOf(type.kind(), stored, ((Number) cell).longValue()));
     }
     return switch (type.kind()) {
@@ -150,7 +150,7 @@ final class BinlogValues {
       }
       case DECIMAL -> cell -> utf8(((BigDecimal) cell).setScale(type.scale()).toPlainString());
       case FLOAT, DOUBLE -> cell -> MySqlText.ofDouble(((Number) cell).doubleValue());
-      case TEXT -> cell -> charsets.spell(type, (byte[]) cell);
+      case TEXT -> cell -> charsets.encode(type, (byte[]) cell);
       // Number 0 is what a lenient session stores for a label that the column lacks.
       case ENUM -> cell -> utf8((int) cell == 0 ? "" : labels.get((int) cell - 1));
       case SET ->
@@ -174,7 +174,7 @@ final class BinlogValues {
 
   private static byte[] typedJson(Serializable cell) throws IOException {
     JsonValue document = BinlogCells.json(cell);
-    return TypedJson.spelling(JsonReplacements.keepingTypes(document), document.text());
+    return TypedJson.encode(JsonReplacements.keepingTypes(document), document.text());
   }
 
   private static byte[] bits(BitSet set, int size) {

@@ -2,7 +2,7 @@ package dev.sievesync.job.engine.mysql.binlog;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sievesync.job.engine.mysql.binlog.BinlogContext.Place;
+import dev.sievesync.job.engine.mysql.binlog.BinlogContext.GtidPosition;
 import dev.sievesync.job.engine.mysql.binlog.BinlogListing.BinlogFile;
 import dev.sievesync.job.engine.mysql.binlog.BinlogListing.Entry;
 import java.sql.SQLException;
@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Goes between the places in one server's binlog and the GTIDs before them. */
+/** Converts between positions in one server's binlog and the GTIDs before them. */
 record GtidSearch(BinlogListing binlog, Gtids.Flavor flavor) {
   private static final Set<String> FILE_STARTS = Set.of("Gtid_list", "Previous_gtids");
   static final Set<String> TRANSACTION_STARTS =
@@ -23,10 +23,10 @@ record GtidSearch(BinlogListing binlog, Gtids.Flavor flavor) {
   private static final Pattern GTID =
       Pattern.compile("GTID (\\d+-\\d+-\\d+)|GTID_NEXT= ?'([^']+)'");
 
-  /** A place, and the GTID that follows it; empty if none does yet. */
-  record Found(Place place, String next) {}
+  /** A position, and the GTID that follows it; empty if none does yet. */
+  record Found(GtidPosition gtidPosition, String next) {}
 
-  /** The place before which lie these transactions and no others, if the binlog has one. */
+  /** The position that exactly these transactions precede, if the binlog has one. */
   Optional<Found> find(Gtids wanted) throws SQLException {
     for (int i = binlog.files().size() - 1; i >= 0; i--) {
       BinlogFile file = binlog.files().get(i);
@@ -35,17 +35,17 @@ record GtidSearch(BinlogListing binlog, Gtids.Flavor flavor) {
         Walk walk = new Walk(start, gtids -> gtids.isWithin(wanted) && !wanted.isWithin(gtids));
         binlog.visit(file, walk::pass);
         Entry next = walk.stoppedAt;
-        Place place =
-            new Place(file.name(), next == null ? file.size() : next.offset(), wanted.text());
+        GtidPosition gtidPosition =
+            new GtidPosition(file.name(), next == null ? file.size() : next.offset(), wanted.text());
         return walk.gtids.isSameAs(wanted)
-            ? Optional.of(new Found(place, next == null ? "" : gtid(next)))
+            ? Optional.of(new Found(gtidPosition, next == null ? "" : gtid(next)))
             : Optional.empty();
       }
     }
     return Optional.empty();
   }
 
-  /** The transactions before a place. */
+  /** The transactions before a position. */
   Gtids before(String file, long offset) throws SQLException {
     BinlogFile head = new BinlogFile(file, offset);
     Walk walk = new Walk(startOf(head), gtids -> true);

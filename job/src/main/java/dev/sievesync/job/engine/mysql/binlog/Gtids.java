@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The transactions that lie before a place in a binlog, by names that every server shares. */
+/** The transactions that lie before a position in a binlog, by names that every server shares. */
 sealed interface Gtids {
   /** The two servers' notations. */
   enum Flavor {

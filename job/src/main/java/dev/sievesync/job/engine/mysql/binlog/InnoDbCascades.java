@@ -163,10 +163,10 @@ public final class InnoDbCascades {
     List<String> parentColumns = new ArrayList<>();
     List<String> childColumns = new ArrayList<>();
     for (int i = 0; i < above.childColumns().size() && !losesTrack; i++) {
-      int place = key.referenced().indexOf(above.childColumns().get(i));
-      if (place >= 0) {
+      int index = key.referenced().indexOf(above.childColumns().get(i));
+      if (index >= 0) {
         parentColumns.add(above.parentColumns().get(i));
-        childColumns.add(key.columns().get(place));
+        childColumns.add(key.columns().get(index));
       }
     }
     return new Cascade(

@@ -58,17 +58,17 @@ public final class JsonReplacements {
     return found.arguments.toString();
   }
 
-  private static StringBuilder path(JsonStreamContext place) {
-    if (place.inRoot()) {
+  private static StringBuilder path(JsonStreamContext context) {
+    if (context.inRoot()) {
       return new StringBuilder("$");
     }
-    StringBuilder path = path(place.getParent());
-    if (place.inArray()) {
-      return path.append('[').append(place.getCurrentIndex()).append(']');
+    StringBuilder path = path(context.getParent());
+    if (context.inArray()) {
+      return path.append('[').append(context.getCurrentIndex()).append(']');
     }
     // As in a JsonValue, a path has one character for each byte.
     JsonScalars.quote(
-        new String(place.getCurrentName().getBytes(UTF_8), ISO_8859_1), path.append('.'));
+        new String(context.getCurrentName().getBytes(UTF_8), ISO_8859_1), path.append('.'));
     return path;
   }
 

@@ -13,7 +13,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** Spells the scalars in a JSON document as MySQL prints them. */
+/** Formats the scalars in a JSON document as MySQL prints them. */
 final class JsonScalars {
   private static final int TIMESTAMP = 7;
   private static final int DATE = 10;
@@ -25,8 +25,8 @@ final class JsonScalars {
   private static final int MICRO_BITS = 24;
   private static final int MICRO_DIGITS = 6;
 
-  /** Past this many places to either side of the point, zeros give way to an exponent. */
-  private static final int MOST_PLAIN_PLACES = 15;
+  /** Past this many digits to either side of the point, zeros give way to an exponent. */
+  private static final int MOST_PLAIN_DIGITS = 15;
 
   private static final Base64.Encoder BASE64 = Base64.getMimeEncoder(76, new byte[] {'\n'});
 
@@ -60,10 +60,10 @@ final class JsonScalars {
     String sign = Math.copySign(1, value) < 0 ? "-" : "";
     BigDecimal number = shortest(Math.abs(value));
     int exponent = number.precision() - number.scale() - 1;
-    if (number.scale() > 0 && exponent >= -MOST_PLAIN_PLACES) {
+    if (number.scale() > 0 && exponent >= -MOST_PLAIN_DIGITS) {
       return sign + number.toPlainString();
     }
-    if (number.scale() <= 0 && exponent < MOST_PLAIN_PLACES) {
+    if (number.scale() <= 0 && exponent < MOST_PLAIN_DIGITS) {
       return sign + number.toPlainString() + ".0";
     }
     return sign + number.scaleByPowerOfTen(-exponent).toPlainString() + "e" + exponent;

@@ -50,9 +50,9 @@ final class LoggedStatements {
   void accept(QueryEvent event, LogPosition position) throws SQLException {
     List<String> readings = readings(event);
     if (readings.isEmpty()) {
-      for (int place : followed()) {
+      for (int tableIndex : followed()) {
         scope.abandon(
-            place,
+            tableIndex,
             "a statement that may change it could not be read in its session's character set");
       }
     }
@@ -68,22 +68,22 @@ final class LoggedStatements {
   }
 
   private void abandonNamed(BinlogStatement statement) throws SQLException {
-    for (int place : followed()) {
-      TableName name = name(place);
+    for (int tableIndex : followed()) {
+      TableName name = name(tableIndex);
       Optional<String> effect = statement.effectOn(name);
       if (effect.isPresent()) {
-        scope.abandon(place, effect.get());
-      } else if (!scope.tables().get(place).reliedOnIndexes().isEmpty()
+        scope.abandon(tableIndex, effect.get());
+      } else if (!scope.tables().get(tableIndex).reliedOnIndexes().isEmpty()
           && statement.dropsIndexOf(name)) {
-        scope.abandon(place, "an index that may keep its key unique was dropped at the source");
+        scope.abandon(tableIndex, "an index that may keep its key unique was dropped at the source");
       }
     }
   }
 
   private void abandonReached(BinlogStatement write, QueryEvent event, LogPosition position)
       throws SQLException {
-    for (int place : followed()) {
-      TableName name = name(place);
+    for (int tableIndex : followed()) {
+      TableName name = name(tableIndex);
       if (event.databases().isPresent()
           && event.databases().get().stream().map(fold).noneMatch(name.namespace()::equals)) {
         continue;
@@ -91,14 +91,14 @@ final class LoggedStatements {
       Optional<Set<String>> reached = reach(position).of(write);
       if (reached.isEmpty()) {
         scope.abandon(
-            place,
+            tableIndex,
             BinlogStatement.LOGGED_AS_STATEMENT
                 + ", and the catalog does not show which tables it reached (that takes "
                 + StatementReach.PRIVILEGES
                 + " on *.*, and no later DDL)");
       } else if (reached.get().contains(name.name().toLowerCase(Locale.ROOT))) {
         scope.abandon(
-            place,
+            tableIndex,
             BinlogStatement.LOGGED_AS_STATEMENT
                 + ", and a view, trigger or stored routine leads from it to this table");
       }
@@ -170,8 +170,8 @@ final class LoggedStatements {
     return IntStream.range(0, scope.tables().size()).filter(scope::follows).toArray();
   }
 
-  private TableName name(int place) {
-    TableName name = scope.tables().get(place).schema().name();
+  private TableName name(int tableIndex) {
+    TableName name = scope.tables().get(tableIndex).schema().name();
     return new TableName("", fold.apply(name.namespace()), fold.apply(name.name()));
   }
 }

@@ -12,7 +12,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
-/** Opens transactions whose place in the binlog is known, and locks nothing to do so. */
+/** Opens transactions whose position in the binlog is known, and locks nothing to do so. */
 public final class MySqlSnapshots {
   static final String START = "START TRANSACTION WITH CONSISTENT SNAPSHOT";
 
@@ -65,12 +65,12 @@ public final class MySqlSnapshots {
           return window.from();
         }
       }
-      // Out of order, a snapshot need not match any one place in the binlog.
+      // Out of order, a snapshot need not match any one position in the binlog.
       if (PendingCommits.areOrdered(connection)) {
-        Optional<LogPosition> place =
+        Optional<LogPosition> position =
             new SnapshotChecksums(source, connection, tables).begin(connection);
-        if (place.isPresent()) {
-          return place.get();
+        if (position.isPresent()) {
+          return position.get();
         }
       }
     }

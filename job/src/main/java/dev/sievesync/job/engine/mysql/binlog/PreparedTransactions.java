@@ -1,6 +1,6 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import dev.sievesync.job.engine.mysql.binlog.BinlogContext.Place;
+import dev.sievesync.job.engine.mysql.binlog.BinlogContext.GtidPosition;
 import dev.sievesync.job.engine.source.LogEvent.RowChange;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The changes of XA transactions, which are logged when they prepare and count if they commit. */
 final class PreparedTransactions {
-  private record Prepared(Place start, List<RowChange> changes, long bytes) {}
+  private record Prepared(GtidPosition start, List<RowChange> changes, long bytes) {}
 
   private final Map<String, Prepared> byName = new LinkedHashMap<>();
   private long bytes;
 
   /** {@code name} is the transaction's, as XA COMMIT is logged with it. */
-  void add(String name, Place start, List<RowChange> changes) {
+  void add(String name, GtidPosition start, List<RowChange> changes) {
     if (!changes.isEmpty()) {
       long size = changes.stream().mapToLong(RowChange::heapBytes).sum();
       byName.put(name.toLowerCase(Locale.ROOT), new Prepared(start, List.copyOf(changes), size));
@@ -38,7 +38,7 @@ final class PreparedTransactions {
     return bytes;
   }
 
-  @Nullable Place earliest() {
+  @Nullable GtidPosition earliest() {
     return byName.isEmpty() ? null : byName.values().iterator().next().start;
   }
 }

@@ -35,13 +35,13 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a snapshot's place in Oracle MySQL's binlog from its rows, for tables that are written so
+ * Finds a snapshot's position in Oracle MySQL's binlog from its rows, for tables that are written so
  * often that every {@link SnapshotWindow} has a change to them.
  *
  * <p>A checksum here is the sum of the rows' hashes, so each logged change moves it by a known
  * amount. Two snapshots are taken, one after the other. Each lies somewhere in its window, and the
  * difference of their checksums must equal the changes between them. That picks out the second
- * one's place, unless equal rows leave several that fit.
+ * one's position, unless equal rows leave several that fit.
  */
 public final class SnapshotChecksums {
   private final MySqlSource source;
@@ -85,7 +85,7 @@ public final class SnapshotChecksums {
     return new LoggedTable(table, names, names, names);
   }
 
-  /** Takes a snapshot on the connection, and returns its place if only one fits. */
+  /** Takes a snapshot on the connection, and returns its position if only one fits. */
   public Optional<LogPosition> begin(Connection connection)
       throws SQLException, InterruptedException {
     // No XA transaction that commits after this position has its rows before it.
@@ -101,7 +101,7 @@ public final class SnapshotChecksums {
       Set<Long> origins = new HashSet<>(sums.within(first).values());
       NavigableMap<LogPosition, Long> fitting = new TreeMap<>(sums.within(second));
       fitting.values().removeIf(sum -> !origins.contains(sum - difference));
-      // At places with one checksum the tables hold the same rows, so any of them will do.
+      // At positions with one checksum the tables hold the same rows, so any of them will do.
       return Set.copyOf(fitting.values()).size() == 1
           ? Optional.of(fitting.firstKey())
           : Optional.empty();
@@ -112,8 +112,8 @@ public final class SnapshotChecksums {
     RowSelect select = source.rowSelect();
     AtomicLong sum = new AtomicLong();
     for (int i = 0; i < summed; i++) {
-      int place = i;
-      LoggedTable table = logged.get(place);
+      int tableIndex = i;
+      LoggedTable table = logged.get(tableIndex);
       List<Column> columns =
           table.schema().columns().stream()
               .filter(column -> table.needed().contains(column.name()))
@@ -129,7 +129,7 @@ public final class SnapshotChecksums {
             select,
             query,
             columns,
-            (rows, bytes) -> rows.forEach(row -> sum.addAndGet(hash(place, row))));
+            (rows, bytes) -> rows.forEach(row -> sum.addAndGet(hash(tableIndex, row))));
       }
     }
     return sum.get();
@@ -143,12 +143,12 @@ public final class SnapshotChecksums {
         .getLong();
   }
 
-  /** How far the logged changes have moved the checksum, at each place between transactions. */
+  /** How far the logged changes have moved the checksum, at each position between transactions. */
   private final class LoggedSums implements LogReader.Listener {
-    private final NavigableMap<LogPosition, Long> byPlace = new ConcurrentSkipListMap<>();
+    private final NavigableMap<LogPosition, Long> byPosition = new ConcurrentSkipListMap<>();
     private final LogPosition end;
     private final LogReader reader;
-    private final List<int[]> needed = logged.stream().map(LoggedSums::neededPlaces).toList();
+    private final List<int[]> needed = logged.stream().map(LoggedSums::neededColumns).toList();
     private long sum;
     private volatile boolean complete = true;
     private volatile boolean ended;
@@ -159,7 +159,7 @@ public final class SnapshotChecksums {
           new BinlogReader(source, logged, start, Collections.nCopies(logged.size(), start));
     }
 
-    private static int[] neededPlaces(LoggedTable table) {
+    private static int[] neededColumns(LoggedTable table) {
       List<Column> columns = table.schema().columns();
       return IntStream.range(0, columns.size())
           .filter(i -> table.needed().contains(columns.get(i).name()))
@@ -179,7 +179,7 @@ public final class SnapshotChecksums {
     }
 
     NavigableMap<LogPosition, Long> within(SnapshotWindow window) {
-      return byPlace.subMap(window.from(), true, window.to(), true);
+      return byPosition.subMap(window.from(), true, window.to(), true);
     }
 
     @Override
@@ -188,7 +188,7 @@ public final class SnapshotChecksums {
         return;
       }
       if (event instanceof LogEvent.Boundary boundary) {
-        byPlace.putIfAbsent(boundary.position(), sum);
+        byPosition.putIfAbsent(boundary.position(), sum);
         if (boundary.position().compareTo(end) >= 0) {
           ended = true;
           reader.stop();

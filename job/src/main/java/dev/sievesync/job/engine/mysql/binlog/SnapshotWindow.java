@@ -44,7 +44,7 @@ public record SnapshotWindow(LogPosition from, LogPosition to) {
     return changes.get();
   }
 
-  /** Leaves out what the listing may spell otherwise. A name that matches wrongly costs a retry. */
+  /** Drops non-ASCII characters, which the listing may garble. A false match only costs a retry. */
   private static String ascii(String text) {
     return text.replaceAll("[^\\p{ASCII}]|\\?", "").toLowerCase(Locale.ROOT);
   }

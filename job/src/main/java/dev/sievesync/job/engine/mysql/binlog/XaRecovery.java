@@ -41,7 +41,7 @@ final class XaRecovery {
   }
 
   /**
-   * The names of the prepared transactions, as the binlog spells them. The user needs the privilege
+   * The names of the prepared transactions, in the binlog's format. The user needs the privilege
    * to list them only on a server that has run XA transactions.
    */
   static List<String> prepared(Connection connection) throws SQLException {

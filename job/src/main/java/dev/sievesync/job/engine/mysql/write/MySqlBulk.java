@@ -52,7 +52,7 @@ record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkW
       statement.setEscapeProcessing(false);
       try {
         offer(
-            statement, new TabSeparated(rows, columns.stream().map(MySqlBulk::spelling).toList()));
+            statement, new TabSeparated(rows, columns.stream().map(MySqlBulk::encoder).toList()));
         // LOCAL turns every error into a warning. Under max_error_count=0 those are only counted.
         return statement.executeUpdate(loadData(table, columns)) == rows.size()
             && Sql.string(connection, "SHOW COUNT(*) WARNINGS").equals("0");
@@ -142,7 +142,7 @@ record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkW
         .formatted(database.qualify(table), fields, conversions);
   }
 
-  private static TabSeparated.Spelling spelling(Column column) {
+  private static TabSeparated.Encoder encoder(Column column) {
     Kind kind = column.type().kind();
     return switch (kind) {
       case BINARY -> (bytes, from, to, out) -> out.hex(bytes, from, to);

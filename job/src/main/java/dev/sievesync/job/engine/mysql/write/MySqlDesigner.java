@@ -86,7 +86,7 @@ final class MySqlDesigner implements TableDesigner {
 
   @Override
   public boolean isFinerThan(ColumnType source, ColumnType type) {
-    return types.standsInForRespelt(source, type);
+    return types.standsInForRenamedCollation(source, type);
   }
 
   @Override

@@ -64,7 +64,7 @@ final class MySqlTypeChoice {
         own =
             type.collation().isEmpty() || isKnown(type.collation())
                 ? type
-                : respelt(type).orElseGet(() -> exactText(type));
+                : withRenamedCollation(type).orElseGet(() -> exactText(type));
       } else if (inKey && isString(type)) {
         own = keyString(type, keyCharacters);
       } else if (isShortText(type) && rowBytes <= ROW_BYTES) {
@@ -93,7 +93,7 @@ final class MySqlTypeChoice {
   }
 
   /** MySQL 8.0.30 and MariaDB 10.6 renamed the collations of utf8 to utf8mb3. */
-  private Optional<ColumnType> respelt(ColumnType type) {
+  private Optional<ColumnType> withRenamedCollation(ColumnType type) {
     String suffix = type.collation().replaceFirst("^utf8(mb3)?_", "_");
     return Stream.of("utf8mb3", "utf8")
         .filter(charset -> collations.contains(charset + suffix))
@@ -102,9 +102,9 @@ final class MySqlTypeChoice {
   }
 
   /** Version 0.1.0 made such a column binary, and those tables are still written as they were. */
-  boolean standsInForRespelt(ColumnType source, ColumnType type) {
+  boolean standsInForRenamedCollation(ColumnType source, ColumnType type) {
     return !isKnown(source.collation())
-        && respelt(source).isPresent()
+        && withRenamedCollation(source).isPresent()
         && type.collation().equals(exactText(source).collation());
   }
 

@@ -66,7 +66,7 @@ final class GeneratedValues implements AutoCloseable {
     List<String> names = table.schema().columnNames();
     List<Column> inputs = inputs(table, outputs);
     BoundRows bound = new BoundRows(inputs);
-    int[] places = inputs.stream().mapToInt(input -> names.indexOf(input.name())).toArray();
+    int[] indexes = inputs.stream().mapToInt(input -> names.indexOf(input.name())).toArray();
     List<Row> computed;
     try {
       computed =
@@ -74,18 +74,18 @@ final class GeneratedValues implements AutoCloseable {
               connection,
               query(bound, outputs),
               row -> source.rowSelect().readRow(row, outputs),
-              bound.parameters(rows.size(), (row, column) -> rows.get(row)[places[column]]));
+              bound.parameters(rows.size(), (row, column) -> rows.get(row)[indexes[column]]));
     } catch (SQLException e) {
       throw Failures.about(
           table.schema().name() + ": the source cannot compute its generated columns",
           FilterFailure.ofGenerated(outputs, e));
     }
     for (int i = 0; i < outputs.size(); i++) {
-      int place = names.indexOf(outputs.get(i).name());
+      int index = names.indexOf(outputs.get(i).name());
       for (int row = 0; row < rows.size(); row++) {
         byte[] value = computed.get(row).bytes(i);
         if (value != null) {
-          rows.get(row)[place] = value;
+          rows.get(row)[index] = value;
         }
       }
     }

@@ -30,7 +30,7 @@ final class PendingChanges {
 
   void add(WalRelations.Relation of, LogEvent.RowChange change)
       throws SQLException, InterruptedException {
-    if (relation != null && relation.place() != of.place()) {
+    if (relation != null && relation.tableIndex() != of.tableIndex()) {
       flush();
     }
     if (of.computed().isEmpty()) {

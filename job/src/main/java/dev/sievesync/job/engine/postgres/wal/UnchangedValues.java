@@ -64,7 +64,7 @@ final class UnchangedValues implements AutoCloseable {
     List<String> names = table.schema().columnNames();
     BitSet wanted = (BitSet) absent.clone();
     if (!table.filters().isEmpty()) {
-      relation.columns().stream().filter(place -> place >= 0).forEach(wanted::set);
+      relation.columns().stream().filter(index -> index >= 0).forEach(wanted::set);
       relation.computed().forEach(column -> wanted.set(names.indexOf(column.name())));
     }
     Optional<byte[][]> found = fetch(table.schema(), cells, absent, wanted, transaction);
@@ -80,7 +80,7 @@ final class UnchangedValues implements AutoCloseable {
         table.schema().key().forEach(column -> wanted.clear(names.indexOf(column)));
       }
     }
-    taken.stream().forEach(place -> cells[place] = newest[place]);
+    taken.stream().forEach(index -> cells[index] = newest[index]);
     return true;
   }
 
@@ -100,7 +100,7 @@ final class UnchangedValues implements AutoCloseable {
     if (IntStream.of(read).anyMatch(absent::get)) {
       return false;
     }
-    if (IntStream.of(read).allMatch(place -> Arrays.equals(logged[place], newest[place]))) {
+    if (IntStream.of(read).allMatch(index -> Arrays.equals(logged[index], newest[index]))) {
       return true;
     }
     try {
@@ -127,7 +127,7 @@ final class UnchangedValues implements AutoCloseable {
       Thread.sleep(POLL_MILLIS);
     }
     visibleTransaction = transaction;
-    int[] places = wanted.stream().toArray();
+    int[] indexes = wanted.stream().toArray();
     List<Column> columns = wanted.stream().mapToObj(schema.columns()::get).toList();
     int[] key = schema.key().stream().mapToInt(schema.columnNames()::indexOf).toArray();
     if (key.length == 0 || IntStream.of(key).anyMatch(absent::get)) {
@@ -152,8 +152,8 @@ final class UnchangedValues implements AutoCloseable {
         }
         byte[][] fetched = select.readRow(result, columns).cells();
         byte[][] newest = new byte[cells.length][];
-        for (int i = 0; i < places.length; i++) {
-          newest[places[i]] = fetched[i];
+        for (int i = 0; i < indexes.length; i++) {
+          newest[indexes[i]] = fetched[i];
         }
         return Optional.of(newest);
       }

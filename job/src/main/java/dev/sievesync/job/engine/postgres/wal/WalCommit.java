@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /**
- * A transaction's commit record. Two histories of a server can have commits at one place, but not
+ * A transaction's commit record. Two histories of a server can have commits at one LSN, but not
  * also in the same microsecond.
  */
 record WalCommit(long lsn, long micros) {

@@ -97,16 +97,16 @@ final class WalDecoder {
     while (oids.hasRemaining()) {
       Relation relation = relations.relation(oids.getInt());
       if (relation != null) {
-        scope.abandon(relation.place(), "the table was truncated at the source");
+        scope.abandon(relation.tableIndex(), "the table was truncated at the source");
       }
     }
   }
 
   private boolean follows(@Nullable Relation relation) throws SQLException {
     if (relation != null && !relation.mismatch().isEmpty()) {
-      scope.abandon(relation.place(), relation.mismatch());
+      scope.abandon(relation.tableIndex(), relation.mismatch());
     }
-    return relation != null && scope.follows(relation.place());
+    return relation != null && scope.follows(relation.tableIndex());
   }
 
   private void process(ByteBuffer buffer) throws SQLException, InterruptedException {
@@ -135,14 +135,14 @@ final class WalDecoder {
           if (relation.knowsLabelsOf(change.after())) {
             pending.add(relation, change);
           } else {
-            scope.abandon(relation.place(), "an enum that it uses was altered at the source");
+            scope.abandon(relation.tableIndex(), "an enum that it uses was altered at the source");
           }
         } catch (SQLException e) {
           if (!UnreadableText.isCauseOf(e)) {
             throw e;
           }
           // The copy passes over the row if it is filtered out or mended, and else names it.
-          scope.abandon(relation.place(), "a change to it has text that is not UTF-8");
+          scope.abandon(relation.tableIndex(), "a change to it has text that is not UTF-8");
         }
       }
       default -> throw new IllegalStateException("Unexpected message " + message.getOperation());
@@ -161,7 +161,7 @@ final class WalDecoder {
     boolean beforeKnown = buffer.get(TUPLE_KIND_AT) == 'O' && absent.isEmpty();
 
     if (message.getOperation() == ReplicationMessage.Operation.DELETE) {
-      return new LogEvent.RowChange(relation.place(), before, beforeKnown, null);
+      return new LogEvent.RowChange(relation.tableIndex(), before, beforeKnown, null);
     }
     absent.clear();
     byte[][] cells = cells(relation, relation.columns(), message.getNewTupleList(), absent, buffer);
@@ -183,12 +183,12 @@ final class WalDecoder {
       before = after;
     }
     // If the row has gone since, a later change says where to; until then it is left out.
-    return new LogEvent.RowChange(relation.place(), before, beforeKnown, stillThere ? after : null);
+    return new LogEvent.RowChange(relation.tableIndex(), before, beforeKnown, stillThere ? after : null);
   }
 
   private static byte[][] cells(
       Relation relation,
-      List<Integer> places,
+      List<Integer> indexes,
       List<ReplicationMessage.Column> tuple,
       BitSet absent,
       ByteBuffer message)
@@ -196,14 +196,14 @@ final class WalDecoder {
     List<Column> columns = relation.table().schema().columns();
     byte[][] cells = new byte[columns.size()][];
     for (int i = 0; i < tuple.size(); i++) {
-      int place = places.get(i);
+      int index = indexes.get(i);
       ReplicationMessage.Column value = tuple.get(i);
-      if (place >= 0 && value instanceof UnchangedToastedReplicationMessageColumn) {
-        absent.set(place);
-      } else if (place >= 0 && value.getValue(null, true) instanceof String text) {
+      if (index >= 0 && value instanceof UnchangedToastedReplicationMessageColumn) {
+        absent.set(index);
+      } else if (index >= 0 && value.getValue(null, true) instanceof String text) {
         UnreadableText.requireIntact(text, message);
-        cells[place] =
-            columns.get(place).type().kind() == Kind.BINARY
+        cells[index] =
+            columns.get(index).type().kind() == Kind.BINARY
                 ? HexFormat.of().parseHex(text, "\\x".length(), text.length())
                 : text.getBytes(UTF_8);
       }

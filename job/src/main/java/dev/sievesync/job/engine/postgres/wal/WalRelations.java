@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * reading of Relation messages garbles names outside ASCII.
  */
 final class WalRelations extends RelationAwarePostgresSchema {
-  private final Map<Long, Integer> placeByOid = new HashMap<>();
+  private final Map<Long, Integer> tableIndexByOid = new HashMap<>();
   private final Map<Integer, Relation> relations = new HashMap<>();
   private final List<LoggedTable> tables;
 
@@ -45,14 +45,14 @@ final class WalRelations extends RelationAwarePostgresSchema {
   /**
    * A logged table as the stream sends it.
    *
-   * @param columns for each column in the stream, its place in the table, or -1 if not needed
+   * @param columns for each column in the stream, its index in the table, or -1 if not needed
    * @param oldColumns the same for an old row
    * @param computed the needed generated columns that the stream leaves out
-   * @param enums the places in the table of the needed enum columns
+   * @param enums indexes in the table of the needed enum columns
    * @param mismatch how it differs from the planned table; else empty
    */
   record Relation(
-      int place,
+      int tableIndex,
       LoggedTable table,
       List<Integer> columns,
       List<Integer> oldColumns,
@@ -87,7 +87,7 @@ final class WalRelations extends RelationAwarePostgresSchema {
         values);
     this.tables = tables;
     for (int i = 0; i < tables.size(); i++) {
-      placeByOid.put(PostgresCatalog.oid(tables.get(i).schema()), i);
+      tableIndexByOid.put(PostgresCatalog.oid(tables.get(i).schema()), i);
     }
   }
 
@@ -101,11 +101,11 @@ final class WalRelations extends RelationAwarePostgresSchema {
   /** Takes in a Relation message, whose type byte has been read. */
   void describe(ByteBuffer message) {
     int oid = message.getInt();
-    Integer place = placeByOid.get(Integer.toUnsignedLong(oid));
-    if (place == null) {
+    Integer tableIndex = tableIndexByOid.get(Integer.toUnsignedLong(oid));
+    if (tableIndex == null) {
       return;
     }
-    LoggedTable table = tables.get(place);
+    LoggedTable table = tables.get(tableIndex);
     TableName planned = table.schema().name();
     boolean renamed =
         !planned.equals(new TableName(planned.catalog(), string(message), string(message)));
@@ -132,7 +132,7 @@ final class WalRelations extends RelationAwarePostgresSchema {
     if (!fullIdentity && GeneratedValues.identifyRows(table, computed)) {
       mismatch = "its key or replica identity was altered at the source";
     }
-    TableEditor asText = Table.editor().tableId(new TableId(null, "wal", "t" + place));
+    TableEditor asText = Table.editor().tableId(new TableId(null, "wal", "t" + tableIndex));
     for (Sent each : sent) {
       String name = each.name();
       int column = names.indexOf(name);
@@ -148,7 +148,7 @@ final class WalRelations extends RelationAwarePostgresSchema {
     relations.put(
         oid,
         new Relation(
-            place,
+            tableIndex,
             table,
             columns,
             // Generated columns are computed from the old row's other values.

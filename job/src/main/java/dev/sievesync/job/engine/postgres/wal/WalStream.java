@@ -49,7 +49,7 @@ final class WalStream implements AutoCloseable {
     this.limit = slot.source().silenceLimit();
   }
 
-  /** Starts where the slot stands, and returns that place, which is not past {@code from}. */
+  /** Starts where the slot stands, and returns that position, which is not past {@code from}. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task keeps its own failures.
   long start(LogPosition from) throws SQLException {
     // pgoutput prints values as this session would.

@@ -34,7 +34,7 @@ record PostgresBulk(PostgresDatabase database, Connection connection) implements
                 database.qualify(table),
                 database.quoteAll(columns.stream().map(Column::name).toList()));
     InputStream text =
-        new TabSeparated(rows, columns.stream().map(PostgresBulk::spelling).toList());
+        new TabSeparated(rows, columns.stream().map(PostgresBulk::encoder).toList());
     try {
       return connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql, text) == rows.size();
     } catch (IOException e) {
@@ -92,7 +92,7 @@ record PostgresBulk(PostgresDatabase database, Connection connection) implements
         .collect(joining(separator));
   }
 
-  private static TabSeparated.Spelling spelling(Column column) {
+  private static TabSeparated.Encoder encoder(Column column) {
     if (column.type().kind() != Kind.BINARY) {
       return TabSeparated.ESCAPED;
     }

@@ -32,24 +32,24 @@ final class TypeStatements {
   }
 
   /**
-   * Takes a label that is gone for renamed if a new one stands in its place. Updates {@code have}.
+   * Treats a missing label as renamed if a new label is at the same point in the order. Updates {@code have}.
    */
   static List<String> renameLabels(TypeDefinition wanted, List<String> have) {
     List<String> statements = new ArrayList<>();
     List<String> labels = wanted.members();
     for (int i = 0; i < have.size(); i++) {
-      int place = i == 0 ? 0 : labels.indexOf(have.get(i - 1)) + 1;
+      int index = i == 0 ? 0 : labels.indexOf(have.get(i - 1)) + 1;
       if (!labels.contains(have.get(i))
-          && (i == 0 || place > 0)
-          && place < labels.size()
-          && !have.contains(labels.get(place))) {
+          && (i == 0 || index > 0)
+          && index < labels.size()
+          && !have.contains(labels.get(index))) {
         statements.add(
             "ALTER TYPE %s RENAME VALUE %s TO %s"
                 .formatted(
                     wanted.qualifiedName(),
                     SqlText.literal(have.get(i)),
-                    SqlText.literal(labels.get(place))));
-        have.set(i, labels.get(place));
+                    SqlText.literal(labels.get(index))));
+        have.set(i, labels.get(index));
       }
     }
     return statements;

@@ -3,7 +3,7 @@ package dev.sievesync.job.engine.mysql.binlog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sievesync.job.engine.mysql.binlog.BinlogContext.Place;
+import dev.sievesync.job.engine.mysql.binlog.BinlogContext.GtidPosition;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.IOException;
@@ -31,11 +31,11 @@ class GtidSearchTest {
 
   @Test
   void aPositionIsTranslatedWithItsPreparedTransaction() throws SQLException {
-    LogPosition found = translate(OLD + ":1-3", OLD + ":5", new Place("old.7", 9, OLD + ":1-1"));
+    LogPosition found = translate(OLD + ":1-3", OLD + ":5", new GtidPosition("old.7", 9, OLD + ":1-1"));
 
     assertThat(found)
         .isEqualTo(
-            new BinlogContext(0, OLD + ":1-3", OLD + ":5", new Place("log.0", 200, OLD + ":1-1"))
+            new BinlogContext(0, OLD + ":1-3", OLD + ":5", new GtidPosition("log.0", 200, OLD + ":1-1"))
                 .at(NEW, "log.1", 200));
   }
 
@@ -103,7 +103,7 @@ class GtidSearchTest {
     assertThat(Gtids.Flavor.MYSQL.parse(added.plus(OLD + ":a:1").text()).isSameAs(listed)).isTrue();
   }
 
-  private LogPosition translate(String gtids, String begun, Place prepared) throws SQLException {
+  private LogPosition translate(String gtids, String begun, GtidPosition prepared) throws SQLException {
     return BinlogLocator.translate(
         new BinlogContext(1, gtids, begun, prepared).at(OLD, "old.8", 4), NEW, search);
   }
