@@ -98,6 +98,7 @@ final class RedisStatus {
 
   private static long bytesBehind(JobSpec job, StreamPosition position, long completeUpTo) {
     return RedisFailures.ask(
-        job.source(), source -> Math.max(0, source.offsetIn(position.replicationId()) - completeUpTo));
+        job.source(),
+        source -> Math.max(0, source.offsetIn(position.replicationId()) - completeUpTo));
   }
 }

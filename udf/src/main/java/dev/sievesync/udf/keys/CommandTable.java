@@ -77,7 +77,9 @@ public record CommandTable(Map<String, List<KeySpec>> specs, Set<String> moduleC
     };
   }
 
-  /** The index of an option's value, or -1. The value of one option may equal the name of another. */
+  /**
+   * The index of an option's value, or -1. The value of one option may equal the name of another.
+   */
   private static int lastOption(Command command, int from, String option) {
     int found = -1;
     for (int i = from; i + 1 < command.size(); i++) {

@@ -128,8 +128,9 @@ public record Route(
   }
 
   /**
-   * Indexes in the layout of the source's key columns. Empty if any of them is left out: it would reach the
-   * destination in the record of owners, so the table is then handled as if it had no key.
+   * Indexes in the layout of the source's key columns. Empty if any of them is left out: it would
+   * reach the destination in the record of owners, so the table is then handled as if it had no
+   * key.
    */
   public List<Integer> sourceKey() {
     return writtenSourceNames().containsAll(source.key()) ? places(source.key()) : List.of();

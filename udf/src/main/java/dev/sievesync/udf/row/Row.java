@@ -14,8 +14,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of one row. Each is UTF-8 text in the format that its {@link Kind} states, so a
- * value passes from one server to the other without being parsed, rounded or moved to a zone.
+ * The values of one row. Each is UTF-8 text in the format that its {@link Kind} states, so a value
+ * passes from one server to the other without being parsed, rounded or moved to a zone.
  *
  * <p>A row is one array, which nobody changes and which is also its serialized form: where the
  * values start, where each ends, with the top bit set for NULL, and then the values.

@@ -47,6 +47,7 @@ class PrefixesTest {
     Random random = new Random(2);
     Stream.concat(
             Stream.of("hex:ab".getBytes(UTF_8)), Stream.generate(() -> bytes(random, 2)).limit(200))
-        .forEach(prefix -> assertThat(Prefixes.parse("keys", Key.format(prefix))).isEqualTo(prefix));
+        .forEach(
+            prefix -> assertThat(Prefixes.parse("keys", Key.format(prefix))).isEqualTo(prefix));
   }
 }

@@ -86,7 +86,8 @@ public interface DestinationDatabase extends Database {
   }
 
   /**
-   * Leaves a note on a table that users who may not read it can see, if the server can store one. See {@link Catalog#noteIfDenied}.
+   * Leaves a note on a table that users who may not read it can see, if the server can store one.
+   * See {@link Catalog#noteIfDenied}.
    */
   default void leaveNote(Connection connection, TableName table, String note) throws SQLException {}
 

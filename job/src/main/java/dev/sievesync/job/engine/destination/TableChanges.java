@@ -6,7 +6,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The statements that alter a destination table. An engine overrides those for which its syntax differs.
+ * The statements that alter a destination table. An engine overrides those for which its syntax
+ * differs.
  */
 public class TableChanges {
   protected final DestinationDatabase database;
@@ -65,15 +66,14 @@ public class TableChanges {
   }
 
   /**
-   * Replaces a unique index, whose columns are nullable but hold no NULL, with a primary key. The table has one of the two, wherever the statements are cut short.
+   * Replaces a unique index, whose columns are nullable but hold no NULL, with a primary key. The
+   * table has one of the two, wherever the statements are cut short.
    */
   public List<String> promoteToKey(Constraints.Exclusion index, List<Column> key) {
     return List.of(addPrimaryKey(key.stream().map(Column::name).toList()), index.drop());
   }
 
-  /**
-   * Replaces the primary key, if it is a {@link TableDesigner#surrogateKey}.
-   */
+  /** Replaces the primary key, if it is a {@link TableDesigner#surrogateKey}. */
   public Optional<String> replaceSurrogateKey(List<String> primary, List<String> key) {
     return Optional.empty();
   }

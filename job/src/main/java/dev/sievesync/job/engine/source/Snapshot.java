@@ -19,8 +19,8 @@ public record Snapshot(LogPosition end, long next, List<Long> open) {
   }
 
   /**
-   * Whether it saw the transaction that follows the ordinal {@code boundary}, a {@link LogPosition#place}. Numbers wrap at 32
-   * bits.
+   * Whether it saw the transaction that follows the ordinal {@code boundary}, a {@link
+   * LogPosition#place}. Numbers wrap at 32 bits.
    */
   public boolean includes(long boundary, long transaction) {
     return boundary < end.place()

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * not Flink's checkpoint, says where to resume.
  *
  * @param position null while a copy is due or under way
- * @param settled the offset up to which every change has arrived, recopied keys included. It is stored under this name.
+ * @param settled the offset up to which every change has arrived, recopied keys included. It is
+ *     stored under this name.
  * @param hasStarted whether there has ever been a position
  * @param copyRequests rises when the sink needs the source to copy again
  * @param repairs rises when keys are mended behind the job's back

@@ -14,7 +14,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What {@code verify} asks of the running job, which alone can act at an exact position in the stream.
+ * What {@code verify} asks of the running job, which alone can act at an exact position in the
+ * stream.
  *
  * @param keys encoded
  * @param passedOver the indexes in {@code keys} of those that were too large to set aside

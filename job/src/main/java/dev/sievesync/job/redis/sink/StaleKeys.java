@@ -60,7 +60,10 @@ final class StaleKeys {
     return others;
   }
 
-  /** Adds a key that no command made stale, so that the position does not count as complete until the key is recopied. */
+  /**
+   * Adds a key that no command made stale, so that the position does not count as complete until
+   * the key is recopied.
+   */
   void addAt(Key key, StreamPosition position) {
     add(key, Math.max(0, position.offset() - 1));
   }

@@ -111,7 +111,10 @@ public record Flow(
         && target.feeds().size() == routesInto(target.name()).size();
   }
 
-  /** Indexes, in the route's layout, of the columns that identify a row. If one changes, the update becomes a delete and an insert. */
+  /**
+   * Indexes, in the route's layout, of the columns that identify a row. If one changes, the update
+   * becomes a delete and an insert.
+   */
   public List<Integer> identity(Route route) {
     if (route.isKeyless()) {
       return route.writtenPlaces();

@@ -119,7 +119,8 @@ public final class Reshaping {
   }
 
   /**
-   * Treats a new column at the index of a removed one as a rename. A wrong guess is harmless, as the copy overwrites the values.
+   * Treats a new column at the index of a removed one as a rename. A wrong guess is harmless, as
+   * the copy overwrites the values.
    */
   private void findRenames(List<String> before) {
     List<Column> needed = table.design().columns();

@@ -101,7 +101,8 @@ record Lookup(Connections connections, ComparedTable table, Pulse pulse) {
         long digest = ComparedTable.digest(comparable);
         Row key = table.keyOf(comparable, digest);
         if (wanted.contains(key)) {
-          kept.merge(key, extractor.extract(new Found(reading, key, row, comparable, digest)), merge);
+          kept.merge(
+              key, extractor.extract(new Found(reading, key, row, comparable, digest)), merge);
         }
       }
     };

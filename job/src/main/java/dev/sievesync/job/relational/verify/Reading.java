@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param route the one whose source this is; null at the destination
  * @param selected the columns that are read
- * @param columnIndexes for each compared column, its index in {@code selected}; -1 if the table lacks it
+ * @param columnIndexes for each compared column, its index in {@code selected}; -1 if the table
+ *     lacks it
  * @param normalizers for each compared column; one may give null for NULL
  * @param key the key's columns, named as in this table and typed as at the source
  */

@@ -24,7 +24,8 @@ import net.sf.jsqlparser.expression.operators.relational.LikeExpression;
 import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
 
 /**
- * JSqlParser parses stand-ins for the tokens; this rebuilds its tree with the real ones. Each token must match a node, in order, so nothing that the parser skipped or misread goes unnoticed.
+ * JSqlParser parses stand-ins for the tokens; this rebuilds its tree with the real ones. Each token
+ * must match a node, in order, so nothing that the parser skipped or misread goes unnoticed.
  */
 final class TreeBuilder {
   private static final int TALLEST_TREE = 400;

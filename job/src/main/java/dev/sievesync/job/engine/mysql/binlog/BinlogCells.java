@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * The client's row decoder, with strings left as bytes and times formatted straight from their bits.
- * Its own times go through java.util.Date, which has no zero date and no negative time.
+ * The client's row decoder, with strings left as bytes and times formatted straight from their
+ * bits. Its own times go through java.util.Date, which has no zero date and no negative time.
  */
 final class BinlogCells extends AbstractRowsEventDataDeserializer<EventData> {
   private static final int PARTIAL_JSON = 1;

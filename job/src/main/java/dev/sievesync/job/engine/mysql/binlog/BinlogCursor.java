@@ -9,8 +9,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tracks a reader's position, and tells its listener of each boundary. A reader that starts early, for
- * the rows of a prepared XA transaction, tells nothing until it reaches the saved position.
+ * Tracks a reader's position, and tells its listener of each boundary. A reader that starts early,
+ * for the rows of a prepared XA transaction, tells nothing until it reaches the saved position.
  */
 final class BinlogCursor {
   private final LogPosition from;

@@ -128,7 +128,8 @@ final class BinlogLocator {
     }
     GtidPosition prepared = context.prepared();
     if (prepared != null) {
-      prepared = search.find(search.flavor().parse(prepared.gtids())).orElseThrow(lacking).gtidPosition();
+      prepared =
+          search.find(search.flavor().parse(prepared.gtids())).orElseThrow(lacking).gtidPosition();
     }
     return new BinlogContext(0, context.gtids(), context.begun(), prepared)
         .at(server, found.gtidPosition().file(), found.gtidPosition().offset());

@@ -46,7 +46,9 @@ record BinlogStart(Connection connection, String typed) {
     Gtids.Flavor flavor = Gtids.Flavor.of(connection);
     return new GtidSearch(binlog, flavor)
         .find(gtids(flavor))
-        .map(found -> new LogPosition(server, found.gtidPosition().file(), found.gtidPosition().offset()))
+        .map(
+            found ->
+                new LogPosition(server, found.gtidPosition().file(), found.gtidPosition().offset()))
         .orElseThrow(
             () ->
                 refused(

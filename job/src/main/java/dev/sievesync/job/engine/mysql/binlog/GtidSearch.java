@@ -36,7 +36,8 @@ record GtidSearch(BinlogListing binlog, Gtids.Flavor flavor) {
         binlog.visit(file, walk::pass);
         Entry next = walk.stoppedAt;
         GtidPosition gtidPosition =
-            new GtidPosition(file.name(), next == null ? file.size() : next.offset(), wanted.text());
+            new GtidPosition(
+                file.name(), next == null ? file.size() : next.offset(), wanted.text());
         return walk.gtids.isSameAs(wanted)
             ? Optional.of(new Found(gtidPosition, next == null ? "" : gtid(next)))
             : Optional.empty();

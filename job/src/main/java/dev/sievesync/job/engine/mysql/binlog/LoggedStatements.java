@@ -75,7 +75,8 @@ final class LoggedStatements {
         scope.abandon(tableIndex, effect.get());
       } else if (!scope.tables().get(tableIndex).reliedOnIndexes().isEmpty()
           && statement.dropsIndexOf(name)) {
-        scope.abandon(tableIndex, "an index that may keep its key unique was dropped at the source");
+        scope.abandon(
+            tableIndex, "an index that may keep its key unique was dropped at the source");
       }
     }
   }

@@ -35,8 +35,8 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a snapshot's position in Oracle MySQL's binlog from its rows, for tables that are written so
- * often that every {@link SnapshotWindow} has a change to them.
+ * Finds a snapshot's position in Oracle MySQL's binlog from its rows, for tables that are written
+ * so often that every {@link SnapshotWindow} has a change to them.
  *
  * <p>A checksum here is the sum of the rows' hashes, so each logged change moves it by a known
  * amount. Two snapshots are taken, one after the other. Each lies somewhere in its window, and the

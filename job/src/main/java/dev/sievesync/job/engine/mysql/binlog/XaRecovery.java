@@ -41,8 +41,8 @@ final class XaRecovery {
   }
 
   /**
-   * The names of the prepared transactions, in the binlog's format. The user needs the privilege
-   * to list them only on a server that has run XA transactions.
+   * The names of the prepared transactions, in the binlog's format. The user needs the privilege to
+   * list them only on a server that has run XA transactions.
    */
   static List<String> prepared(Connection connection) throws SQLException {
     Optional<List<String>> listed = list(connection);

@@ -51,8 +51,7 @@ record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkW
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
       try {
-        offer(
-            statement, new TabSeparated(rows, columns.stream().map(MySqlBulk::encoder).toList()));
+        offer(statement, new TabSeparated(rows, columns.stream().map(MySqlBulk::encoder).toList()));
         // LOCAL turns every error into a warning. Under max_error_count=0 those are only counted.
         return statement.executeUpdate(loadData(table, columns)) == rows.size()
             && Sql.string(connection, "SHOW COUNT(*) WARNINGS").equals("0");

@@ -183,7 +183,8 @@ final class WalDecoder {
       before = after;
     }
     // If the row has gone since, a later change says where to; until then it is left out.
-    return new LogEvent.RowChange(relation.tableIndex(), before, beforeKnown, stillThere ? after : null);
+    return new LogEvent.RowChange(
+        relation.tableIndex(), before, beforeKnown, stillThere ? after : null);
   }
 
   private static byte[][] cells(

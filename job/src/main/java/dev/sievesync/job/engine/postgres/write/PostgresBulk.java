@@ -33,8 +33,7 @@ record PostgresBulk(PostgresDatabase database, Connection connection) implements
             .formatted(
                 database.qualify(table),
                 database.quoteAll(columns.stream().map(Column::name).toList()));
-    InputStream text =
-        new TabSeparated(rows, columns.stream().map(PostgresBulk::encoder).toList());
+    InputStream text = new TabSeparated(rows, columns.stream().map(PostgresBulk::encoder).toList());
     try {
       return connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql, text) == rows.size();
     } catch (IOException e) {

@@ -32,7 +32,8 @@ final class TypeStatements {
   }
 
   /**
-   * Treats a missing label as renamed if a new label is at the same point in the order. Updates {@code have}.
+   * Treats a missing label as renamed if a new label is at the same point in the order. Updates
+   * {@code have}.
    */
   static List<String> renameLabels(TypeDefinition wanted, List<String> have) {
     List<String> statements = new ArrayList<>();

@@ -31,11 +31,13 @@ class GtidSearchTest {
 
   @Test
   void aPositionIsTranslatedWithItsPreparedTransaction() throws SQLException {
-    LogPosition found = translate(OLD + ":1-3", OLD + ":5", new GtidPosition("old.7", 9, OLD + ":1-1"));
+    LogPosition found =
+        translate(OLD + ":1-3", OLD + ":5", new GtidPosition("old.7", 9, OLD + ":1-1"));
 
     assertThat(found)
         .isEqualTo(
-            new BinlogContext(0, OLD + ":1-3", OLD + ":5", new GtidPosition("log.0", 200, OLD + ":1-1"))
+            new BinlogContext(
+                    0, OLD + ":1-3", OLD + ":5", new GtidPosition("log.0", 200, OLD + ":1-1"))
                 .at(NEW, "log.1", 200));
   }
 
@@ -103,7 +105,8 @@ class GtidSearchTest {
     assertThat(Gtids.Flavor.MYSQL.parse(added.plus(OLD + ":a:1").text()).isSameAs(listed)).isTrue();
   }
 
-  private LogPosition translate(String gtids, String begun, GtidPosition prepared) throws SQLException {
+  private LogPosition translate(String gtids, String begun, GtidPosition prepared)
+      throws SQLException {
     return BinlogLocator.translate(
         new BinlogContext(1, gtids, begun, prepared).at(OLD, "old.8", 4), NEW, search);
   }
