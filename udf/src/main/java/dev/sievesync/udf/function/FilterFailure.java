@@ -70,10 +70,10 @@ public final class FilterFailure {
   public static SQLException withoutValues(Route route, Optional<Row> row, SQLException failure) {
     List<Column> read = requireNonNull(route.filter()).columns();
     String message =
-        ("%s: %s (SQLSTATE %s%s). The filter reads %s. The server's message is not shown, as it"
-                + " may quote a value that the job keeps back; run the condition at the source to"
-                + " see it. Edit the filter so that it takes every value, with CASE for example,"
-                + " and run the job again.")
+        ("%s: %s (SQLSTATE %s%s). The filter reads %s. The server's message is not shown, as it may"
+             + " quote a value that the job keeps back; run the condition at the source to see it."
+             + " Mend or delete the row at the source and run again. Or edit the filter so that it"
+             + " takes every value, with CASE for example.")
             .formatted(
                 row.map(found -> "the FilterCondition fails on " + name(route, found))
                     .orElse("the source failed to evaluate the FilterCondition or to send a row"),
@@ -115,7 +115,7 @@ public final class FilterFailure {
   }
 
   /** Without a key, only its other values could name a row, and it may be one that stays behind. */
-  private static String name(Route route, Row row) {
+  static String name(Route route, Row row) {
     return route.isKeyless() ? "a row" : "the row with " + route.describe(route.key(), row);
   }
 

@@ -1,5 +1,6 @@
 package dev.sievesync.udf.function;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.udf.change.Change;
@@ -7,15 +8,15 @@ import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.change.CodecSerializer;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.objects.Route;
-import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TypedJson;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
@@ -64,9 +65,9 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
   }
 
   /** Call it before the first batch of each plan. */
-  public void use(List<Route> routes) throws Exception {
+  public void use(List<Route> routes, PresentRows source) throws Exception {
     close();
-    open = routes.stream().map(OpenRoute::new).toList();
+    open = routes.stream().map(route -> new OpenRoute(route, source)).toList();
     open.forEach(route -> countsOf(route.id));
   }
 
@@ -111,7 +112,7 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
     Progress soFar = requireNonNullElse(progress.get(route.id), Progress.NONE);
     Preconditions.checkState(
         changes.get(0).sequence() > soFar.sequence(), "Changes of %s came out of order", route.id);
-    List<Change> kept = route.filter(changes);
+    List<Change> kept = route.filter(batch);
     Progress step =
         new Progress(
             0,
@@ -136,37 +137,47 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
     final String id;
     final RowFilter.@Nullable Evaluator evaluator;
     private final Route route;
+    private final PresentRows source;
     private final int[] jsonPlaces;
 
-    OpenRoute(Route route) {
+    OpenRoute(Route route, PresentRows source) {
+      this.source = source;
       this.route = route;
       id = route.id();
-      jsonPlaces =
-          IntStream.range(0, route.layout().size())
-              .filter(place -> route.layout().get(place).type().kind() == Kind.JSON)
-              .toArray();
+      jsonPlaces = route.jsonPlaces();
       RowFilter filter = route.filter();
       evaluator = filter == null ? null : filter.open(route.layout());
     }
 
-    List<Change> filter(List<Change> changes) throws SQLException {
+    List<Change> filter(ChangeBatch batch) throws SQLException {
       try {
-        List<Change> kept = ChangeFilter.apply(evaluator, changes);
+        List<Change> kept = apply(batch);
         return jsonPlaces.length == 0 ? kept : kept.stream().map(this::withPlainJson).toList();
       } catch (SQLException e) {
-        SQLException shown =
-            FilterFailure.mayQuoteAValue(e)
-                ? FilterFailure.withoutValues(
-                    route,
-                    FilterFailure.culprit(changes, some -> ChangeFilter.apply(evaluator, some))
-                        .map(Change::row),
-                    e)
-                : e;
         throw new SQLException(
-            id + ": a changed row could not be filtered: " + shown.getMessage(),
+            id + ": a changed row could not be filtered: " + e.getMessage(),
             e.getSQLState(),
             e.getErrorCode(),
-            shown);
+            e);
+      }
+    }
+
+    private List<Change> apply(ChangeBatch batch) throws SQLException {
+      try {
+        return ChangeFilter.apply(evaluator, batch.changes());
+      } catch (SQLException | CannotContinueException e) {
+        if (e instanceof SQLException failure && !FilterFailure.mayQuoteAValue(failure)) {
+          throw e;
+        }
+      }
+      List<Change> rest =
+          new FailingRows(route, requireNonNull(evaluator), source).removeFrom(batch);
+      try {
+        return ChangeFilter.apply(evaluator, rest);
+      } catch (SQLException e) {
+        throw FilterFailure.mayQuoteAValue(e)
+            ? FilterFailure.withoutValues(route, Optional.empty(), e)
+            : e;
       }
     }
 

@@ -143,6 +143,18 @@ public record Route(
         : places(filter.columns().stream().map(Column::name).toList());
   }
 
+  /** The places in the layout of JSON documents. */
+  public int[] jsonPlaces() {
+    return IntStream.range(0, layout.size())
+        .filter(place -> layout.get(place).type().kind() == Kind.JSON)
+        .toArray();
+  }
+
+  /** This route as it would be if every row passed. */
+  public Route withoutFilter() {
+    return new Route(source, target, settings, layout, targetNames, key, null, cascades);
+  }
+
   /** The source's columns for the destination's key. */
   public List<Column> keyColumns() {
     return key.stream().map(layout::get).toList();

@@ -1,7 +1,7 @@
 package dev.sievesync.udf.problem;
 
 /** Something that a running job cannot keep right and that trying again would not mend. */
-public final class CannotContinueException extends RuntimeException {
+public class CannotContinueException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   public CannotContinueException(String message) {

@@ -91,7 +91,7 @@ final class ChangeApplier {
     // Deletes go first: the key b may have become B, which the destination may take for the same.
     for (Due due : routes.values()) {
       if (due.way() == Way.BY_KEY) {
-        step(due, writer -> writer.delete(due.rows(change -> change.after() == null)));
+        step(due, writer -> keyed(due, writer).delete(due.rows(change -> change.after() == null)));
       }
     }
     for (Due due : routes.values()) {
@@ -99,6 +99,10 @@ final class ChangeApplier {
     }
     return routes.entrySet().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, route -> route.getValue().changes.size()));
+  }
+
+  private KeyedChanges keyed(Due due, RouteWriter writer) {
+    return new KeyedChanges(flow, entry, due.route, connection, writer, session.passedOver());
   }
 
   private interface Step {
@@ -115,13 +119,17 @@ final class ChangeApplier {
 
   private void write(Due due, RouteWriter writer) throws SQLException {
     switch (due.way()) {
-      case BY_KEY -> writer.upsert(due.rows(change -> change.after() != null));
+      case BY_KEY -> keyed(due, writer).upsert(due.rows(change -> change.after() != null));
       case BY_COUNTING -> {
         if (!due.cascades.isEmpty()) {
           throw new PlanOutdatedException(
               "a change may have cascaded to the table, which has no key");
         }
-        new KeylessChanges(flow, entry, due.route, connection, writer).apply(due.changes);
+        try {
+          new KeylessChanges(flow, entry, due.route, connection, writer).apply(due.changes);
+        } catch (RefusedRowException e) {
+          throw NewCopy.after(e, flow, entry, due.route, connection);
+        }
       }
       case BY_REREADING -> {
         try (Rereader rereader = new Rereader(flow, due.route, writer)) {

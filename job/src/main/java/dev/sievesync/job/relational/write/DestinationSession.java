@@ -6,6 +6,7 @@ import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.read.SourceLookup;
 import dev.sievesync.udf.objects.Route;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -28,6 +29,7 @@ public final class DestinationSession {
   private final Map<String, RouteWriter> writers = new HashMap<>();
   private final SourceLookup lookup = new SourceLookup();
   private volatile @Nullable Connection connection;
+  private final PassedOver passedOver = new PassedOver();
   private Instant lastUse = Instant.EPOCH;
 
   public DestinationSession(Flow flow) {
@@ -37,6 +39,7 @@ public final class DestinationSession {
 
   /** Runs {@code work} in one transaction, again if it loses a deadlock. */
   public <T> T transact(Work<T> work) {
+    passedOver.clear();
     for (int attempt = 1; ; attempt++) {
       try {
         Connection open = open();
@@ -44,6 +47,9 @@ public final class DestinationSession {
         open.commit();
         lastUse = Instant.now();
         return result;
+      } catch (PassedOver.Retry e) {
+        close();
+        attempt = 0;
       } catch (SQLException | RuntimeException e) {
         close();
         if (!(e instanceof SQLException failure && Failures.callsForRetry(failure))
@@ -64,6 +70,11 @@ public final class DestinationSession {
                 new Target.Feed(route(route), flow.source()),
                 requireNonNull(connection),
                 lookup));
+  }
+
+  /** What the running call of {@link #transact} is to leave out. */
+  PassedOver passedOver() {
+    return passedOver;
   }
 
   public Route route(String id) {

@@ -7,6 +7,7 @@ import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.read.SourceLookup;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Row;

@@ -7,6 +7,7 @@ import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.read.SourceLookup;
 import dev.sievesync.job.support.Digest;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.CannotContinueException;
@@ -14,6 +15,7 @@ import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -72,6 +74,12 @@ public final class Owners {
         requireNonNull(target.owners()),
         Stream.concat(key.stream(), designer.columnsFor(null, VALUES, List.of()).stream()).toList(),
         key.stream().map(Column::name).toList());
+  }
+
+  /** Any record of owners of the route's destination table, for rows that are cut to the key. */
+  static TableWriter byKey(Flow flow, Connection connection, TableName owners, Route route) {
+    return new TableWriter(
+        flow.destination(), connection, owners, KeyColumns.of(route), KeyColumns.places(route));
   }
 
   /** What the column {@link #SOURCE} holds for a route's rows: hexadecimal digits. */
@@ -140,10 +148,17 @@ public final class Owners {
     return !holds(owner.get());
   }
 
+  /** Whether the claim's source row exists, passes its filter and has that destination key. */
   private boolean holds(Claim claim) throws SQLException {
     Optional<Target.Feed> origin =
         target.feed(claim.source()).filter(each -> claim.isOf(each.route()));
-    return origin.isPresent() && lookup.holds(origin.get(), claim);
+    if (origin.isEmpty()) {
+      return false;
+    }
+    Route from = origin.get().route();
+    return lookup.rows(origin.get().source(), from).versionsOf(List.of(claim.asRow(from))).stream()
+        .map(Claim.maker(from))
+        .anyMatch(claim::equals);
   }
 
   private String describe(Claim claim) {
@@ -162,16 +177,13 @@ public final class Owners {
   /** Two rows of a source table with no key make the same claim, so they have to be counted. */
   private void requireSingle(List<Row> rows) throws SQLException {
     Optional<Row> key =
-        route.sourceKey().isEmpty() ? lookup.repeatedKey(feed, rows) : Optional.empty();
+        route.sourceKey().isEmpty()
+            ? lookup.rows(feed.source(), route).repeatedKey(rows)
+            : Optional.empty();
     if (key.isPresent()) {
       Row row = route.withKey(key.get());
       throw collision(route.describe(route.key(), row), "both in " + route.source().name());
     }
-  }
-
-  /** Where the source table has no key, the deleted row may have had a twin that is still there. */
-  List<Row> survivors(List<Row> deleted) throws SQLException {
-    return route.sourceKey().isEmpty() ? lookup.withKeys(feed, deleted) : List.of();
   }
 
   private Set<Claim> lock(List<Row> rows) throws SQLException {

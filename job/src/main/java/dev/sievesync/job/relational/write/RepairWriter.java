@@ -12,6 +12,7 @@ import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.OtherWriter;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.read.SourceLookup;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
@@ -139,9 +140,7 @@ public final class RepairWriter implements AutoCloseable {
   }
 
   private TableWriter records(TableName owners) {
-    Route route = target.feeds().get(0).route();
-    return new TableWriter(
-        flow.destination(), connection, owners, KeyColumns.of(route), KeyColumns.places(route));
+    return Owners.byKey(flow, connection, owners, target.feeds().get(0).route());
   }
 
   /**

@@ -8,6 +8,7 @@ import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.source.FilteredQuery;
 import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.read.SourceRows;
 import dev.sievesync.udf.change.Change;
 import dev.sievesync.udf.objects.Cascade;
 import dev.sievesync.udf.objects.Route;
@@ -18,7 +19,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.apache.flink.util.IOUtils;
@@ -37,15 +37,15 @@ public final class Rereader implements AutoCloseable {
   private final Route route;
   private final RouteWriter writer;
   private final Connection snapshot;
-  private final int[] identity;
+  private final SourceRows present;
 
   public Rereader(Flow flow, Route route, RouteWriter writer) throws SQLException {
     this.flow = flow;
     this.source = flow.source();
     this.route = route;
     this.writer = writer;
-    this.identity = Row.places(flow.identity(route));
     this.snapshot = source.connect();
+    this.present = new SourceRows(source, snapshot, route);
   }
 
   /**
@@ -56,11 +56,7 @@ public final class Rereader implements AutoCloseable {
    */
   public long reread(List<Row> logged, List<Change> causes, long logPlace) throws SQLException {
     long reached = begin(logPlace);
-    for (List<Row> rows : TableWriter.slices(logged, Matching.MOST_ROWS)) {
-      List<Row> now = fetch(rows);
-      writer.delete(missing(rows, now, identity));
-      writer.upsert(now);
-    }
+    writer.refresh(present, logged);
     Map<Cascade, List<Change>> byCascade =
         causes.stream()
             .collect(Collectors.groupingBy(cause -> route.cascades().get(cause.cascadeNumber())));
@@ -92,7 +88,7 @@ public final class Rereader implements AutoCloseable {
    */
   private void recheck(CascadeReach reach, List<Matching> suspects) throws SQLException {
     DestinationRows read = new DestinationRows(flow, route, reach.compared());
-    int[] compared = Row.places(reach.compared());
+
     RowSelect select = flow.destination().rowSelect();
     try (Connection reading = Sql.untimed(flow.destination().connect())) {
       reading.setAutoCommit(false);
@@ -107,13 +103,8 @@ public final class Rereader implements AutoCloseable {
               read.columns(),
               (batch, bytes) -> {
                 writer.keepAlive();
-                for (List<Row> held :
-                    TableWriter.slices(
-                        batch.stream().map(read::inLayout).toList(), Matching.MOST_ROWS)) {
-                  List<Row> now = fetch(held);
-                  writer.delete(missing(held, now, identity));
-                  writer.upsert(missing(now, held, compared));
-                }
+                writer.refresh(
+                    present, batch.stream().map(read::inLayout).toList(), reach.compared());
               });
         }
       }
@@ -134,23 +125,6 @@ public final class Rereader implements AutoCloseable {
       throw Failures.about(
           route.id() + ": a cascade's rows were not brought", filtered.withoutValues(e));
     }
-  }
-
-  private List<Row> fetch(List<Row> rows) throws SQLException {
-    boolean bySourceKey = flow.target(route).owners() != null && !route.sourceKey().isEmpty();
-    return SourceLookup.select(
-        source,
-        snapshot,
-        route,
-        route.layout(),
-        Matching.of(source, route.layout(), bySourceKey ? route.sourceKey() : route.key(), rows),
-        "");
-  }
-
-  /** Those of {@code rows} that none of {@code others} equals in some places. */
-  private static List<Row> missing(List<Row> rows, List<Row> others, int[] places) {
-    Set<Row> present = others.stream().map(row -> row.project(places)).collect(Collectors.toSet());
-    return rows.stream().filter(row -> !present.contains(row.project(places))).toList();
   }
 
   @Override

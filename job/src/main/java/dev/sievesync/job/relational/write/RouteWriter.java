@@ -1,15 +1,19 @@
 package dev.sievesync.job.relational.write;
 
 import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Matching;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.read.SourceLookup;
+import dev.sievesync.job.relational.read.SourceRows;
 import dev.sievesync.udf.objects.Route;
-import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Row;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one route's rows, and names the row when the destination cannot hold it. */
@@ -18,7 +22,9 @@ public final class RouteWriter {
 
   private final Flow flow;
 
+  private final Target.Feed feed;
   private final Route route;
+  private final SourceLookup lookup;
 
   private final Connection connection;
   private final TableWriter table;
@@ -30,7 +36,9 @@ public final class RouteWriter {
 
   RouteWriter(Flow flow, Target.Feed feed, Connection connection, SourceLookup lookup) {
     this.flow = flow;
+    this.feed = feed;
     this.route = feed.route();
+    this.lookup = lookup;
     this.connection = connection;
     this.table =
         new TableWriter(
@@ -48,14 +56,56 @@ public final class RouteWriter {
 
   /** Returns false if any row is there already or is refused; the caller must then roll back. */
   public boolean bulkLoad(List<Row> given) throws SQLException {
-    List<Row> rows = unfit.fit(given);
-    requireKeys(rows);
+    List<Row> rows = storable(given);
     return (owners == null || owners.bulkLoad(rows)) && table.bulkLoad(rows);
   }
 
   public void delete(List<Row> rows) throws SQLException {
-    // No row with a NULL key can have been written.
-    List<Row> keyed = unfit.withFitKeys(rows.stream().filter(this::hasKey).toList());
+    if (owners != null && route.sourceKey().isEmpty() && !rows.isEmpty()) {
+      // Where the source table has no key, a deleted row may have had a twin that is still there.
+      refresh(lookup.rows(feed.source(), route), deletable(rows));
+    } else {
+      remove(rows);
+    }
+  }
+
+  /** Makes the rows with the keys of {@code rows} equal to the source's. */
+  void refresh(SourceRows source, List<Row> rows) throws SQLException {
+    refresh(source, rows, List.of());
+  }
+
+  /**
+   * Like {@link #refresh(SourceRows, List)}, for rows as the destination holds them.
+   *
+   * @param compared a row that equals the source's in these places is not written; none for all
+   */
+  void refresh(SourceRows source, List<Row> rows, List<Integer> compared) throws SQLException {
+    for (List<Row> old : TableWriter.slices(rows, Matching.MOST_ROWS)) {
+      List<Row> now = present(source, old);
+      remove(missing(old, now, flow.identity(route)));
+      upsert(compared.isEmpty() ? now : missing(now, old, compared));
+    }
+  }
+
+  /** What the source has now for these rows. */
+  List<Row> present(List<Row> rows) throws SQLException {
+    return present(lookup.rows(feed.source(), route), rows);
+  }
+
+  /** Only a route that records owners is sure to know its rows by the source's own key. */
+  private List<Row> present(SourceRows source, List<Row> rows) throws SQLException {
+    return owners == null ? source.withKeys(rows) : source.versionsOf(rows);
+  }
+
+  /** Those of {@code rows} that none of {@code others} equals in some places. */
+  private static List<Row> missing(List<Row> rows, List<Row> others, List<Integer> compared) {
+    int[] places = Row.places(compared);
+    Set<Row> present = others.stream().map(row -> row.project(places)).collect(Collectors.toSet());
+    return rows.stream().filter(row -> !present.contains(row.project(places))).toList();
+  }
+
+  private void remove(List<Row> rows) throws SQLException {
+    List<Row> keyed = deletable(rows);
     try {
       if (owners == null) {
         table.delete(unclaimed(keyed));
@@ -66,10 +116,11 @@ public final class RouteWriter {
     } catch (SQLException e) {
       throw Failures.about(route.target() + ": a delete failed", e);
     }
-    List<Row> survivors = owners == null ? List.of() : owners.survivors(keyed);
-    if (!survivors.isEmpty()) {
-      upsert(survivors);
-    }
+  }
+
+  /** No row whose key is NULL or does not fit can have been written. */
+  private List<Row> deletable(List<Row> rows) {
+    return unfit.withFitKeys(rows.stream().filter(this::hasKey).toList());
   }
 
   private List<Row> unclaimed(List<Row> rows) throws SQLException {
@@ -78,9 +129,7 @@ public final class RouteWriter {
 
   /** With no key, it inserts. */
   public void upsert(List<Row> given) throws SQLException {
-    List<Row> fit = unfit.fit(given);
-    requireKeys(fit);
-    List<Row> rows = shared == null ? fit : shared.takeOver(fit);
+    List<Row> rows = writable(given);
     try {
       writeAll(rows);
     } catch (SQLException e) {
@@ -90,9 +139,30 @@ public final class RouteWriter {
     }
   }
 
-  /** The rows as the destination is to hold them. */
-  List<Row> storable(List<Row> rows) {
-    return unfit.fit(rows);
+  /** Like {@link #upsert}, but it does not look for the row that the server refuses. */
+  void attempt(List<Row> rows) throws SQLException {
+    writeAll(writable(rows));
+  }
+
+  private List<Row> writable(List<Row> given) throws SQLException {
+    List<Row> rows = storable(given);
+    return shared == null ? rows : shared.takeOver(rows);
+  }
+
+  /** The rows as the destination is to hold them. Throws for one that it is known to refuse. */
+  List<Row> storable(List<Row> given) {
+    List<Row> rows = unfit.fit(given);
+    for (Row row : rows) {
+      if (!hasKey(row)) {
+        throw new RefusedRowException(route, row, "its PrimaryKey is NULL", "");
+      }
+    }
+    return rows;
+  }
+
+  /** Gives {@code reader} the table's row with this key, if there is one. */
+  void lock(Row row, TableWriter.Reader reader) throws SQLException {
+    table.lock(List.of(row), route.targetKeyNames().get(0), reader);
   }
 
   private void writeAll(List<Row> rows) throws SQLException {
@@ -155,7 +225,8 @@ public final class RouteWriter {
     } catch (SQLException e) {
       if (Failures.isAboutData(e)) {
         Refusals.excuse(flow, route, connection);
-        throw refused(
+        throw new RefusedRowException(
+            route,
             suspects.get(0),
             Failures.serverMessage(e),
             flow.destination().valueLimits().remedy(e).orElse(CHANGE_COLUMN));
@@ -165,14 +236,6 @@ public final class RouteWriter {
     return Failures.about(route.target() + ": a write failed", failure);
   }
 
-  private void requireKeys(List<Row> rows) {
-    for (Row row : rows) {
-      if (!hasKey(row)) {
-        throw refused(row, "its PrimaryKey is NULL", CHANGE_COLUMN);
-      }
-    }
-  }
-
   private boolean hasKey(Row row) {
     for (int place : route.key()) {
       if (row.isNull(place)) {
@@ -180,11 +243,5 @@ public final class RouteWriter {
       }
     }
     return true;
-  }
-
-  private CannotContinueException refused(Row row, String cause, String remedy) {
-    return new CannotContinueException(
-        "%s: the destination cannot hold the row with %s: %s. %s; or leave the row or column out, run `sievesync drop`, and run the job with `existing: replace`."
-            .formatted(route.id(), route.describe(row), cause, remedy));
   }
 }

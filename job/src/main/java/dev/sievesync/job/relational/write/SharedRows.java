@@ -5,6 +5,7 @@ import dev.sievesync.job.relational.ledger.Bookkeeping;
 import dev.sievesync.job.relational.ledger.OtherWriter;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.read.SourceLookup;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
@@ -14,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,10 +75,7 @@ final class SharedRows {
       return rows;
     }
     int[] key = Row.places(route.key());
-    Set<Row> atSource =
-        lookup.withKeys(feed, rows).stream()
-            .map(row -> row.project(key))
-            .collect(Collectors.toSet());
+    Set<Row> atSource = Set.copyOf(route.keysOf(lookup.rows(feed.source(), route).withKeys(rows)));
     List<Row> ours = new ArrayList<>();
     for (Row row : rows) {
       if (atSource.contains(row.project(key)) || !isContested(List.of(row))) {
@@ -142,7 +139,6 @@ final class SharedRows {
   }
 
   private TableWriter claimsIn(TableName owners) {
-    return new TableWriter(
-        flow.destination(), connection, owners, KeyColumns.of(route), KeyColumns.places(route));
+    return Owners.byKey(flow, connection, owners, route);
   }
 }

@@ -4,7 +4,6 @@ import dev.sievesync.job.config.Unfit;
 import dev.sievesync.job.engine.destination.ValueLimits;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.udf.objects.Route;
-import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.StoredText;
@@ -64,26 +63,21 @@ final class UnfitValues {
         fitted = converted(check, fitted);
         continue;
       }
-      String problem =
-          "%s: the destination cannot hold the row with %s: the column \"%s\" is %s, which %s"
-              .formatted(
-                  route.id(),
-                  route.describe(row),
-                  check.column().name(),
-                  check.column().type().declaration(),
-                  objection);
-      if (setting == Unfit.STOP || isKey(check)) {
-        throw new CannotContinueException(
-            problem
-                + (isKey(check)
-                    ? ". Mend or filter out the row"
-                    : ". Set `unfitValues: set-null` to write NULL in its place, and run again. Or"
-                        + " mend the row, or leave it or the column out")
-                + ", run `sievesync drop`, and run the job with `existing: replace`.");
+      String cause =
+          "the column \"%s\" is %s, which %s"
+              .formatted(check.column().name(), check.column().type().declaration(), objection);
+      if (isKey(check)) {
+        throw new RefusedRowException(route, row, cause, "");
+      }
+      if (setting == Unfit.STOP) {
+        throw new RefusedRowException(
+            route, row, cause, "Set `unfitValues: set-null` to write NULL in its place");
       }
       if (!reported.get(check.place())) {
         reported.set(check.place());
-        LOG.warn("{}. NULL is written for this value and for others like it.", problem);
+        LOG.warn(
+            "{}. NULL is written for this value and for others like it.",
+            RefusedRowException.problem(route, row, cause));
       }
       fitted =
           fitted.project(

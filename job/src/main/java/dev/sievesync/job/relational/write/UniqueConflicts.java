@@ -7,6 +7,7 @@ import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.read.SourceLookup;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Row;
@@ -110,7 +111,7 @@ final class UniqueConflicts {
         }
       }
       if (attempt(writer, List.of(row)).isEmpty()
-          || writer.storable(lookup.withKeys(feed, List.of(row))).stream()
+          || writer.storable(lookup.rows(feed.source(), route).withKeys(List.of(row))).stream()
               .noneMatch(now -> now.project(written).equals(row.project(written)))) {
         return;
       }
@@ -157,7 +158,10 @@ final class UniqueConflicts {
   private boolean refresh(Row rival) throws SQLException {
     Row key = rival.project(Row.places(route.key()));
     for (Target.Feed origin : target.feeds()) {
-      List<Row> now = lookup.withKeys(origin, List.of(origin.route().withKey(key)));
+      List<Row> now =
+          lookup
+              .rows(origin.source(), origin.route())
+              .withKeys(List.of(origin.route().withKey(key)));
       if (!now.isEmpty()) {
         RouteWriter writer = new RouteWriter(flow, origin, connection, lookup);
         return attempt(writer, writer.storable(now)).isEmpty();

@@ -222,8 +222,8 @@ record MySqlJudge(
     if (!storable) {
       throw new CannotContinueException(
           ("%s: column %s holds a date that the source's sql_mode forbids, so the source cannot be"
-                  + " asked whether the row passes the filter. Correct such dates and edit the"
-                  + " FilterCondition to have the table copied again.")
+                  + " asked whether the row passes the filter. Mend or delete the row at the source"
+                  + " and run again.")
               .formatted(table, column.name()));
     }
   }

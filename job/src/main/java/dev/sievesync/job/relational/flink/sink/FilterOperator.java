@@ -6,7 +6,9 @@ import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.relational.flink.FlowEvent;
 import dev.sievesync.job.relational.ledger.Reporter;
 import dev.sievesync.job.relational.ledger.RunStore;
+import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.write.FilterLookup;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.function.FilterFunction;
 import dev.sievesync.udf.problem.CannotContinueException;
@@ -30,6 +32,8 @@ public final class FilterOperator extends AbstractUdfStreamOperator<FlowEvent, F
   private transient @Nullable Reporter reporter;
 
   private transient @Nullable RunStore runs;
+  private transient @Nullable FilterLookup lookup;
+
   private transient long planSerial;
 
   private final class Downstream implements Collector<ChangeBatch> {
@@ -56,7 +60,7 @@ public final class FilterOperator extends AbstractUdfStreamOperator<FlowEvent, F
     } else if (plan.serial() != planSerial) {
       // Each of this subtask's lanes brings the plan.
       planSerial = plan.serial();
-      adopt(plan.assignment().flow());
+      adopt(plan.assignment());
       output.collect(element);
     }
   }
@@ -70,8 +74,11 @@ public final class FilterOperator extends AbstractUdfStreamOperator<FlowEvent, F
     }
   }
 
-  private void adopt(Flow flow) throws Exception {
-    userFunction.use(flow.routes());
+  private void adopt(Assignment plan) throws Exception {
+    Flow flow = plan.flow();
+    IOUtils.closeQuietly(lookup);
+    lookup = new FilterLookup(plan);
+    userFunction.use(flow.routes(), lookup);
     runs = flow.runs();
     if (reporter != null) {
       return;
@@ -93,7 +100,7 @@ public final class FilterOperator extends AbstractUdfStreamOperator<FlowEvent, F
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeQuietly(reporter);
+    IOUtils.closeAllQuietly(reporter, lookup);
     super.close();
   }
 }

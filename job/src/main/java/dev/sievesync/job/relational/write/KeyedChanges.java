@@ -1,0 +1,166 @@
+package dev.sievesync.job.relational.write;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Matching;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.Bisection;
+import dev.sievesync.udf.row.Row;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Applies logged changes to a table with a key. The log keeps a version that the destination
+ * refuses for good, so that version is passed over once the source has mended or deleted the row: a
+ * later change then brings the row up to date.
+ *
+ * <p>After a refusal the transaction is rolled back, each trial has one of its own, and the commit
+ * starts over. Savepoints would not do: SQL Server ends the whole transaction over some values, and
+ * a wait for a source's open transactions would include ours if one server is both sides.
+ */
+final class KeyedChanges {
+  private static final Logger LOG = LoggerFactory.getLogger(KeyedChanges.class);
+
+  private interface Write {
+    void run() throws SQLException;
+  }
+
+  private final Flow flow;
+  private final LedgerEntry entry;
+  private final Route route;
+  private final Connection connection;
+  private final RouteWriter writer;
+  private final PassedOver passedOver;
+
+  KeyedChanges(
+      Flow flow,
+      LedgerEntry entry,
+      Route route,
+      Connection connection,
+      RouteWriter writer,
+      PassedOver passedOver) {
+    this.flow = flow;
+    this.entry = entry;
+    this.route = route;
+    this.connection = connection;
+    this.writer = writer;
+    this.passedOver = passedOver;
+  }
+
+  /** A key that the destination refused when it was written may be refused here again. */
+  void delete(List<Row> rows) throws SQLException {
+    List<Row> due = passedOver.without(route, rows);
+    try {
+      writer.delete(due);
+    } catch (SQLException e) {
+      if (!Failures.isAboutData(e)) {
+        throw e;
+      }
+      connection.rollback();
+      List<Row> absent = new ArrayList<>();
+      for (List<Row> batch : TableWriter.slices(due, Matching.MOST_ROWS)) {
+        for (Row row : Bisection.failing(batch, some -> isRefused(() -> writer.delete(some)))) {
+          if (isHeld(row)) {
+            throw e;
+          }
+          absent.add(row);
+        }
+      }
+      throw absent.isEmpty() ? e : passedOver.add(route, absent);
+    }
+  }
+
+  private boolean isHeld(Row row) throws SQLException {
+    List<Row> found = new ArrayList<>();
+    // A key that the table cannot even be asked for is not in it.
+    return !isRefused(() -> writer.lock(row, unused -> found.add(row))) && !found.isEmpty();
+  }
+
+  void upsert(List<Row> rows) throws SQLException {
+    List<Row> due = passedOver.without(route, rows);
+    try {
+      writer.upsert(due);
+    } catch (RefusedRowException e) {
+      connection.rollback();
+      flow.source().requireUnaltered(route.source());
+      List<Row> refused = new ArrayList<>();
+      for (List<Row> batch : TableWriter.slices(due, Matching.MOST_ROWS)) {
+        List<Row> found = Bisection.failing(batch, this::areRefused);
+        requireMended(found, e);
+        refused.addAll(found);
+      }
+      if (refused.isEmpty()) {
+        throw e;
+      }
+      // The row may only seem gone or mended, because queries do not see its commit yet.
+      Visibility.await(flow);
+      for (List<Row> batch : TableWriter.slices(refused, Matching.MOST_ROWS)) {
+        requireMended(batch, e);
+        LOG.warn(
+            "{}: passed over logged versions that the destination cannot hold, of rows that the"
+                + " source has since mended or deleted: {}",
+            route.id(),
+            batch.stream().map(route::describe).collect(joining("; ")));
+      }
+      throw passedOver.add(route, refused);
+    }
+  }
+
+  /** Throws if the present version of one of these rows is refused too. It writes none of them. */
+  private void requireMended(List<Row> refused, RefusedRowException refusal) throws SQLException {
+    List<Row> present = writer.present(refused);
+    int[] written = Row.places(route.writtenPlaces());
+    Set<Row> logged = refused.stream().map(row -> row.project(written)).collect(Collectors.toSet());
+    // Equal bytes prove that nothing was mended. Others prove nothing: spellings may differ.
+    List<Row> unchanged =
+        present.stream().filter(row -> logged.contains(row.project(written))).toList();
+    boolean canUndo = !(flow.destination() instanceof TransactionlessDatabase);
+    writer.storable(present);
+    writer.upsert(canUndo ? present : unchanged);
+    connection.rollback();
+    if (!unchanged.isEmpty()) {
+      throw Failures.retry(route.target() + ": a row was refused and then accepted");
+    }
+    if (!canUndo && !writer.present(refused.stream().filter(this::fits).toList()).isEmpty()) {
+      // Only the server can judge this version, and a trial would write it ahead of the log.
+      throw NewCopy.after(refusal, flow, entry, route, connection);
+    }
+  }
+
+  private boolean areRefused(List<Row> rows) throws SQLException {
+    return !rows.stream().allMatch(this::fits) || isRefused(() -> writer.attempt(rows));
+  }
+
+  private boolean fits(Row row) {
+    try {
+      writer.storable(List.of(row));
+      return true;
+    } catch (RefusedRowException e) {
+      return false;
+    }
+  }
+
+  private boolean isRefused(Write write) throws SQLException {
+    boolean refused = false;
+    try {
+      write.run();
+    } catch (SQLException e) {
+      if (!Failures.isAboutData(e)) {
+        throw e;
+      }
+      refused = true;
+    }
+    connection.rollback();
+    return refused;
+  }
+}

@@ -1,0 +1,38 @@
+package dev.sievesync.job.relational.write;
+
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Row;
+import java.sql.SQLTransactionRollbackException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The logged rows that one commit is to leave out. It outlasts the commit's failed attempts. */
+final class PassedOver {
+  /** Has the commit tried again. It is no failure, and one commit may need it for every route. */
+  static final class Retry extends SQLTransactionRollbackException {
+    private static final long serialVersionUID = 1L;
+
+    private Retry() {
+      super("rows were passed over, and the write is to be tried again", "40001");
+    }
+  }
+
+  private final Map<String, Set<Row>> byRoute = new HashMap<>();
+
+  List<Row> without(Route route, List<Row> rows) {
+    Set<Row> passed = byRoute.get(route.id());
+    return passed == null ? rows : rows.stream().filter(row -> !passed.contains(row)).toList();
+  }
+
+  Retry add(Route route, List<Row> rows) {
+    byRoute.computeIfAbsent(route.id(), unused -> new HashSet<>()).addAll(rows);
+    return new Retry();
+  }
+
+  void clear() {
+    byRoute.clear();
+  }
+}

@@ -1,0 +1,24 @@
+package dev.sievesync.udf.function;
+
+import dev.sievesync.udf.change.ChangeBatch;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Row;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** What a filter that fails on a logged row needs from the job, which has the drivers. */
+public interface PresentRows {
+  /** The source's present versions of these rows, filtered or not, in the route's layout. */
+  List<Row> versionsOf(Route route, List<Row> rows) throws SQLException;
+
+  /** Returns once {@link #versionsOf} sees the transaction that begins at this place in the log. */
+  void awaitVisible(long logPlace) throws SQLException;
+
+  /**
+   * Sees to it that a copy of a table without a key makes up for a batch that is left out.
+   *
+   * @return what the user has to do instead, if the table cannot be copied again
+   */
+  Optional<String> copyAgain(Route route, ChangeBatch batch) throws SQLException;
+}
