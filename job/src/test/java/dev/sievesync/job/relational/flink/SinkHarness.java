@@ -1,0 +1,83 @@
+package dev.sievesync.job.relational.flink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sievesync.job.relational.flink.sink.JdbcChangeSink;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.udf.change.ChangeBatch;
+import java.util.Set;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.streaming.util.AbstractStreamOperatorTestHarness;
+import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
+
+/** One subtask of a {@link JdbcChangeSink}. Closing it is a crash: it commits nothing more. */
+public final class SinkHarness implements AutoCloseable {
+  private final OneInputStreamOperatorTestHarness<FlowEvent, Void> harness;
+  private final Set<Integer> lanes;
+  private long checkpoint;
+  private boolean closed;
+
+  /** {@code saved} has the state of each subtask of an earlier run. */
+  public SinkHarness(int index, int parallelism, OperatorSubtaskState... saved) throws Exception {
+    harness =
+        new OneInputStreamOperatorTestHarness<>(
+            new JdbcChangeSink(), ChangeBatch.LANES, parallelism, index);
+    lanes = Lanes.of(harness.getEnvironment().getTaskInfo());
+    if (saved.length > 0) {
+      harness.initializeState(
+          AbstractStreamOperatorTestHarness.repartitionOperatorState(
+              AbstractStreamOperatorTestHarness.repackageState(saved),
+              ChangeBatch.LANES,
+              saved.length,
+              parallelism,
+              index));
+    }
+    harness.open();
+  }
+
+  public void adopt(Assignment plan) throws Exception {
+    harness.processElement(
+        new FlowEvent.NewPlan(0, plan.serial(), FlowEvent.NewPlan.pack(plan)), 0);
+  }
+
+  public void send(FlowEvent... events) throws Exception {
+    for (FlowEvent event : events) {
+      assertThat(lanes).contains(event.lane());
+      harness.processElement(event, 0);
+    }
+  }
+
+  /** Takes the next checkpoint, counting from 1. */
+  public OperatorSubtaskState snapshot() throws Exception {
+    return harness.snapshot(++checkpoint, 0);
+  }
+
+  public void complete(long id) throws Exception {
+    harness.notifyOfCompletedCheckpoint(id);
+  }
+
+  /** Sends events, and takes and completes a checkpoint. Returns what that saved. */
+  public OperatorSubtaskState commit(FlowEvent... events) throws Exception {
+    send(events);
+    OperatorSubtaskState saved = snapshot();
+    complete(checkpoint);
+    return saved;
+  }
+
+  /** Lets the sink look once for parked changes to merge. */
+  public void merge() throws Exception {
+    harness.setProcessingTime(harness.getProcessingTime() + 1_000);
+  }
+
+  public boolean looksForParkedChanges() {
+    return harness.getProcessingTimeService().getNumActiveTimers() > 0;
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (!closed) {
+      closed = true;
+      harness.close();
+    }
+  }
+}
