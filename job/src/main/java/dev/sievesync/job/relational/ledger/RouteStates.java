@@ -13,7 +13,6 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -26,10 +25,12 @@ import java.util.stream.Stream;
  */
 public final class RouteStates {
   private static final String COLUMNS =
-      "copy_id, generation, phase, stale, behind_since, rows_copied";
+      "route, copy_id, generation, phase, stale, behind_since, rows_copied";
 
   /** How a route looks to a plan that has been overtaken by a later one. */
   private static final RouteState REPLANNED = new RouteState(0, Phase.WAITING, "", 0, 0);
+
+  private record Stored(String copyId, RouteState state) {}
 
   private final DestinationDatabase database;
   private final Connection connection;
@@ -57,35 +58,45 @@ public final class RouteStates {
 
   /** Has every one of the routes. One that was planned again since counts as WAITING. */
   public Map<String, RouteState> of(Collection<String> routes) throws SQLException {
-    Map<String, RouteState> byCopy = routes.isEmpty() ? Map.of() : read(among(routes));
+    Map<String, RouteState> found = routes.isEmpty() ? Map.of() : read(among(routes), routes);
     return routes.stream()
-        .collect(
-            Collectors.toMap(id -> id, id -> byCopy.getOrDefault(entry.copyId(id), REPLANNED)));
+        .collect(Collectors.toMap(id -> id, id -> found.getOrDefault(id, REPLANNED)));
   }
 
   public RouteState of(String route) throws SQLException {
     return requireNonNull(of(List.of(route)).get(route));
   }
 
-  /** The routes that are unfinished or stale, by id. Usually there are none. */
+  /**
+   * The routes that are unfinished or stale, by id. Usually there are none. One that a later plan
+   * is copying counts as WAITING, so that the other routes into its table go on waiting for it.
+   */
   public Map<String, RouteState> unsteady() throws SQLException {
-    Map<String, RouteState> byCopy =
-        read("phase <> 'RETIRED' AND (phase NOT IN ('FOLLOWING', 'DONE') OR stale <> '')");
-    Map<String, RouteState> found = new TreeMap<>();
-    for (String id : byCopy.isEmpty() ? Set.<String>of() : entry.routes().keySet()) {
-      Optional.ofNullable(byCopy.get(entry.copyId(id))).ifPresent(state -> found.put(id, state));
-    }
-    return found;
+    return read(
+        "phase <> 'RETIRED' AND (phase NOT IN ('FOLLOWING', 'DONE') OR stale <> '')",
+        entry.routes().keySet());
   }
 
-  private Map<String, RouteState> read(String condition) throws SQLException {
-    return Sql.list(
-            connection,
-            "SELECT %s FROM %s WHERE flow = ? AND %s".formatted(COLUMNS, table, condition),
-            row -> Map.entry(row.getString("copy_id"), state(row)),
-            entry.flow())
-        .stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  private Map<String, RouteState> read(String condition, Collection<String> routes)
+      throws SQLException {
+    Map<String, Stored> byDigest =
+        Sql.list(
+                connection,
+                "SELECT %s FROM %s WHERE flow = ? AND %s".formatted(COLUMNS, table, condition),
+                row ->
+                    Map.entry(
+                        row.getString("route"), new Stored(row.getString("copy_id"), state(row))),
+                entry.flow())
+            .stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    Map<String, RouteState> found = new TreeMap<>();
+    for (String id : byDigest.isEmpty() ? Set.<String>of() : routes) {
+      Stored stored = byDigest.get(Digest.of(id));
+      if (stored != null) {
+        found.put(id, stored.copyId().equals(entry.copyId(id)) ? stored.state() : REPLANNED);
+      }
+    }
+    return found;
   }
 
   /** Moves those of the routes that are in a phase on to the next. */
