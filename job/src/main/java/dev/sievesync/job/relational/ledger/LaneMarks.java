@@ -70,6 +70,16 @@ public final class LaneMarks {
 
   /** Locks lanes until the open transaction ends, and gives their marks. */
   public Map<Integer, Mark> lock(LedgerEntry entry, Set<Integer> lanes) throws SQLException {
+    return lock(entry, entry.generation(), lanes);
+  }
+
+  /** Keeps every writer waiting until the open transaction ends, those of a later plan too. */
+  public void lockAll(LedgerEntry entry) throws SQLException {
+    lock(entry, Integer.MAX_VALUE, ALL);
+  }
+
+  private Map<Integer, Mark> lock(LedgerEntry entry, int generation, Set<Integer> lanes)
+      throws SQLException {
     Map<Integer, Mark> applied =
         Sql.list(
                 connection,
@@ -82,7 +92,7 @@ public final class LaneMarks {
                 row -> Map.entry(row.getInt(1), new Mark(row.getLong(2), row.getLong(3))),
                 entry.flow(),
                 entry.incarnation(),
-                entry.generation())
+                generation)
             .stream()
             .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     if (applied.size() < lanes.size()) {

@@ -182,7 +182,7 @@ public final class Lifecycle implements AutoCloseable {
       return;
     }
     connection.setAutoCommit(false);
-    ledger.lanes().lock(plan.entry(), LaneMarks.ALL);
+    ledger.lanes().lockAll(plan.entry());
     ledger
         .states(plan.entry())
         .advance(withNothingParked(ledger.parked(plan.entry()), merged), Phase.MERGING);
