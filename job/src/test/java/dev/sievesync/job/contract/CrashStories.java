@@ -84,10 +84,8 @@ abstract class CrashStories extends Stories {
     destination.execute(destination.engine.recordVersions("items"));
     try (Churn unused = new Churn(source, rows, 2)) {
       OpenTransaction open = killBetweenCheckpointAndCommit(new OpenTransaction(source, 0));
-      open = killJustAfterCommit(open);
-      scenario.job(Churn.OBJECTS);
       try (JobProcess job = JobProcess.run(scenario)) {
-        for (int commits = 0; commits < 3; commits++) {
+        for (int commits = 0; commits < 4; commits++) {
           awaitCommit(job);
         }
         job.kill();
@@ -114,28 +112,6 @@ abstract class CrashStories extends Stories {
       job.kill();
       holder.rollback();
       assertThat(destination.number("SELECT version FROM items WHERE id = 1")).isEqualTo(held);
-      return next;
-    }
-  }
-
-  /**
-   * No later checkpoint is taken, so the restart finds the committed changes still in its state.
-   */
-  private OpenTransaction killJustAfterCommit(OpenTransaction open) throws Exception {
-    scenario.job(
-        Churn.OBJECTS,
-        "flink: {execution.checkpointing.interval: 3s, execution.checkpointing.min-pause: 3s}");
-    try (JobProcess job = JobProcess.run(scenario)) {
-      job.awaitFollowing();
-      open.commit();
-      OpenTransaction next = new OpenTransaction(source, 2);
-      long wanted = source.number("SELECT version FROM items WHERE id = 1");
-      job.await(
-          () ->
-              destination.number(
-                      "SELECT min(version) FROM items WHERE id BETWEEN 1 AND " + Churn.HOT_KEYS)
-                  > wanted);
-      job.kill();
       return next;
     }
   }

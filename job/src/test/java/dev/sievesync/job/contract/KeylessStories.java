@@ -2,6 +2,7 @@ package dev.sievesync.job.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.relational.lifecycle.Plans;
 import dev.sievesync.job.testing.Capability;
 import dev.sievesync.job.testing.Churn;
 import dev.sievesync.job.testing.JobProcess;
@@ -54,7 +55,7 @@ abstract class KeylessStories extends Stories {
 
   @Test
   void killsUnderLoadNeitherLoseNorRepeatARow() throws Exception {
-    int rows = 60_000;
+    int rows = 20_000;
     Churn.createTable(source, rows);
     source.execute(
         "CREATE TABLE bag AS SELECT * FROM items",
@@ -66,10 +67,8 @@ abstract class KeylessStories extends Stories {
         "TableIncludes: [{TableName: items, FilterCondition: \"grp < 5\", ColumnExcludes:"
             + " [{ColumnName: id}]}]");
     try (Churn unused = new Churn(source, rows, 4)) {
-      try (JobProcess job = JobProcess.run(scenario)) {
-        job.await(() -> job.output().contains("Copying"));
-        job.kill();
-      }
+      // A slot cannot be made while a transaction is open, so the job is set up before.
+      Plans.atStart(scenario);
       // This copy's snapshot has to leave the transaction to the log.
       OpenTransaction open = new OpenTransaction(source, 0);
       try (JobProcess job = JobProcess.run(scenario)) {

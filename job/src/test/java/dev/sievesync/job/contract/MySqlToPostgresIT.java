@@ -1,8 +1,10 @@
 package dev.sievesync.job.contract;
 
 import dev.sievesync.job.testing.MySqlTestEngine;
+import dev.sievesync.job.testing.OnRequest;
 import dev.sievesync.job.testing.PostgresTestEngine;
 
+@OnRequest("aKilledCopyWithNoLog")
 class MySqlToPostgresIT extends SyncContract {
   MySqlToPostgresIT() {
     super(new MySqlTestEngine(), new PostgresTestEngine());

@@ -1,7 +1,19 @@
 package dev.sievesync.job.contract;
 
+import dev.sievesync.job.testing.OnRequest;
 import dev.sievesync.job.testing.PostgresTestEngine;
 
+@OnRequest({
+  "Crashes",
+  "OnCluster",
+  "killsUnderLoad",
+  "shardsMergeAndOne",
+  "rowsThatWereThere",
+  "aRunningJobTakesNewTables",
+  "aDroppedTable",
+  "anIncrementalJobMisses",
+  "aCollisionInTheLog"
+})
 class PostgresToPostgresIT extends SyncContract {
   PostgresToPostgresIT() {
     super(new PostgresTestEngine(), new PostgresTestEngine());

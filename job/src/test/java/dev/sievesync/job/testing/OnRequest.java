@@ -11,8 +11,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * Slow stories that other pairs of engines cover, and that this pair runs only with {@code
- * -Dsievesync.everyStory} or on a real server.
+ * Slow stories that other pairs of engines or quicker tests cover, and that this pair runs only
+ * with {@code -Dsievesync.everyStory} or on a real server.
  */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
