@@ -6,6 +6,7 @@ import dev.sievesync.job.relational.ledger.CopyProgress;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteStates;
+import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.lifecycle.Plans;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.testing.MySqlTestEngine;
@@ -114,6 +115,10 @@ public abstract class OperatorStories extends Stories {
 
   protected final RouteStates states() throws SQLException {
     return ledger().states(plan.entry());
+  }
+
+  protected final Waits waits() {
+    return closeLater(plan.flow().waits("test"));
   }
 
   /** The only subtask of a sink that has no saved state, with the latest plan. */

@@ -11,18 +11,13 @@ import dev.sievesync.job.testing.Patience;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.BeforeEach;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** Each transition of a route, with the test in the place of the {@link Supervisor}. */
 class LifecycleIT extends OperatorStories {
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
-  private Lifecycle lifecycle;
-
-  @BeforeEach
-  void restartLifecycle() {
-    lifecycle = closeLater(new Lifecycle(notice -> {}, failure::set));
-  }
+  private @Nullable Lifecycle lifecycle;
 
   @Test
   void aCopyEndsWhenEveryRangeOfOneCutIsLoaded() throws Exception {
@@ -90,11 +85,11 @@ class LifecycleIT extends OperatorStories {
 
     // As if the last step of INDEXING had not been recorded. The keys that were seen are gone.
     lifecycle.close();
+    lifecycle = null;
     destination.execute(
         "UPDATE %s SET phase = 'INDEXING' WHERE phase = 'MERGING'"
             .formatted(scenario.ledger("routes")));
     start();
-    restartLifecycle();
     stepUntil("items", Phase.MERGING);
     sink.merge();
     assertSame("items");
@@ -111,7 +106,7 @@ class LifecycleIT extends OperatorStories {
     moveOn("shard1", Phase.INDEXING);
 
     // Quick tables are finished one at a time, so any work on the shard would come first.
-    lifecycle.step(List.of(old));
+    stepUnder(old);
     moveOn("items", Phase.INDEXING);
     stepUntil("items", Phase.FOLLOWING);
     assertThat(phase("shard1")).isEqualTo(Phase.INDEXING);
@@ -128,7 +123,7 @@ class LifecycleIT extends OperatorStories {
     planToCopy("bag");
     sink().commit(log.insert("items", 1, "a"));
 
-    lifecycle.step(List.of(old));
+    stepUnder(old);
     assertThat(phase("items")).isEqualTo(Phase.FOLLOWING);
   }
 
@@ -150,7 +145,14 @@ class LifecycleIT extends OperatorStories {
   }
 
   private Lifecycle.Finding step() throws SQLException {
-    return lifecycle.step(List.of(plan));
+    return stepUnder(plan);
+  }
+
+  private Lifecycle.Finding stepUnder(Assignment assignment) throws SQLException {
+    if (lifecycle == null) {
+      lifecycle = closeLater(new Lifecycle(notice -> {}, waits(), failure::set));
+    }
+    return lifecycle.step(List.of(assignment));
   }
 
   private void stepUntil(String table, Phase wanted) {

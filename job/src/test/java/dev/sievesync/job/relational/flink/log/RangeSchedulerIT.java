@@ -46,7 +46,7 @@ class RangeSchedulerIT extends OperatorStories {
     ordersUntil("bag", scheduler);
 
     planToCopy("items");
-    scheduler.schedule(plan);
+    scheduler.schedule(plan, waits());
     List<FlowEvent.CopyRange> orders = ordersUntil("items", scheduler);
     assertThat(named(orders)).containsExactly("items 0");
     assertThat(orders.get(0).generation()).isEqualTo(plan.entry().generation());
@@ -74,7 +74,7 @@ class RangeSchedulerIT extends OperatorStories {
   private RangeScheduler scheduler(List<SyncSplit.Range> saved) {
     RangeScheduler scheduler = closeLater(new RangeScheduler(notice -> {}));
     saved.forEach(scheduler::restore);
-    scheduler.schedule(plan);
+    scheduler.schedule(plan, waits());
     return scheduler;
   }
 
