@@ -11,7 +11,7 @@ spec:
           for: 10m
           labels: {severity: warning}
           annotations:
-            summary: The job is over a minute behind its source's log. Look for a slow destination or a busy log reader.
+            summary: The job is over a minute behind its source's log. Look for a copy, a slow destination or a busy log reader.
         - alert: SievesyncCheckpointsFailing
           expr: sum by (namespace, sievesync) (increase(flink_jobmanager_job_numberOfFailedCheckpoints{sievesync!=""}[15m])) > 3
           labels: {severity: warning}

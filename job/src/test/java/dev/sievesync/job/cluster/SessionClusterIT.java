@@ -95,6 +95,7 @@ class SessionClusterIT extends Stories {
       scenario.command("verify").succeeded();
       scenario.command("status").succeeded("running", "following");
       cluster.stop(job);
+      Patience.await().untilAsserted(() -> scenario.command("status").succeeded("stopped cleanly"));
 
       // A table has been copied again since this savepoint.
       String refused = cluster.run(file, "-s", duringCopy);
@@ -102,6 +103,7 @@ class SessionClusterIT extends Stories {
           .until(() -> cluster.get("/jobs/" + refused).path("state").asText().equals("FAILED"));
       assertThat(cluster.get("/jobs/" + refused + "/exceptions").toString())
           .contains("a table was copied again since");
+      Patience.await().untilAsserted(() -> scenario.command("status").failed("copied again since"));
     }
     assertThat(
             destination.rows("SELECT version FROM seen WHERE id = 1 ORDER BY place").stream()

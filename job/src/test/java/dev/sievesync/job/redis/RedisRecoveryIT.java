@@ -41,8 +41,10 @@ class RedisRecoveryIT extends RedisStories {
     destination.run("SET app:list intruder");
     source.run("INCR app:counter", "RPUSH app:list b");
     sync(job).failed("RPUSH of \"app:list\" in database 0", "WRONGTYPE");
+    Patience.await().untilAsserted(() -> Outcome.of("status", job).failed("WRONGTYPE"));
 
     sync(job).succeeded();
+    Patience.await().untilAsserted(() -> Outcome.of("status", job).succeeded("stopped cleanly"));
     assertMirrors();
   }
 

@@ -68,12 +68,16 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
   }
 
   /** A plan that was outdated before the job began is made anew after Flink's restart. */
-  private static void rethrow(@Nullable Throwable failure) {
+  private void rethrow(@Nullable Throwable failure) {
     if (failure != null) {
       throw ExceptionUtils.findThrowable(failure, PlanOutdatedException.class)
           .map(RuntimeException.class::cast)
-          .orElseGet(() -> Failures.forFlink(failure));
+          .orElseGet(() -> recorded(Failures.forFlink(failure)));
     }
+  }
+
+  private RuntimeException recorded(RuntimeException failure) {
+    return briefing == null ? failure : briefing.assignment().flow().runs().recordIfFinal(failure);
   }
 
   @Override

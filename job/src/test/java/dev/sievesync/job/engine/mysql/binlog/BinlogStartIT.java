@@ -2,10 +2,12 @@ package dev.sievesync.job.engine.mysql.binlog;
 
 import static dev.sievesync.job.testing.ServerVersion.MARIADB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.LogEnd;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
@@ -102,6 +104,20 @@ class BinlogStartIT extends Stories {
       Sql.execute(other, "XA COMMIT 'jo', 'k'");
     }
     assertRefused(across, "XA transaction");
+  }
+
+  @Test
+  void aPeekAtTheEndTellsTheServersTime() throws SQLException {
+    MySqlSource server = new MySqlSource(Servers.endpoint("source", source.server, source.catalog));
+    ChangeLog log = server.changeLog("unused", List.of());
+    LogPosition before = log.end();
+    long millis = System.currentTimeMillis();
+    try (Connection connection = server.connect()) {
+      LogEnd end = log.peekEnd(connection);
+
+      assertThat(end.position()).isBetween(before, log.end());
+      assertThat(end.sourceMillis()).isCloseTo(millis, within(60_000L));
+    }
   }
 
   @Test
