@@ -64,6 +64,9 @@ final class ClusterJob {
         throw e;
       }
       record(last -> LastRun.startedNow());
+      // Flink may close the job's class loader before the end is recorded. Reading the record once
+      // loads the classes that this takes.
+      record(UnaryOperator.identity());
     }
     AtomicBoolean open = new AtomicBoolean(true);
     served.put(flow, open);
@@ -124,7 +127,7 @@ final class ClusterJob {
   private void record(UnaryOperator<LastRun> change) {
     try {
       new TableJobs().record(job, change);
-    } catch (SQLException | RuntimeException e) {
+    } catch (SQLException | RuntimeException | LinkageError e) {
       LOG.warn("The run could not be recorded for status", e);
     }
   }
