@@ -27,7 +27,7 @@ final class CopyEstimate implements AutoCloseable {
 
   /** A route whose copy has not begun counts as one range. */
   synchronized void update(List<String> routes, Map<String, CopyProgress.Total> totals) {
-    left = routes.size() - totals.size();
+    left = (long) routes.size() - totals.size();
     totals.forEach(
         (route, total) -> {
           long before = requireNonNullElse(doneAtLastLook.put(route, total.rangesDone()), 0L);
