@@ -128,13 +128,13 @@ final class RangeScheduler implements AutoCloseable {
         List<SyncSplit.Range> cut = cuts.get(copy);
         if (state == null || state.phase() != Phase.COPYING) {
           cuts.remove(copy);
-        } else if ((route.isKeyless() && !keyless.add(route.target())) || ordered.contains(copy)) {
+        } else if ((!route.isKeyless() || keyless.add(route.target())) && !ordered.contains(copy)) {
           // One range copies all the routes into a table without a key.
-          continue;
-        } else if (cut == null) {
-          uncut.add(route);
-        } else {
-          send(copy, cut, ledger.progress(plan.entry()).done(route.id(), digest(cut)));
+          if (cut == null) {
+            uncut.add(route);
+          } else {
+            send(copy, cut, ledger.progress(plan.entry()).done(route.id(), digest(cut)));
+          }
         }
       }
     }
