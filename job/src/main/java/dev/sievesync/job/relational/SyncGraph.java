@@ -39,7 +39,7 @@ final class SyncGraph {
         .transform("copy", type, new CopyOperator())
         .uid(flow.name() + "-copy")
         .setMaxParallelism(ChangeBatch.LANES)
-        .transform("destination", Types.VOID, new JdbcChangeSink())
+        .transform("destination", Types.VOID, new JdbcChangeSink(flow.mode()))
         .uid(flow.name() + "-sink")
         .setMaxParallelism(ChangeBatch.LANES);
   }

@@ -57,6 +57,6 @@ public final class Bookkeeping {
             .name()
             .matches(
                 PREFIX
-                    + "(flows|routes|ranges|parked|known|lanes|lease|snapshots|reports|links|(owners|seen|scratch)_\\w+)");
+                    + "(flows|routes|ranges|parked|witnesses|receipts|known|lanes|lease|snapshots|reports|links|(owners|seen|scratch)_\\w+)");
   }
 }

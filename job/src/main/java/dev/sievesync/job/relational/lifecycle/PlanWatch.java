@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.write.TableWatch;
 import dev.sievesync.job.engine.source.ChangeLog;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
@@ -24,14 +26,14 @@ final class PlanWatch {
   private static final Logger LOG = LoggerFactory.getLogger(PlanWatch.class);
 
   /** A log remembers what it has compared. */
-  private record Watched(Flow flow, LedgerEntry entry, ChangeLog log) {}
+  private record Watched(Flow flow, LedgerEntry entry, ChangeLog log, TableWatch tables) {}
 
   private final List<Watched> flows;
 
   PlanWatch(Setup setup) {
     flows =
         setup.plan().flows().stream()
-            .map(flow -> new Watched(flow, setup.entry(flow), flow.log()))
+            .map(flow -> new Watched(flow, setup.entry(flow), flow.log(), new TableWatch(new Assignment(flow, setup.entry(flow), 1, 0))))
             .toList();
   }
 
@@ -48,6 +50,7 @@ final class PlanWatch {
           }
           steady = false;
         }
+requireGeneration(watched, connection);
       }
     }
     return steady;
@@ -77,7 +80,36 @@ final class PlanWatch {
     }
   }
 
-  private static void refreshNeighbours(Flow flow, Connection connection) {
+  /** Throws if one of the next few tables was dropped or emptied at the destination. */
+void checkSomeTables() throws SQLException {
+for (Watched watched : flows) {
+try (Connection connection = connectToLock(watched.flow())) {
+requireGeneration(watched, connection);
+watched.tables().checkSome(connection);
+}
+}
+}
+
+void checkAllTables() throws SQLException {
+for (Watched watched : flows) {
+try (Connection connection = connectToLock(watched.flow())) {
+watched.tables().checkAll(connection);
+}
+}
+}
+
+private static Connection connectToLock(Flow flow) throws SQLException {
+return flow.destination().limitWaits(flow.destination().connect());
+}
+
+/** A writer raises it when it finds commits lost. The routes' rows may be of earlier copies then. */
+private static void requireGeneration(Watched watched, Connection connection) throws SQLException {
+if (watched.flow().ledger(connection).generation(watched.entry()) > watched.entry().generation()) {
+throw new PlanOutdatedException("The job plans again: " + RouteStates.LOST_COMMITS);
+}
+}
+
+private static void refreshNeighbours(Flow flow, Connection connection) {
     try {
       new Neighbours(flow).refresh(connection);
     } catch (SQLException | BadInputException | UncheckedIOException e) {

@@ -35,7 +35,7 @@ record TableMaker(
         empty(name);
       }
       TableName owners = target.owners();
-      if (owners != null && !history.keepsOwners(target)) {
+      if (owners != null && !(target.exists() && history.keepsOwners(target))) {
         Sql.execute(
             connection,
             "DROP TABLE IF EXISTS " + database.qualify(owners),

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -20,12 +21,15 @@ public final class Wrapup {
 
   /** Readies the destination to be written by an application. */
   public static void readyForCutOver(Plan plan, Consumer<String> notices) throws SQLException {
-    for (Flow flow : plan.flows()) {
+// The user may have dropped tables since an earlier run finished the copy.
+boolean finished = plan.history().isFinished(plan.flows());
+for (Flow flow : plan.flows()) {
+List<Target> targets = flow.targets().values().stream().filter(target -> !finished || target.exists()).toList();
       try (Connection connection = Sql.untimed(flow.destination().connect())) {
         TableDesigner designer = flow.destination().designer(connection);
-        SecondaryIndexes.build(flow, flow.targets().values(), designer, connection)
+        SecondaryIndexes.build(flow, targets, designer, connection)
             .forEach(notices);
-        Sequences.advance(flow, flow.targets().values(), designer);
+        Sequences.advance(flow, targets, designer);
       }
     }
   }

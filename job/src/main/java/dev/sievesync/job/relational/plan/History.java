@@ -25,7 +25,9 @@ public final class History {
   public static final String START_OVER =
       "run `sievesync drop`, then run the job with `existing: replace`.";
 
-  private final Map<String, LedgerEntry> entries;
+  public static final String DROPPED = "its table was dropped at the destination";
+
+private final Map<String, LedgerEntry> entries;
   private final Map<String, RouteRecord> records = new TreeMap<>();
   private final Map<String, List<RouteRecord>> byTarget;
 
@@ -185,7 +187,10 @@ public final class History {
               if (!old.stale().isEmpty()) {
                 return Optional.of(old.stale());
               }
-              if (isAltered(route, old)) {
+              if (!flow.target(route).exists()) {
+return Optional.of(DROPPED);
+}
+if (isAltered(route, old)) {
                 return Optional.of(PlanOutdatedException.ALTERED);
               }
               if (now.tracksOwners()

@@ -194,15 +194,9 @@ record TargetSurvey(
     }
   }
 
-  /** Before the first copy, a table must be free to take it; after it, it must still be there. */
+  /** Before the first copy, a table must be free to take it. */
   private void checkRows(TableName name, boolean exists, List<RouteRecord> written)
       throws SQLException {
-    if (!exists && written.stream().anyMatch(route -> !route.retired())) {
-      problems.add(
-          name
-              + ": the job has written to this table, and it is gone. To copy again, "
-              + History.START_OVER);
-    }
     boolean mustBeEmpty =
         exists && written.isEmpty() && job.existing() == Existing.REFUSE && job.mode().copies();
     if (mustBeEmpty && Sql.exists(connection, database.anyRow(name))) {

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.write;
 
+import dev.sievesync.job.relational.ledger.Witnesses;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.Snapshot;
@@ -72,13 +73,15 @@ final class ChangeApplier {
     }
   }
 
-  private final Flow flow;
+  private final Assignment plan;
+private final Flow flow;
   private final LedgerEntry entry;
   private final DestinationSession session;
   private final Connection connection;
 
   ChangeApplier(Assignment plan, DestinationSession session, Connection connection) {
-    this.flow = plan.flow();
+    this.plan = plan;
+this.flow = plan.flow();
     this.entry = plan.entry();
     this.session = session;
     this.connection = connection;
@@ -88,6 +91,13 @@ final class ChangeApplier {
   Map<String, Integer> apply(List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks)
       throws SQLException {
     Map<String, Due> routes = due(parts, marks);
+Map<String, List<Witnesses.Witness>> witnesses = flow.ledger(connection).witnesses(entry).of(routes.keySet());
+List<WitnessedWrite> witnessed = new ArrayList<>();
+for (Due due : routes.values()) {
+WitnessedWrite write = new WitnessedWrite(plan, due.route, connection, witnesses.getOrDefault(due.route.id(), List.of()), due.rows(change -> change.after() != null), due.rows(change -> change.after() == null));
+step(due, writer -> write.before());
+witnessed.add(write);
+}
     // Deletes go first: the key b may have become B, which the destination may take for the same.
     for (Due due : routes.values()) {
       if (due.way() == Way.BY_KEY) {
@@ -97,6 +107,9 @@ final class ChangeApplier {
     for (Due due : routes.values()) {
       step(due, writer -> write(due, writer));
     }
+for (WitnessedWrite write : witnessed) {
+write.after();
+}
     return routes.entrySet().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, route -> route.getValue().changes.size()));
   }

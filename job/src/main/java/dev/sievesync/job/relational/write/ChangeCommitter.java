@@ -44,16 +44,37 @@ public final class ChangeCommitter implements AutoCloseable {
   private final Flow flow;
   private final LedgerEntry entry;
   private final DestinationSession session;
+private final KnownCommits known;
   private final BiConsumer<String, Integer> written;
 
   /** {@code written} is told how many changes to a route a transaction has applied. */
-  public ChangeCommitter(Assignment plan, BiConsumer<String, Integer> written) {
+  public ChangeCommitter(Assignment plan, KnownCommits known, BiConsumer<String, Integer> written) {
     this.plan = plan;
     this.flow = plan.flow();
     this.entry = plan.entry();
     this.session = new DestinationSession(flow);
-    this.written = written;
+    this.known = known;
+this.written = written;
   }
+
+/** Call it before the first commit. It suspends every route if the destination has lost commits. */
+public void adopt() {
+session.transact(connection -> {
+known.reconcile(plan, connection);
+return true;
+});
+known.adopted(entry.generation());
+}
+
+/** Does the same for a writer that may have nothing to commit. */
+public void checkLedger() {
+if (session.transact(connection -> {
+Ledger ledger = flow.ledger(connection);
+return known.isAhead(ledger.lanes().read(entry), ledger.receipts(entry));
+})) {
+adopt();
+}
+}
 
   public void commit(PendingCommit commit) {
     // Otherwise the table has left the job, or its new copy has these changes.
@@ -61,14 +82,27 @@ public final class ChangeCommitter implements AutoCloseable {
         commit.parts().stream().filter(part -> plan.has(part.route(), part.generation())).toList();
     if (!parts.isEmpty()) {
       transact(connection -> commit(connection, parts));
+known.committed(lanesOf(parts), lastChange(parts));
     }
   }
 
   private Map<String, Integer> commit(Connection connection, List<PendingCommit.Part> parts)
       throws SQLException {
     Ledger ledger = flow.ledger(connection);
-    Set<Integer> lanes = parts.stream().map(PendingCommit.Part::lane).collect(Collectors.toSet());
-    Map<Integer, LaneMarks.Mark> marks = ledger.lanes().lock(entry, lanes);
+    Set<Integer> lanes = lanesOf(parts);
+Map<Integer, LaneMarks.Mark> marks = ledger.lanes().lock(entry, lanes);
+if (known.isAhead(marks, ledger.receipts(entry))) {
+// Lanes are locked in their order, and this takes more of them.
+connection.rollback();
+known.reconcile(plan, connection);
+marks = ledger.lanes().lock(entry, lanes);
+}
+return commit(connection, parts, marks);
+}
+
+private Map<String, Integer> commit(Connection connection, List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks) throws SQLException {
+Ledger ledger = flow.ledger(connection);
+Set<Integer> lanes = marks.keySet();
     Map<String, List<PendingCommit.Part>> fresh =
         parts.stream()
             .map(part -> after(requireNonNull(marks.get(part.lane())), part))
@@ -92,11 +126,19 @@ public final class ChangeCommitter implements AutoCloseable {
     ledger
         .lanes()
         .advance(
-            entry, lanes, parts.stream().mapToLong(PendingCommit.Part::lastChange).max().orElse(0));
+            entry, lanes, lastChange(parts));
     return counts;
   }
 
-  private static PendingCommit.Part after(LaneMarks.Mark mark, PendingCommit.Part part) {
+  private static Set<Integer> lanesOf(List<PendingCommit.Part> parts) {
+return parts.stream().map(PendingCommit.Part::lane).collect(Collectors.toSet());
+}
+
+private static long lastChange(List<PendingCommit.Part> parts) {
+return parts.stream().mapToLong(PendingCommit.Part::lastChange).max().orElse(0);
+}
+
+private static PendingCommit.Part after(LaneMarks.Mark mark, PendingCommit.Part part) {
     return part.with(
         part.changes().stream().filter(change -> change.sequence() > mark.applied()).toList());
   }
@@ -164,11 +206,21 @@ public final class ChangeCommitter implements AutoCloseable {
 
   /** A route that has to be copied again is suspended, and the work repeated without it. */
   private void transact(DestinationSession.Work<Map<String, Integer>> work) {
-    while (true) {
+    Set<String> dropped = null;
+while (true) {
       try {
         session.transact(work).forEach(written);
         return;
       } catch (RuntimeException e) {
+if (DroppedTables.mayExplain(e)) {
+Set<String> gone = session.transact(connection -> DroppedTables.suspend(plan, flow.routes(), connection));
+// The first failure is tried again even so, as the table may have been made anew since.
+if (gone.equals(dropped)) {
+throw e;
+}
+dropped = gone;
+continue;
+}
         ChangeApplier.RouteOutdatedException outdated =
             ExceptionUtils.findThrowable(e, ChangeApplier.RouteOutdatedException.class)
                 .orElseThrow(() -> flow.runs().recordIfFinal(e));

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.flink.copy;
 
+import dev.sievesync.job.relational.write.DroppedTables;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.flink.FlowEvent;
@@ -61,7 +62,10 @@ final class RangeCopier implements WorkerPool.Worker {
       close();
       Optional<PlanOutdatedException> outdated =
           ExceptionUtils.findThrowable(e, PlanOutdatedException.class);
-      if (outdated.isPresent()) {
+      if (DroppedTables.mayExplain(e)) {
+loader().suspendIfDropped(order);
+}
+if (outdated.isPresent()) {
         loader().suspend(order, outdated.get().reason());
       } else if (Failures.mayPass(e) || loader().isWanted(order)) {
         // Otherwise a set-up has altered the table under the load.

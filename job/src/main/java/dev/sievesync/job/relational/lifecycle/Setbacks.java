@@ -1,0 +1,62 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import dev.sievesync.job.relational.plan.Assignment;
+import java.sql.Connection;
+import dev.sievesync.job.relational.ledger.CopyProgress;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.job.relational.ledger.RouteStates;
+import java.sql.SQLException;
+/**
+ * Notices a route that has gone back in its life, as only lost commits make it. The operators would
+ * not do their part again, since they remember having done it.
+ */
+final class Setbacks {
+  /** It only ever rises for one copy of a route. */
+  private record Stage(int generation, boolean stale, Phase phase, long rangesLeft) {
+    boolean isBefore(Stage other) {
+      return generation == other.generation
+          && !stale
+          && (other.stale
+              || phase.compareTo(other.phase) < 0
+              || (phase == other.phase && rangesLeft > other.rangesLeft));
+    }
+  }
+
+  /** By route id. */
+  private final Map<String, Stage> reached = new HashMap<>();
+
+  /** Suspends such routes. {@code totals} are those of the routes that are being copied. */
+  void check(
+      Assignment plan,
+      Connection connection,
+      Map<String, RouteState> unsteady,
+      Map<String, CopyProgress.Total> totals)
+      throws SQLException {
+    for (Map.Entry<String, RouteRecord> route : plan.entry().routes().entrySet()) {
+      String id = route.getKey();
+      RouteState state = unsteady.get(id);
+      Stage now =
+          new Stage(
+              route.getValue().generation(),
+              state != null && state.isStale(),
+              state == null ? Phase.FOLLOWING : state.phase(),
+              Optional.ofNullable(totals.get(id))
+                  .map(total -> total.ranges() - total.rangesDone())
+                  .orElse(Long.MAX_VALUE));
+      Stage before = reached.get(id);
+      if (before != null && now.isBefore(before)) {
+RouteStates states = plan.flow().ledger(connection).states(plan.entry());
+// Otherwise it only looks so, as a later plan has taken it over.
+if (states.of(id).phase().changes() != Phase.Changes.DROPPED) {
+states.suspend(id, RouteStates.LOST_COMMITS);
+}
+}
+      reached.put(id, now);
+    }
+  }
+}

@@ -1,0 +1,177 @@
+package dev.sievesync.job.relational.write;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.sievesync.job.relational.plan.Assignment;
+import java.sql.Connection;
+import dev.sievesync.job.relational.plan.Flow;
+import java.util.LinkedHashSet;
+import java.util.List;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Row;
+import java.sql.SQLException;
+import java.util.Set;
+import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+import dev.sievesync.job.relational.ledger.Witnesses;
+import dev.sievesync.job.relational.ledger.Witnesses.Witness;
+
+/**
+ * Keeps a route's {@link Witnesses} true through one transaction's write. A write could bring a
+ * witness back into an emptied table, or list a new one, and so hide the loss: such a write looks
+ * for the old ones first. Most writes touch none, and cost no query.
+ */
+public final class WitnessedWrite {
+  static final String EMPTIED = "its table was emptied at the destination";
+
+  /** Several, so that deleting some rows by hand is not taken for emptying the table. */
+  private static final int WANTED = 4;
+
+  private final Flow flow;
+  private final Route route;
+  private final Witnesses ledger;
+  private final WitnessRows table;
+  private final List<Witness> witnesses;
+  private final List<Row> upserts;
+  private final boolean mayDelete;
+
+  /** The places in the key whose bytes tell rows apart. With none, any change may be to any row. */
+  private final int[] telling;
+
+  private final List<Witness> touched = new ArrayList<>();
+
+  WitnessedWrite(
+      Assignment plan,
+      Route route,
+      Connection connection,
+      List<Witness> witnesses,
+      List<Row> upserts,
+      List<Row> deletes) {
+    this.flow = plan.flow();
+    this.route = route;
+    this.ledger = flow.ledger(connection).witnesses(plan.entry());
+    this.table = new WitnessRows(flow, route, connection, 0);
+    this.witnesses = witnesses;
+    this.upserts = upserts;
+    Target target = flow.target(route);
+    this.mayDelete =
+        !deletes.isEmpty()
+            || !route.cascades().isEmpty()
+            || !target.constraints().exclusions().isEmpty();
+    this.telling =
+        target.laneColumns().stream().mapToInt(route.targetKeyNames()::indexOf).toArray();
+    for (Witness witness : witnesses) {
+      if (witness.readBack() || telling.length == 0 || isIn(upserts, witness) || isIn(deletes, witness)) {
+        touched.add(witness);
+      }
+    }
+  }
+
+  /** For rows of a copy. */
+  public static WitnessedWrite ofLoad(
+      Assignment plan, Route route, Connection connection, List<Row> rows) throws SQLException {
+    List<Witness> witnesses = plan.flow().ledger(connection).witnesses(plan.entry()).of(route.id());
+    return new WitnessedWrite(plan, route, connection, witnesses, rows, List.of());
+  }
+
+  /** Throws if the table was emptied. */
+  public void before() throws SQLException {
+    if (witnesses.isEmpty() || (touched.isEmpty() && recruits().isEmpty())) {
+      return;
+    }
+    boolean transactional = !(flow.destination() instanceof TransactionlessDatabase);
+    // Only these rows are sure to be in this writer's lanes, so that no other waits for the lock.
+    List<Witness> own =
+        touched.stream().filter(witness -> !witness.readBack() && telling.length > 0).toList();
+    if (!(transactional && !own.isEmpty() && table.lockAny(own))
+        && areGone(witnesses, table, ledger)) {
+      throw new PlanOutdatedException(route.id(), EMPTIED);
+    }
+    if (mayDelete && (!transactional || isAnybodys())) {
+      // A crash could come between the delete and the look after it, or that look could not tell.
+      ledger.remove(route.id(), touched);
+      touched.clear();
+    }
+  }
+
+  /** Strikes off the witnesses that the write deleted, and lists new ones. */
+  public void after() throws SQLException {
+    if (mayDelete) {
+      ledger.remove(route.id(), table.missing(touched));
+    }
+    List<Witness> recruits = new ArrayList<>(recruits());
+    if (recruits.isEmpty() || (mayDelete && isAnybodys())) {
+      return;
+    }
+    // A row may have lost its key to another, or have a key that no comparison finds again.
+    recruits.removeAll(table.missing(recruits));
+    ledger.add(route.id(), recruits);
+    if (!recruits.isEmpty()) {
+      // Every write has to look for those.
+      ledger.remove(route.id(), witnesses.stream().filter(Witness::readBack).toList());
+    }
+  }
+
+  /** For a table without a key, whose copy is being committed with some rows. */
+  public static void keylessLoaded(Assignment plan, Route route, Connection connection)
+      throws SQLException {
+    plan.flow()
+        .ledger(connection)
+        .witnesses(plan.entry())
+        .add(route.id(), List.of(Witness.written(Row.ofText())));
+  }
+
+  /** Another writer may have deleted them meanwhile, and then it has struck them off. */
+  static boolean areGone(List<Witness> witnesses, WitnessRows table, Witnesses ledger)
+      throws SQLException {
+    return !table.hasAny(witnesses)
+        && Set.copyOf(ledger.of(table.route().id())).equals(Set.copyOf(witnesses));
+  }
+
+  /** With no key and other writers, a row that is there need not be this route's. */
+  private boolean isAnybodys() {
+    return route.isKeyless() && !table.isAlone();
+  }
+
+  /** Rows that are spread over the write, as many as are lacking. */
+  private List<Witness> recruits() {
+    int lacking = (route.isKeyless() ? 1 : WANTED) - witnesses.size();
+    int count = Math.min(lacking, upserts.size());
+    Set<Row> keys = new LinkedHashSet<>();
+    for (int i = 0; i < count; i++) {
+      long place = (upserts.size() - 1L) * (count - 1 - i) / Math.max(count - 1, 1);
+      keys.add(upserts.get((int) place).project(Row.places(route.key())));
+    }
+    witnesses.forEach(witness -> keys.remove(witness.key()));
+    return keys.stream().map(Witness::written).toList();
+  }
+
+  private boolean isIn(List<Row> rows, Witness witness) {
+    int[] places = Row.places(route.key());
+    for (Row row : rows) {
+      boolean same = true;
+      for (int i = 0; same && i < telling.length; i++) {
+        same = isSame(row, places[telling[i]], witness.key(), telling[i]);
+      }
+      if (same) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isSame(Row a, int inA, Row b, int inB) {
+    return Arrays.equals(
+        a.packed(), a.start(inA), unpadded(a, inA), b.packed(), b.start(inB), unpadded(b, inB));
+  }
+
+  /** Some collations ignore trailing spaces. */
+  private static int unpadded(Row row, int column) {
+    int end = row.end(column);
+    while (end > row.start(column) && row.packed()[end - 1] == ' ') {
+      end--;
+    }
+    return end;
+  }
+}
