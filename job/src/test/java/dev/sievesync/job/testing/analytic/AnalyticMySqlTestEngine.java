@@ -41,6 +41,7 @@ public final class AnalyticMySqlTestEngine extends MySqlTestEngine implements Ta
           # Only the bookkeeping, whose columns are not quoted, is updated, and never in its key.
           UPDATE T SET ((phase|stale|behind_since|rows_copied|generation|applied|ahead|report) = \\?,? )+WHERE [\\w =<>?()]+
           SELECT [\\w, ()]+ FROM T WHERE [\\w =<?()]+ (GROUP|ORDER) BY [\\w, ]+( LIMIT \\?)?
+          SELECT N(, N)* FROM T( WHERE N = \\?)? ORDER BY N DESC(, N DESC)* LIMIT \\?
           DELETE FROM T WHERE flow = \\? AND [\\w =<?()]+
           DELETE FROM T WHERE (KEYS|N IN (?)|\\w+ (=|<>) \\?)
           DELETE T FROM T( LEFT JOIN T ON [N.=? AND]+)+ WHERE [N.=? AISOTULD]+
