@@ -142,9 +142,10 @@ public final class TableWatch {
       } else if (ledger(connection).of(route).isEmpty()) {
         ledger(connection).add(route, List.of(witness));
       }
-    } finally {
-      // This commits the one write, if it was made.
-      connection.setAutoCommit(true);
+    connection.commit();
+} finally {
+connection.rollback();
+connection.setAutoCommit(true);
     }
   }
 
