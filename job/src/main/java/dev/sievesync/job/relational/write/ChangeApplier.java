@@ -94,7 +94,7 @@ this.flow = plan.flow();
 Map<String, List<Witnesses.Witness>> witnesses = flow.ledger(connection).witnesses(entry).of(routes.keySet());
 List<WitnessedWrite> witnessed = new ArrayList<>();
 for (Due due : routes.values()) {
-WitnessedWrite write = new WitnessedWrite(plan, due.route, connection, witnesses.getOrDefault(due.route.id(), List.of()), due.rows(change -> change.after() != null), due.rows(change -> change.after() == null));
+WitnessedWrite write = new WitnessedWrite(plan, due.route, connection, witnesses.getOrDefault(due.route.id(), List.of()), session.passedOver().without(due.route, due.rows(change -> change.after() != null)), due.rows(change -> change.after() == null));
 step(due, writer -> write.before());
 witnessed.add(write);
 }

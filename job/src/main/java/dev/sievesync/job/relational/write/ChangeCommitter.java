@@ -95,6 +95,7 @@ if (known.isAhead(marks, ledger.receipts(entry))) {
 // Lanes are locked in their order, and this takes more of them.
 connection.rollback();
 known.reconcile(plan, connection);
+connection.commit();
 marks = ledger.lanes().lock(entry, lanes);
 }
 return commit(connection, parts, marks);

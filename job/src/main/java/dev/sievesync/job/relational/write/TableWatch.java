@@ -136,7 +136,7 @@ public final class TableWatch {
     String route = table.route().id();
     connection.setAutoCommit(false);
     try {
-      flow.ledger(connection).lanes().lock(plan.entry(), LaneMarks.ALL);
+      flow.ledger(connection).lanes().lockAll(plan.entry());
       if (!table.hasAny(List.of(witness))) {
         searched.add(route);
       } else if (ledger(connection).of(route).isEmpty()) {

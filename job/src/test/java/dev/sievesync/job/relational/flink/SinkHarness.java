@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.flink;
 
+import dev.sievesync.job.config.Mode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.relational.flink.sink.JdbcChangeSink;
@@ -21,7 +22,7 @@ public final class SinkHarness implements AutoCloseable {
   public SinkHarness(int index, int parallelism, OperatorSubtaskState... saved) throws Exception {
     harness =
         new OneInputStreamOperatorTestHarness<>(
-            new JdbcChangeSink(), ChangeBatch.LANES, parallelism, index);
+            new JdbcChangeSink(Mode.FULL_AND_INCREMENTAL), ChangeBatch.LANES, parallelism, index);
     lanes = Lanes.of(harness.getEnvironment().getTaskInfo());
     if (saved.length > 0) {
       harness.initializeState(
@@ -70,7 +71,8 @@ public final class SinkHarness implements AutoCloseable {
   }
 
   public boolean looksForParkedChanges() {
-    return harness.getProcessingTimeService().getNumActiveTimers() > 0;
+    // One timer, the look for lost commits, is always set.
+return harness.getProcessingTimeService().getNumActiveTimers() > 1;
   }
 
   @Override
