@@ -92,7 +92,8 @@ class DestinationLossIT {
   }
 
   private static boolean hasRows(Side side) {
-    return !side.rows("SELECT 1 WHERE to_regclass('" + side.namespace + ".a') IS NOT NULL").isEmpty()
+    return !side.rows("SELECT 1 WHERE to_regclass('" + side.namespace + ".a') IS NOT NULL")
+            .isEmpty()
         && side.enter().number("SELECT count(*) FROM a") > 0;
   }
 

@@ -75,11 +75,21 @@ public final class CopyProgress {
   }
 
   /** How many of a range's rows are recorded. */
-public long rows(Range range) throws SQLException {
-return Sql.first(connection, "SELECT rows_copied FROM " + table + " WHERE flow = ? AND copy_id = ? AND cut = ? AND range_number = ?", row -> row.getLong(1), entry.flow(), entry.copyId(range.route()), range.cut(), range.number()).orElse(0L);
-}
+  public long rows(Range range) throws SQLException {
+    return Sql.first(
+            connection,
+            "SELECT rows_copied FROM "
+                + table
+                + " WHERE flow = ? AND copy_id = ? AND cut = ? AND range_number = ?",
+            row -> row.getLong(1),
+            entry.flow(),
+            entry.copyId(range.route()),
+            range.cut(),
+            range.number())
+        .orElse(0L);
+  }
 
-/** The numbers of a cut's ranges that are loaded. */
+  /** The numbers of a cut's ranges that are loaded. */
   public Set<Integer> done(String route, String cut) throws SQLException {
     return Set.copyOf(
         Sql.list(

@@ -69,12 +69,18 @@ public final class LaneMarks {
   }
 
   /** Every lane's mark, with no lock; none if the ledger is no longer this entry's. */
-public Map<Integer, Mark> read(LedgerEntry entry) throws SQLException {
-return Sql.list(connection, "SELECT lane, applied, ahead FROM " + table + " WHERE flow = ? AND incarnation = ?",
-row -> Map.entry(row.getInt(1), new Mark(row.getLong(2), row.getLong(3))), entry.flow(), entry.incarnation()).stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-}
+  public Map<Integer, Mark> read(LedgerEntry entry) throws SQLException {
+    return Sql.list(
+            connection,
+            "SELECT lane, applied, ahead FROM " + table + " WHERE flow = ? AND incarnation = ?",
+            row -> Map.entry(row.getInt(1), new Mark(row.getLong(2), row.getLong(3))),
+            entry.flow(),
+            entry.incarnation())
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
 
-/** Locks lanes until the open transaction ends, and gives their marks. */
+  /** Locks lanes until the open transaction ends, and gives their marks. */
   public Map<Integer, Mark> lock(LedgerEntry entry, Set<Integer> lanes) throws SQLException {
     return lock(entry, entry.generation(), lanes);
   }

@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.ledger;
 
-import java.util.Optional;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
@@ -19,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** A job's tables in the schema {@code sievesync_<job>}, and above all its entry for each flow. */
@@ -75,26 +75,37 @@ public final class Ledger {
   }
 
   public Witnesses witnesses(LedgerEntry entry) {
-return new Witnesses(database, connection, Bookkeeping.table(job, "witnesses"), entry);
-}
+    return new Witnesses(database, connection, Bookkeeping.table(job, "witnesses"), entry);
+  }
 
-public Receipts receipts(LedgerEntry entry) {
-return new Receipts(database, connection, Bookkeeping.table(job, "receipts"), entry.flow());
-}
+  public Receipts receipts(LedgerEntry entry) {
+    return new Receipts(database, connection, Bookkeeping.table(job, "receipts"), entry.flow());
+  }
 
-/** The flow's generation as it is now; 0 if the ledger is no longer this entry's. */
-public int generation(LedgerEntry entry) throws SQLException {
-Optional<Integer> own = Sql.first(connection, "SELECT generation FROM " + flows + " WHERE flow = ? AND incarnation = ?", row -> row.getInt(1), entry.flow(), entry.incarnation());
-// As in withRoutes.
-return own.isEmpty() ? 0 : Math.max(own.get(), routes().latestGeneration(entry.flow()));
-}
+  /** The flow's generation as it is now; 0 if the ledger is no longer this entry's. */
+  public int generation(LedgerEntry entry) throws SQLException {
+    Optional<Integer> own =
+        Sql.first(
+            connection,
+            "SELECT generation FROM " + flows + " WHERE flow = ? AND incarnation = ?",
+            row -> row.getInt(1),
+            entry.flow(),
+            entry.incarnation());
+    // As in withRoutes.
+    return own.isEmpty() ? 0 : Math.max(own.get(), routes().latestGeneration(entry.flow()));
+  }
 
-/** Makes the next plan's generation a later one than this. */
-public void raiseGeneration(LedgerEntry entry, int generation) throws SQLException {
-Sql.update(connection, "UPDATE " + flows + " SET generation = ? WHERE flow = ? AND generation < ?", generation, entry.flow(), generation);
-}
+  /** Makes the next plan's generation a later one than this. */
+  public void raiseGeneration(LedgerEntry entry, int generation) throws SQLException {
+    Sql.update(
+        connection,
+        "UPDATE " + flows + " SET generation = ? WHERE flow = ? AND generation < ?",
+        generation,
+        entry.flow(),
+        generation);
+  }
 
-private RouteRows routes() {
+  private RouteRows routes() {
     return new RouteRows(database, connection, Bookkeeping.table(job, "routes"));
   }
 
@@ -213,7 +224,7 @@ private RouteRows routes() {
       } else {
         lanes().reset(entry);
         routes().clear(entry.flow());
-receipts(entry).clear();
+        receipts(entry).clear();
       }
       // Only format 1 used the columns phase and routes.
       Row row =

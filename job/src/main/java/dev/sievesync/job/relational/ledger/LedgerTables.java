@@ -66,12 +66,17 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
           number("chunk_bytes"),
           new Column("changes", ColumnType.of(Kind.BINARY, "blob", ""), false));
   static final List<String> PARKED_KEY = List.of("flow", "copy_id", "last_change", "lane", "piece");
-  static final List<Column> WITNESSES = List.of(name("flow"), name("copy_id"), number("witness"), number("read_back"),
- new Column("row_key", ColumnType.of(Kind.BINARY, "blob", ""), false));
-static final List<String> WITNESSES_KEY = List.of("flow", "copy_id", "witness");
-static final List<Column> RECEIPTS = List.of(name("flow"), number("lane"), number("generation"));
-static final List<String> RECEIPTS_KEY = List.of("flow", "lane");
-static final List<Column> LEASE = List.of(name("holder"), number("expiry"));
+  static final List<Column> WITNESSES =
+      List.of(
+          name("flow"),
+          name("copy_id"),
+          number("witness"),
+          number("read_back"),
+          new Column("row_key", ColumnType.of(Kind.BINARY, "blob", ""), false));
+  static final List<String> WITNESSES_KEY = List.of("flow", "copy_id", "witness");
+  static final List<Column> RECEIPTS = List.of(name("flow"), number("lane"), number("generation"));
+  static final List<String> RECEIPTS_KEY = List.of("flow", "lane");
+  static final List<Column> LEASE = List.of(name("holder"), number("expiry"));
   static final List<String> LEASE_KEY = List.of("holder");
 
   static final List<Column> KNOWN = List.of(name("name"), number("format"), text("known"));
@@ -99,8 +104,8 @@ static final List<Column> LEASE = List.of(name("holder"), number("expiry"));
     createTable(designer, Bookkeeping.table(job, "routes"), ROUTES_KEY, ROUTES);
     createTable(designer, Bookkeeping.table(job, "ranges"), RANGES_KEY, RANGES);
     createTable(designer, Bookkeeping.table(job, "parked"), PARKED_KEY, PARKED);
-createTable(designer, Bookkeeping.table(job, "witnesses"), WITNESSES_KEY, WITNESSES);
-createTable(designer, Bookkeeping.table(job, "receipts"), RECEIPTS_KEY, RECEIPTS);
+    createTable(designer, Bookkeeping.table(job, "witnesses"), WITNESSES_KEY, WITNESSES);
+    createTable(designer, Bookkeeping.table(job, "receipts"), RECEIPTS_KEY, RECEIPTS);
     createTable(designer, Bookkeeping.flowsTable(job), FLOWS_KEY, FLOWS);
   }
 

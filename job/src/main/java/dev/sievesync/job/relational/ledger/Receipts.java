@@ -1,14 +1,15 @@
 package dev.sievesync.job.relational.ledger;
 
-import java.util.stream.Collectors;
-import java.sql.Connection;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
-import java.util.Map;
-import dev.sievesync.udf.row.Row;
-import java.sql.SQLException;
-import java.util.Set;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
 /**
  * For each lane, the latest generation whose plan its writer has taken up. A set-up never writes
  * it, so it shows a lost generation even after a set-up has used that number again.
@@ -30,10 +31,10 @@ public record Receipts(
   }
 
   void clear() throws SQLException {
-Sql.update(connection, "DELETE FROM " + database.qualify(name) + " WHERE flow = ?", flow);
-}
+    Sql.update(connection, "DELETE FROM " + database.qualify(name) + " WHERE flow = ?", flow);
+  }
 
-public void write(Set<Integer> lanes, int generation) throws SQLException {
+  public void write(Set<Integer> lanes, int generation) throws SQLException {
     database
         .rows(connection)
         .upsert(

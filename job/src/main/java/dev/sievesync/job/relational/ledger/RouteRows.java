@@ -63,10 +63,17 @@ record RouteRows(DestinationDatabase database, Connection connection, TableName 
   }
 
   int latestGeneration(String flow) throws SQLException {
-return Sql.first(connection, "SELECT max(generation) FROM " + database.qualify(table) + " WHERE flow = ? GROUP BY flow", row -> row.getInt(1), flow).orElse(0);
-}
+    return Sql.first(
+            connection,
+            "SELECT max(generation) FROM "
+                + database.qualify(table)
+                + " WHERE flow = ? GROUP BY flow",
+            row -> row.getInt(1),
+            flow)
+        .orElse(0);
+  }
 
-void clear(String flow) throws SQLException {
+  void clear(String flow) throws SQLException {
     Sql.update(connection, "DELETE FROM " + database.qualify(table) + " WHERE flow = ?", flow);
   }
 

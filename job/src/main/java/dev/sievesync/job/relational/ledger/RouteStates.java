@@ -24,8 +24,8 @@ import java.util.stream.Stream;
  * statement, so whoever works from an outdated plan changes nothing.
  */
 public final class RouteStates {
-public static final String LOST_COMMITS = "the destination has lost some of the job's commits, as after a restore or a failover";
-
+  public static final String LOST_COMMITS =
+      "the destination has lost some of the job's commits, as after a restore or a failover";
 
   private static final String COLUMNS =
       "route, copy_id, generation, phase, stale, behind_since, rows_copied";
@@ -159,14 +159,18 @@ public static final String LOST_COMMITS = "the destination has lost some of the 
   }
 
   /** Suspends each route of the flow, whichever of its copies the ledger has. */
-public void suspendAll(String cause) throws SQLException {
-String update = "UPDATE " + table + " SET %s = ? WHERE flow = ? AND phase <> 'RETIRED'%s";
-Sql.update(connection, update.formatted("behind_since", " AND behind_since = 0"), System.currentTimeMillis(), entry.flow());
-Sql.update(connection, update.formatted("stale", " AND stale = ''"), cause, entry.flow());
-Sql.update(connection, update.formatted("phase", ""), Phase.WAITING.name(), entry.flow());
-}
+  public void suspendAll(String cause) throws SQLException {
+    String update = "UPDATE " + table + " SET %s = ? WHERE flow = ? AND phase <> 'RETIRED'%s";
+    Sql.update(
+        connection,
+        update.formatted("behind_since", " AND behind_since = 0"),
+        System.currentTimeMillis(),
+        entry.flow());
+    Sql.update(connection, update.formatted("stale", " AND stale = ''"), cause, entry.flow());
+    Sql.update(connection, update.formatted("phase", ""), Phase.WAITING.name(), entry.flow());
+  }
 
-private List<String> select(Predicate<RouteRecord.Outline> which) {
+  private List<String> select(Predicate<RouteRecord.Outline> which) {
     return entry.routes().keySet().stream()
         .filter(id -> !entry.of(id).retired() && which.test(entry.of(id).outline()))
         .toList();

@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.write.DroppedTables;
 import dev.sievesync.job.engine.destination.Constraints;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableChanges;
@@ -14,6 +13,7 @@ import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Reshaping;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.write.DroppedTables;
 import dev.sievesync.job.relational.write.SecondaryIndexes;
 import dev.sievesync.job.relational.write.Sequences;
 import dev.sievesync.job.relational.write.Sweeper;
@@ -40,27 +40,27 @@ final class CopyFinisher implements WorkerPool.Worker {
 
   /** {@code routes} go into one table, and no other route into it awaits rows. */
   void finish(List<Copied> routes) throws SQLException {
-try {
-sweepAndIndex(routes);
-} catch (SQLException e) {
-close();
-if (!DroppedTables.mayExplain(e) || !suspendIfDropped(routes)) {
-throw e;
-}
-}
-}
+    try {
+      sweepAndIndex(routes);
+    } catch (SQLException e) {
+      close();
+      if (!DroppedTables.mayExplain(e) || !suspendIfDropped(routes)) {
+        throw e;
+      }
+    }
+  }
 
-private boolean suspendIfDropped(List<Copied> routes) throws SQLException {
-boolean explained = false;
-for (Copied copied : routes) {
-Connection connection = open(copied.plan().flow()).connection();
-DroppedTables.suspend(copied.plan(), List.of(copied.route()), connection);
-explained |= states(copied, connection).of(copied.route().id()).phase() == Phase.WAITING;
-}
-return explained;
-}
+  private boolean suspendIfDropped(List<Copied> routes) throws SQLException {
+    boolean explained = false;
+    for (Copied copied : routes) {
+      Connection connection = open(copied.plan().flow()).connection();
+      DroppedTables.suspend(copied.plan(), List.of(copied.route()), connection);
+      explained |= states(copied, connection).of(copied.route().id()).phase() == Phase.WAITING;
+    }
+    return explained;
+  }
 
-private void sweepAndIndex(List<Copied> routes) throws SQLException {
+  private void sweepAndIndex(List<Copied> routes) throws SQLException {
     Flow flow = routes.get(0).plan().flow();
     Target target = flow.target(routes.get(0).route());
     Session open = open(flow);

@@ -63,7 +63,7 @@ public final class Lifecycle implements AutoCloseable {
   private final Map<String, Connection> connections = new ConcurrentHashMap<>();
 
   private final Map<String, CopyEstimate> estimates = new ConcurrentHashMap<>();
-private final Setbacks setbacks = new Setbacks();
+  private final Setbacks setbacks = new Setbacks();
 
   /** {@code failed} is told on another thread if a table cannot be finished. */
   public Lifecycle(Consumer<String> notices, Waits waits, Consumer<Throwable> failed) {
@@ -128,11 +128,12 @@ private final Setbacks setbacks = new Setbacks();
   }
 
   /** Returns the routes whose copy it ended. */
-  private Set<String> endCopies(Assignment plan, Connection connection, Map<String, RouteState> states) throws SQLException {
-List<String> routes = in(Phase.COPYING, states);
+  private Set<String> endCopies(
+      Assignment plan, Connection connection, Map<String, RouteState> states) throws SQLException {
+    List<String> routes = in(Phase.COPYING, states);
     Ledger ledger = plan.flow().ledger(connection);
     Map<String, CopyProgress.Total> totals = ledger.progress(plan.entry()).totals(routes);
-setbacks.check(plan, connection, states, totals);
+    setbacks.check(plan, connection, states, totals);
     estimate(plan.flow(), routes, totals);
     Set<String> loaded = new TreeSet<>(totals.keySet());
     loaded.removeIf(route -> !requireNonNull(totals.get(route)).isComplete());

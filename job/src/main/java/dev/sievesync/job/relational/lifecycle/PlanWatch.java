@@ -1,13 +1,13 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.relational.write.TableWatch;
 import dev.sievesync.job.engine.source.ChangeLog;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.RouteState;
 import dev.sievesync.job.relational.ledger.RouteStates;
+import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.write.TableWatch;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
@@ -33,7 +33,13 @@ final class PlanWatch {
   PlanWatch(Setup setup) {
     flows =
         setup.plan().flows().stream()
-            .map(flow -> new Watched(flow, setup.entry(flow), flow.log(), new TableWatch(new Assignment(flow, setup.entry(flow), 1, 0))))
+            .map(
+                flow ->
+                    new Watched(
+                        flow,
+                        setup.entry(flow),
+                        flow.log(),
+                        new TableWatch(new Assignment(flow, setup.entry(flow), 1, 0))))
             .toList();
   }
 
@@ -50,7 +56,7 @@ final class PlanWatch {
           }
           steady = false;
         }
-requireGeneration(watched, connection);
+        requireGeneration(watched, connection);
       }
     }
     return steady;
@@ -81,35 +87,39 @@ requireGeneration(watched, connection);
   }
 
   /** Throws if one of the next few tables was dropped or emptied at the destination. */
-void checkSomeTables() throws SQLException {
-for (Watched watched : flows) {
-try (Connection connection = connectToLock(watched.flow())) {
-requireGeneration(watched, connection);
-watched.tables().checkSome(connection);
-}
-}
-}
+  void checkSomeTables() throws SQLException {
+    for (Watched watched : flows) {
+      try (Connection connection = connectToLock(watched.flow())) {
+        requireGeneration(watched, connection);
+        watched.tables().checkSome(connection);
+      }
+    }
+  }
 
-void checkAllTables() throws SQLException {
-for (Watched watched : flows) {
-try (Connection connection = connectToLock(watched.flow())) {
-watched.tables().checkAll(connection);
-}
-}
-}
+  void checkAllTables() throws SQLException {
+    for (Watched watched : flows) {
+      try (Connection connection = connectToLock(watched.flow())) {
+        watched.tables().checkAll(connection);
+      }
+    }
+  }
 
-private static Connection connectToLock(Flow flow) throws SQLException {
-return flow.destination().limitWaits(flow.destination().connect());
-}
+  private static Connection connectToLock(Flow flow) throws SQLException {
+    return flow.destination().limitWaits(flow.destination().connect());
+  }
 
-/** A writer raises it when it finds commits lost. The routes' rows may be of earlier copies then. */
-private static void requireGeneration(Watched watched, Connection connection) throws SQLException {
-if (watched.flow().ledger(connection).generation(watched.entry()) > watched.entry().generation()) {
-throw new PlanOutdatedException("The job plans again: " + RouteStates.LOST_COMMITS);
-}
-}
+  /**
+   * A writer raises it when it finds commits lost. The routes' rows may be of earlier copies then.
+   */
+  private static void requireGeneration(Watched watched, Connection connection)
+      throws SQLException {
+    if (watched.flow().ledger(connection).generation(watched.entry())
+        > watched.entry().generation()) {
+      throw new PlanOutdatedException("The job plans again: " + RouteStates.LOST_COMMITS);
+    }
+  }
 
-private static void refreshNeighbours(Flow flow, Connection connection) {
+  private static void refreshNeighbours(Flow flow, Connection connection) {
     try {
       new Neighbours(flow).refresh(connection);
     } catch (SQLException | BadInputException | UncheckedIOException e) {

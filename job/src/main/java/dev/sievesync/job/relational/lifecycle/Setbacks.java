@@ -1,16 +1,17 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import java.sql.Connection;
 import dev.sievesync.job.relational.ledger.CopyProgress;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
 import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.ledger.RouteState;
 import dev.sievesync.job.relational.ledger.RouteStates;
+import dev.sievesync.job.relational.plan.Assignment;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
 /**
  * Notices a route that has gone back in its life, as only lost commits make it. The operators would
  * not do their part again, since they remember having done it.
@@ -50,12 +51,12 @@ final class Setbacks {
                   .orElse(Long.MAX_VALUE));
       Stage before = reached.get(id);
       if (before != null && now.isBefore(before)) {
-RouteStates states = plan.flow().ledger(connection).states(plan.entry());
-// Otherwise it only looks so, as a later plan has taken it over.
-if (states.of(id).phase().changes() != Phase.Changes.DROPPED) {
-states.suspend(id, RouteStates.LOST_COMMITS);
-}
-}
+        RouteStates states = plan.flow().ledger(connection).states(plan.entry());
+        // Otherwise it only looks so, as a later plan has taken it over.
+        if (states.of(id).phase().changes() != Phase.Changes.DROPPED) {
+          states.suspend(id, RouteStates.LOST_COMMITS);
+        }
+      }
       reached.put(id, now);
     }
   }

@@ -144,7 +144,7 @@ final class Setup {
           () -> {
             book.parked(suspension.entry()).discard(suspension.routes());
             book.progress(suspension.entry()).discard(suspension.routes());
-book.witnesses(suspension.entry()).discard(suspension.routes());
+            book.witnesses(suspension.entry()).discard(suspension.routes());
             return suspension;
           });
     }

@@ -200,14 +200,14 @@ public final class Supervisor implements AutoCloseable {
       // The ends come first, so that the job has noticed all DDL before them when it gets there.
       Map<String, LogPosition> ends = current.ends();
       current.checkServers();
-current.checkAllTables();
-if (!plan.job().mode().follows()) {
+      current.checkAllTables();
+      if (!plan.job().mode().follows()) {
         Wrapup.forgetLinks(plan);
       }
       readers.setGoal(serial, ends);
     } else if (!asked) {
       current.checkServers();
-current.checkSomeTables();
+      current.checkSomeTables();
     }
   }
 
@@ -242,18 +242,18 @@ current.checkSomeTables();
   public boolean conclude() throws SQLException {
     try {
       if (readers.hasGoal() && requireNonNull(watch).checkLedger()) {
-requireNonNull(watch).checkAllTables();
-stopThreads();
+        requireNonNull(watch).checkAllTables();
+        stopThreads();
         return true;
       }
     } catch (PlanOutdatedException e) {
       due.release();
     } catch (SQLException e) {
-if (!Failures.mayPass(e)) {
-throw e;
-}
-LOG.debug("The job could not look at its tables", e);
-}
+      if (!Failures.mayPass(e)) {
+        throw e;
+      }
+      LOG.debug("The job could not look at its tables", e);
+    }
     readers.withdrawGoal();
     return false;
   }

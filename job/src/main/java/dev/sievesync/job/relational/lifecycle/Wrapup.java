@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -8,6 +7,7 @@ import dev.sievesync.job.relational.ledger.KnownTablesStore;
 import dev.sievesync.job.relational.ledger.Links;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.job.relational.write.SecondaryIndexes;
 import dev.sievesync.job.relational.write.Sequences;
 import java.sql.Connection;
@@ -21,14 +21,14 @@ public final class Wrapup {
 
   /** Readies the destination to be written by an application. */
   public static void readyForCutOver(Plan plan, Consumer<String> notices) throws SQLException {
-// The user may have dropped tables since an earlier run finished the copy.
-boolean finished = plan.history().isFinished(plan.flows());
-for (Flow flow : plan.flows()) {
-List<Target> targets = flow.targets().values().stream().filter(target -> !finished || target.exists()).toList();
+    // The user may have dropped tables since an earlier run finished the copy.
+    boolean finished = plan.history().isFinished(plan.flows());
+    for (Flow flow : plan.flows()) {
+      List<Target> targets =
+          flow.targets().values().stream().filter(target -> !finished || target.exists()).toList();
       try (Connection connection = Sql.untimed(flow.destination().connect())) {
         TableDesigner designer = flow.destination().designer(connection);
-        SecondaryIndexes.build(flow, targets, designer, connection)
-            .forEach(notices);
+        SecondaryIndexes.build(flow, targets, designer, connection).forEach(notices);
         Sequences.advance(flow, targets, designer);
       }
     }

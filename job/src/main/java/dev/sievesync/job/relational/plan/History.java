@@ -27,7 +27,7 @@ public final class History {
 
   public static final String DROPPED = "its table was dropped at the destination";
 
-private final Map<String, LedgerEntry> entries;
+  private final Map<String, LedgerEntry> entries;
   private final Map<String, RouteRecord> records = new TreeMap<>();
   private final Map<String, List<RouteRecord>> byTarget;
 
@@ -188,9 +188,9 @@ private final Map<String, LedgerEntry> entries;
                 return Optional.of(old.stale());
               }
               if (!flow.target(route).exists()) {
-return Optional.of(DROPPED);
-}
-if (isAltered(route, old)) {
+                return Optional.of(DROPPED);
+              }
+              if (isAltered(route, old)) {
                 return Optional.of(PlanOutdatedException.ALTERED);
               }
               if (now.tracksOwners()

@@ -118,11 +118,17 @@ record RevisionChecks(History history, Problems problems) {
     if (route.isKeyless()
         && !history.into(route.target()).isEmpty()
         && (history.of(route).isEmpty() || history.change(flow, route).isPresent())
-        && (!flow.fills(flow.target(route))
-            || !history.leftBehindIn(flow.target(route)).isEmpty())
-&& !history.isFinished(List.of(flow))) {
+        && (!flow.fills(flow.target(route)) || !history.leftBehindIn(flow.target(route)).isEmpty())
+        && !history.isFinished(List.of(flow))) {
       problems.add(
-          "%s has to be copied, but with no key its rows cannot be told from the others in the table.%s Name a PrimaryKey and start over: %s".formatted(route.id(), history.change(flow, route).map(cause -> " The copy is due because " + cause + ".").orElse(""), History.START_OVER));
+          "%s has to be copied, but with no key its rows cannot be told from the others in the table.%s Name a PrimaryKey and start over: %s"
+              .formatted(
+                  route.id(),
+                  history
+                      .change(flow, route)
+                      .map(cause -> " The copy is due because " + cause + ".")
+                      .orElse(""),
+                  History.START_OVER));
     }
   }
 }

@@ -1,11 +1,11 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.relational.ledger.Witnesses;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.ledger.LaneMarks;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.Witnesses;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.udf.change.Change;
@@ -74,14 +74,14 @@ final class ChangeApplier {
   }
 
   private final Assignment plan;
-private final Flow flow;
+  private final Flow flow;
   private final LedgerEntry entry;
   private final DestinationSession session;
   private final Connection connection;
 
   ChangeApplier(Assignment plan, DestinationSession session, Connection connection) {
     this.plan = plan;
-this.flow = plan.flow();
+    this.flow = plan.flow();
     this.entry = plan.entry();
     this.session = session;
     this.connection = connection;
@@ -91,13 +91,21 @@ this.flow = plan.flow();
   Map<String, Integer> apply(List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks)
       throws SQLException {
     Map<String, Due> routes = due(parts, marks);
-Map<String, List<Witnesses.Witness>> witnesses = flow.ledger(connection).witnesses(entry).of(routes.keySet());
-List<WitnessedWrite> witnessed = new ArrayList<>();
-for (Due due : routes.values()) {
-WitnessedWrite write = new WitnessedWrite(plan, due.route, connection, witnesses.getOrDefault(due.route.id(), List.of()), session.passedOver().without(due.route, due.rows(change -> change.after() != null)), due.rows(change -> change.after() == null));
-step(due, writer -> write.before());
-witnessed.add(write);
-}
+    Map<String, List<Witnesses.Witness>> witnesses =
+        flow.ledger(connection).witnesses(entry).of(routes.keySet());
+    List<WitnessedWrite> witnessed = new ArrayList<>();
+    for (Due due : routes.values()) {
+      WitnessedWrite write =
+          new WitnessedWrite(
+              plan,
+              due.route,
+              connection,
+              witnesses.getOrDefault(due.route.id(), List.of()),
+              session.passedOver().without(due.route, due.rows(change -> change.after() != null)),
+              due.rows(change -> change.after() == null));
+      step(due, writer -> write.before());
+      witnessed.add(write);
+    }
     // Deletes go first: the key b may have become B, which the destination may take for the same.
     for (Due due : routes.values()) {
       if (due.way() == Way.BY_KEY) {
@@ -107,9 +115,9 @@ witnessed.add(write);
     for (Due due : routes.values()) {
       step(due, writer -> write(due, writer));
     }
-for (WitnessedWrite write : witnessed) {
-write.after();
-}
+    for (WitnessedWrite write : witnessed) {
+      write.after();
+    }
     return routes.entrySet().stream()
         .collect(Collectors.toMap(Map.Entry::getKey, route -> route.getValue().changes.size()));
   }

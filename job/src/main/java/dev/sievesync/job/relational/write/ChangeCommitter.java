@@ -44,7 +44,7 @@ public final class ChangeCommitter implements AutoCloseable {
   private final Flow flow;
   private final LedgerEntry entry;
   private final DestinationSession session;
-private final KnownCommits known;
+  private final KnownCommits known;
   private final BiConsumer<String, Integer> written;
 
   /** {@code written} is told how many changes to a route a transaction has applied. */
@@ -54,27 +54,31 @@ private final KnownCommits known;
     this.entry = plan.entry();
     this.session = new DestinationSession(flow);
     this.known = known;
-this.written = written;
+    this.written = written;
   }
 
-/** Call it before the first commit. It suspends every route if the destination has lost commits. */
-public void adopt() {
-session.transact(connection -> {
-known.reconcile(plan, connection);
-return true;
-});
-known.adopted(entry.generation());
-}
+  /**
+   * Call it before the first commit. It suspends every route if the destination has lost commits.
+   */
+  public void adopt() {
+    session.transact(
+        connection -> {
+          known.reconcile(plan, connection);
+          return true;
+        });
+    known.adopted(entry.generation());
+  }
 
-/** Does the same for a writer that may have nothing to commit. */
-public void checkLedger() {
-if (session.transact(connection -> {
-Ledger ledger = flow.ledger(connection);
-return known.isAhead(ledger.lanes().read(entry), ledger.receipts(entry));
-})) {
-adopt();
-}
-}
+  /** Does the same for a writer that may have nothing to commit. */
+  public void checkLedger() {
+    if (session.transact(
+        connection -> {
+          Ledger ledger = flow.ledger(connection);
+          return known.isAhead(ledger.lanes().read(entry), ledger.receipts(entry));
+        })) {
+      adopt();
+    }
+  }
 
   public void commit(PendingCommit commit) {
     // Otherwise the table has left the job, or its new copy has these changes.
@@ -82,7 +86,7 @@ adopt();
         commit.parts().stream().filter(part -> plan.has(part.route(), part.generation())).toList();
     if (!parts.isEmpty()) {
       transact(connection -> commit(connection, parts));
-known.committed(lanesOf(parts), lastChange(parts));
+      known.committed(lanesOf(parts), lastChange(parts));
     }
   }
 
@@ -90,20 +94,22 @@ known.committed(lanesOf(parts), lastChange(parts));
       throws SQLException {
     Ledger ledger = flow.ledger(connection);
     Set<Integer> lanes = lanesOf(parts);
-Map<Integer, LaneMarks.Mark> marks = ledger.lanes().lock(entry, lanes);
-if (known.isAhead(marks, ledger.receipts(entry))) {
-// Lanes are locked in their order, and this takes more of them.
-connection.rollback();
-known.reconcile(plan, connection);
-connection.commit();
-marks = ledger.lanes().lock(entry, lanes);
-}
-return commit(connection, parts, marks);
-}
+    Map<Integer, LaneMarks.Mark> marks = ledger.lanes().lock(entry, lanes);
+    if (known.isAhead(marks, ledger.receipts(entry))) {
+      // Lanes are locked in their order, and this takes more of them.
+      connection.rollback();
+      known.reconcile(plan, connection);
+      connection.commit();
+      marks = ledger.lanes().lock(entry, lanes);
+    }
+    return commit(connection, parts, marks);
+  }
 
-private Map<String, Integer> commit(Connection connection, List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks) throws SQLException {
-Ledger ledger = flow.ledger(connection);
-Set<Integer> lanes = marks.keySet();
+  private Map<String, Integer> commit(
+      Connection connection, List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks)
+      throws SQLException {
+    Ledger ledger = flow.ledger(connection);
+    Set<Integer> lanes = marks.keySet();
     Map<String, List<PendingCommit.Part>> fresh =
         parts.stream()
             .map(part -> after(requireNonNull(marks.get(part.lane())), part))
@@ -124,22 +130,19 @@ Set<Integer> lanes = marks.keySet();
     Map<String, Integer> counts =
         new ChangeApplier(plan, session, connection).apply(applied, marks);
     ledger.parked(entry).add(parked);
-    ledger
-        .lanes()
-        .advance(
-            entry, lanes, lastChange(parts));
+    ledger.lanes().advance(entry, lanes, lastChange(parts));
     return counts;
   }
 
   private static Set<Integer> lanesOf(List<PendingCommit.Part> parts) {
-return parts.stream().map(PendingCommit.Part::lane).collect(Collectors.toSet());
-}
+    return parts.stream().map(PendingCommit.Part::lane).collect(Collectors.toSet());
+  }
 
-private static long lastChange(List<PendingCommit.Part> parts) {
-return parts.stream().mapToLong(PendingCommit.Part::lastChange).max().orElse(0);
-}
+  private static long lastChange(List<PendingCommit.Part> parts) {
+    return parts.stream().mapToLong(PendingCommit.Part::lastChange).max().orElse(0);
+  }
 
-private static PendingCommit.Part after(LaneMarks.Mark mark, PendingCommit.Part part) {
+  private static PendingCommit.Part after(LaneMarks.Mark mark, PendingCommit.Part part) {
     return part.with(
         part.changes().stream().filter(change -> change.sequence() > mark.applied()).toList());
   }
@@ -208,20 +211,22 @@ private static PendingCommit.Part after(LaneMarks.Mark mark, PendingCommit.Part 
   /** A route that has to be copied again is suspended, and the work repeated without it. */
   private void transact(DestinationSession.Work<Map<String, Integer>> work) {
     Set<String> dropped = null;
-while (true) {
+    while (true) {
       try {
         session.transact(work).forEach(written);
         return;
       } catch (RuntimeException e) {
-if (DroppedTables.mayExplain(e)) {
-Set<String> gone = session.transact(connection -> DroppedTables.suspend(plan, flow.routes(), connection));
-// The first failure is tried again even so, as the table may have been made anew since.
-if (gone.equals(dropped)) {
-throw e;
-}
-dropped = gone;
-continue;
-}
+        if (DroppedTables.mayExplain(e)) {
+          Set<String> gone =
+              session.transact(
+                  connection -> DroppedTables.suspend(plan, flow.routes(), connection));
+          // The first failure is tried again even so, as the table may have been made anew since.
+          if (gone.equals(dropped)) {
+            throw e;
+          }
+          dropped = gone;
+          continue;
+        }
         ChangeApplier.RouteOutdatedException outdated =
             ExceptionUtils.findThrowable(e, ChangeApplier.RouteOutdatedException.class)
                 .orElseThrow(() -> flow.runs().recordIfFinal(e));

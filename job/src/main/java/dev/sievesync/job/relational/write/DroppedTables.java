@@ -1,15 +1,15 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import java.util.Collection;
-import java.sql.Connection;
 import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.History;
 import dev.sievesync.udf.objects.Route;
-import java.sql.SQLException;
-import java.util.Set;
 import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Set;
 import java.util.TreeSet;
 import org.apache.flink.util.ExceptionUtils;
 
@@ -26,8 +26,8 @@ public final class DroppedTables {
   }
 
   /** Suspends those of the routes whose tables are gone, and returns their ids. */
-  public static Set<String> suspend(Assignment plan, Collection<Route> routes, Connection connection)
-      throws SQLException {
+  public static Set<String> suspend(
+      Assignment plan, Collection<Route> routes, Connection connection) throws SQLException {
     Flow flow = plan.flow();
     Set<TableName> found =
         flow.destination()

@@ -1,28 +1,28 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import java.sql.Connection;
-import java.util.HashSet;
 import dev.sievesync.job.relational.ledger.LaneMarks;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import java.util.List;
-import java.util.Map;
 import dev.sievesync.job.relational.ledger.Receipts;
 import dev.sievesync.job.relational.ledger.RouteStates;
+import dev.sievesync.job.relational.plan.Assignment;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+
 /**
- * What one writer knows that it has committed. Flink's state keeps it, out of the reach of a restore
- * or a failover at the destination, which takes the ledger back together with the rows.
+ * What one writer knows that it has committed. Flink's state keeps it, out of the reach of a
+ * restore or a failover at the destination, which takes the ledger back together with the rows.
  *
  * <p>A ledger that is behind it has lost commits. The source may have let that part of its log go,
  * and nothing says which tables it touched, so every route of the flow is copied again. A ledger
  * that is ahead is in order: the state is older than the last commit.
  */
 public final class KnownCommits {
-  
 
   /** The number of a lane's last committed change, and the last generation that it took up. */
   public record Lane(int lane, long applied, int generation) {}
@@ -43,7 +43,8 @@ public final class KnownCommits {
   void committed(Set<Integer> lanes, long sequence) {
     for (int lane : lanes) {
       known.computeIfPresent(
-          lane, (unused, old) -> new Lane(lane, Math.max(old.applied(), sequence), old.generation()));
+          lane,
+          (unused, old) -> new Lane(lane, Math.max(old.applied(), sequence), old.generation()));
     }
   }
 

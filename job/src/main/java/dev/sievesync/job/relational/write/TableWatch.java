@@ -1,25 +1,24 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.ArrayList;
-import dev.sievesync.job.relational.plan.Assignment;
-import java.sql.Connection;
 import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteStates;
+import dev.sievesync.job.relational.ledger.Witnesses;
+import dev.sievesync.job.relational.ledger.Witnesses.Witness;
+import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
-import java.util.HashSet;
 import dev.sievesync.job.relational.plan.History;
-import dev.sievesync.job.relational.ledger.LaneMarks;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteStates;
-import java.sql.SQLException;
 import java.util.Set;
-import dev.sievesync.job.relational.ledger.Witnesses;
-import dev.sievesync.job.relational.ledger.Witnesses.Witness;
-import java.sql.SQLTimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,10 +47,14 @@ public final class TableWatch {
     this.flow = plan.flow();
     // What an earlier run has finished copying may be in use by now.
     this.routes =
-        flow.routes().stream().filter(route -> plan.entry().of(route).phase() != Phase.DONE).toList();
+        flow.routes().stream()
+            .filter(route -> plan.entry().of(route).phase() != Phase.DONE)
+            .toList();
   }
 
-  /** Looks at the next few tables, but for those that are locked. Throws if one has lost its rows. */
+  /**
+   * Looks at the next few tables, but for those that are locked. Throws if one has lost its rows.
+   */
   public synchronized void checkSome(Connection connection) throws SQLException {
     int from = next < routes.size() ? next : 0;
     next = Math.min(routes.size(), from + ROUTES_AT_A_TIME);
@@ -142,10 +145,10 @@ public final class TableWatch {
       } else if (ledger(connection).of(route).isEmpty()) {
         ledger(connection).add(route, List.of(witness));
       }
-    connection.commit();
-} finally {
-connection.rollback();
-connection.setAutoCommit(true);
+      connection.commit();
+    } finally {
+      connection.rollback();
+      connection.setAutoCommit(true);
     }
   }
 

@@ -1,25 +1,25 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import dev.sievesync.udf.row.Column;
-import java.sql.Connection;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.List;
 import dev.sievesync.job.engine.jdbc.Matching;
-import java.util.Optional;
+import dev.sievesync.job.engine.jdbc.RowLock;
+import dev.sievesync.job.relational.ledger.Witnesses.Witness;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Row;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.udf.row.Row;
 import java.sql.SQLException;
 import java.sql.Statement;
-import dev.sievesync.udf.row.TableName;
-import dev.sievesync.job.relational.plan.Target;
-import dev.sievesync.job.relational.ledger.Witnesses.Witness;
-import dev.sievesync.job.engine.jdbc.RowLock;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * Looks for a route's {@link Witnesses} in its table.

@@ -1,21 +1,21 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.sievesync.job.relational.plan.Assignment;
-import java.sql.Connection;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.LinkedHashSet;
-import java.util.List;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.udf.row.Row;
-import java.sql.SQLException;
-import java.util.Set;
-import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.job.engine.destination.TransactionlessDatabase;
 import dev.sievesync.job.relational.ledger.Witnesses;
 import dev.sievesync.job.relational.ledger.Witnesses.Witness;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.Row;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Keeps a route's {@link Witnesses} true through one transaction's write. A write could bring a
@@ -62,7 +62,10 @@ public final class WitnessedWrite {
     this.telling =
         target.laneColumns().stream().mapToInt(route.targetKeyNames()::indexOf).toArray();
     for (Witness witness : witnesses) {
-      if (witness.readBack() || telling.length == 0 || isIn(upserts, witness) || isIn(deletes, witness)) {
+      if (witness.readBack()
+          || telling.length == 0
+          || isIn(upserts, witness)
+          || isIn(deletes, witness)) {
         touched.add(witness);
       }
     }

@@ -1,8 +1,8 @@
 package dev.sievesync.job.relational.flink;
 
-import dev.sievesync.job.config.Mode;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.relational.flink.sink.JdbcChangeSink;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.udf.change.ChangeBatch;
@@ -72,7 +72,7 @@ public final class SinkHarness implements AutoCloseable {
 
   public boolean looksForParkedChanges() {
     // One timer, the look for lost commits, is always set.
-return harness.getProcessingTimeService().getNumActiveTimers() > 1;
+    return harness.getProcessingTimeService().getNumActiveTimers() > 1;
   }
 
   @Override

@@ -1,12 +1,12 @@
 package dev.sievesync.job.relational.flink.copy;
 
-import dev.sievesync.job.relational.write.DroppedTables;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.flink.FlowEvent;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.read.CopyPace;
+import dev.sievesync.job.relational.write.DroppedTables;
 import dev.sievesync.job.runtime.Handoff;
 import dev.sievesync.job.support.WorkerPool;
 import dev.sievesync.udf.objects.Route;
@@ -63,9 +63,9 @@ final class RangeCopier implements WorkerPool.Worker {
       Optional<PlanOutdatedException> outdated =
           ExceptionUtils.findThrowable(e, PlanOutdatedException.class);
       if (DroppedTables.mayExplain(e)) {
-loader().suspendIfDropped(order);
-}
-if (outdated.isPresent()) {
+        loader().suspendIfDropped(order);
+      }
+      if (outdated.isPresent()) {
         loader().suspend(order, outdated.get().reason());
       } else if (Failures.mayPass(e) || loader().isWanted(order)) {
         // Otherwise a set-up has altered the table under the load.

@@ -1,12 +1,9 @@
 package dev.sievesync.job.relational.flink.copy;
 
-import dev.sievesync.job.relational.write.DroppedTables;
-import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.relational.ledger.RouteStates;
-import dev.sievesync.job.relational.write.WitnessedWrite;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.flink.FlowEvent;
 import dev.sievesync.job.relational.ledger.CopyProgress;
@@ -14,10 +11,13 @@ import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.ledger.RouteState;
+import dev.sievesync.job.relational.ledger.RouteStates;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.write.DestinationSession;
+import dev.sievesync.job.relational.write.DroppedTables;
 import dev.sievesync.job.relational.write.KeylessLoad;
 import dev.sievesync.job.relational.write.Sweeper;
+import dev.sievesync.job.relational.write.WitnessedWrite;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Row;
 import java.sql.Connection;
@@ -84,14 +84,14 @@ final class RangeLoader {
             return false;
           }
           if (load == null && soFar == batch.size()) {
-WitnessedWrite witnessed = WitnessedWrite.ofLoad(now.plan(), route, connection, batch);
-witnessed.before();
-write(now, connection, route.id(), batch);
-witnessed.after();
-} else if (load == null) {
-requireLoaded(now, connection, order, soFar - batch.size());
-write(now, connection, route.id(), batch);
-}
+            WitnessedWrite witnessed = WitnessedWrite.ofLoad(now.plan(), route, connection, batch);
+            witnessed.before();
+            write(now, connection, route.id(), batch);
+            witnessed.after();
+          } else if (load == null) {
+            requireLoaded(now, connection, order, soFar - batch.size());
+            write(now, connection, route.id(), batch);
+          }
           ledger(now, connection)
               .progress(now.plan().entry())
               .recordRows(rangeOf(route, order), soFar);
@@ -100,13 +100,15 @@ write(now, connection, route.id(), batch);
   }
 
   /** The session may have been opened anew, on a server that lacks the range's earlier batches. */
-private static void requireLoaded(Open open, Connection connection, FlowEvent.CopyRange order, long rows) throws SQLException {
-if (ledger(open, connection).progress(open.plan().entry()).rows(order.range()) < rows && isCopying(open, connection, order)) {
-throw Failures.retry(order.range().route() + ": " + RouteStates.LOST_COMMITS);
-}
-}
+  private static void requireLoaded(
+      Open open, Connection connection, FlowEvent.CopyRange order, long rows) throws SQLException {
+    if (ledger(open, connection).progress(open.plan().entry()).rows(order.range()) < rows
+        && isCopying(open, connection, order)) {
+      throw Failures.retry(order.range().route() + ": " + RouteStates.LOST_COMMITS);
+    }
+  }
 
-private static void write(Open open, Connection connection, String route, List<Row> batch)
+  private static void write(Open open, Connection connection, String route, List<Row> batch)
       throws SQLException {
     DestinationSession session = open.session();
     // A range that is read again may have its rows there already.
@@ -147,27 +149,30 @@ private static void write(Open open, Connection connection, String route, List<R
   private boolean recordDone(Open now, Connection connection, FlowEvent.CopyRange order)
       throws SQLException {
     Route first = route(order);
-if (!first.isKeyless()) {
-requireLoaded(now, connection, order, rows.getOrDefault(first.id(), 0L));
-}
+    if (!first.isKeyless()) {
+      requireLoaded(now, connection, order, rows.getOrDefault(first.id(), 0L));
+    }
     for (Route route :
         first.isKeyless() ? now.plan().flow().routesInto(first.target()) : List.of(first)) {
       ledger(now, connection)
           .progress(now.plan().entry())
           .recordDone(rangeOf(route, order), rows.getOrDefault(route.id(), 0L));
-if (route.isKeyless() && rows.containsKey(route.id())) {
-WitnessedWrite.keylessLoaded(now.plan(), route, connection);
-}
+      if (route.isKeyless() && rows.containsKey(route.id())) {
+        WitnessedWrite.keylessLoaded(now.plan(), route, connection);
+      }
     }
     return hold(now, connection, order);
   }
 
   /** Has the route planned again if its table is gone. */
-void suspendIfDropped(FlowEvent.CopyRange order) {
-transact(order, (now, connection) -> !DroppedTables.suspend(now.plan(), List.of(route(order)), connection).isEmpty());
-}
+  void suspendIfDropped(FlowEvent.CopyRange order) {
+    transact(
+        order,
+        (now, connection) ->
+            !DroppedTables.suspend(now.plan(), List.of(route(order)), connection).isEmpty());
+  }
 
-/** Has the route planned again. */
+  /** Has the route planned again. */
   void suspend(FlowEvent.CopyRange order, String cause) {
     transact(
         order,

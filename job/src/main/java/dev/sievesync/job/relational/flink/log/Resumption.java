@@ -46,12 +46,13 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
         states.markStale(table, PlanOutdatedException.ALTERED);
       }
       for (Map.Entry<String, RouteState> route : states.unsteady().entrySet()) {
-// The reader has seen this copy end, and would pass over none of what it loads now.
-if (route.getValue().phase() == Phase.COPYING && route.getValue().generation() <= split.pastCopies()) {
-states.suspend(route.getKey(), RouteStates.LOST_COMMITS);
-}
-}
-Map<String, RouteState> now = states.of(flow.routesById().keySet());
+        // The reader has seen this copy end, and would pass over none of what it loads now.
+        if (route.getValue().phase() == Phase.COPYING
+            && route.getValue().generation() <= split.pastCopies()) {
+          states.suspend(route.getKey(), RouteStates.LOST_COMMITS);
+        }
+      }
+      Map<String, RouteState> now = states.of(flow.routesById().keySet());
       return flow.keeping(
           route -> {
             RouteState state = requireNonNull(now.get(route.id()));

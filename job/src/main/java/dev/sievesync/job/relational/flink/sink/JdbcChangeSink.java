@@ -1,12 +1,8 @@
 package dev.sievesync.job.relational.flink.sink;
 
-import dev.sievesync.job.relational.write.KnownCommits;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.sievesync.job.config.Mode;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.relational.flink.FlowEvent;
 import dev.sievesync.job.relational.flink.Lanes;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
@@ -14,30 +10,33 @@ import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.write.ChangeCommitter;
 import dev.sievesync.job.relational.write.Compactor;
+import dev.sievesync.job.relational.write.KnownCommits;
 import dev.sievesync.job.relational.write.PendingCommit;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.objects.Route;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.runtime.checkpoint.CheckpointOptions;
-import org.apache.flink.runtime.state.CheckpointStreamFactory;
-import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
+import java.util.Set;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
+import org.apache.flink.runtime.checkpoint.CheckpointOptions;
+import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StatePartitionStreamProvider;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Writes a flow's log exactly once, without XA. Changes are compacted into the checkpoint and, when
@@ -52,13 +51,13 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<FlowEvent, Void> {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(JdbcChangeSink.class);
-private static final int BUFFER_BYTES = 1 << 16;
+  private static final int BUFFER_BYTES = 1 << 16;
 
   /** Between two merges it takes input, and with that the next checkpoint's barrier. */
   private static final long MERGE_PAUSE_MILLIS = 50;
 
   private static final long MERGE_POLL_MILLIS = 200;
-private static final long CHECK_MILLIS = 3_000;
+  private static final long CHECK_MILLIS = 3_000;
 
   /** Before the checkpoint that is to hold them, changes have this for its number. */
   private static final long UNSAVED = Long.MAX_VALUE;
@@ -76,20 +75,22 @@ private static final long CHECK_MILLIS = 3_000;
   private transient @Nullable WrittenCounts written;
   private transient boolean mergeScheduled;
 
-/** Null in a job that only copies: its writers end apart, which Flink's union state forbids. */
-private transient @Nullable SavedCommits saved;
+  /** Null in a job that only copies: its writers end apart, which Flink's union state forbids. */
+  private transient @Nullable SavedCommits saved;
 
-private final Mode mode;
+  private final Mode mode;
 
-public JdbcChangeSink(Mode mode) {
-this.mode = mode;
-}
+  public JdbcChangeSink(Mode mode) {
+    this.mode = mode;
+  }
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-if (mode.follows()) {
-saved = new SavedCommits(context.getOperatorStateStore(), Lanes.of(getRuntimeContext().getTaskInfo()));
-}
+    if (mode.follows()) {
+      saved =
+          new SavedCommits(
+              context.getOperatorStateStore(), Lanes.of(getRuntimeContext().getTaskInfo()));
+    }
     pending = new ArrayList<>();
     for (StatePartitionStreamProvider partition : context.getRawOperatorStateInputs()) {
       DataInputView in =
@@ -134,9 +135,9 @@ saved = new SavedCommits(context.getOperatorStateStore(), Lanes.of(getRuntimeCon
     if (writer != null) {
       writer.committer().close();
     } else if (mode.follows()) {
-scheduleCheck();
-}
-KnownCommits known = saved == null ? new KnownCommits(Set.of(), List.of()) : saved.known;
+      scheduleCheck();
+    }
+    KnownCommits known = saved == null ? new KnownCommits(Set.of(), List.of()) : saved.known;
     if (written == null) {
       written =
           new WrittenCounts(
@@ -147,11 +148,14 @@ KnownCommits known = saved == null ? new KnownCommits(Set.of(), List.of()) : sav
     routes.forEach(route -> counts.add(route, 0));
     writer =
         new Writer(
-            plan.entry(), routes, new Compactor(flow), new ChangeCommitter(plan, known, counts::add));
+            plan.entry(),
+            routes,
+            new Compactor(flow),
+            new ChangeCommitter(plan, known, counts::add));
     if (mode.follows()) {
-writer.committer().adopt();
-}
-commitUpTo(0);
+      writer.committer().adopt();
+    }
+    commitUpTo(0);
     if (flow.mode().follows()) {
       scheduleMerge(MERGE_PAUSE_MILLIS);
     }
@@ -165,23 +169,28 @@ commitUpTo(0);
   }
 
   /** A run says that it has caught up after a savepoint, so none is taken over lost commits. */
-@Override
-public OperatorSnapshotFutures snapshotState(long checkpoint, long timestamp, CheckpointOptions options, CheckpointStreamFactory streams) throws Exception {
-if (options.getCheckpointType().isSavepoint() && mode.follows() && writer != null && !tryCheck()) {
-// The first attempt may only have found that its idle connection was cut.
-writer.committer().checkLedger();
-}
-return super.snapshotState(checkpoint, timestamp, options, streams);
-}
+  @Override
+  public OperatorSnapshotFutures snapshotState(
+      long checkpoint, long timestamp, CheckpointOptions options, CheckpointStreamFactory streams)
+      throws Exception {
+    if (options.getCheckpointType().isSavepoint()
+        && mode.follows()
+        && writer != null
+        && !tryCheck()) {
+      // The first attempt may only have found that its idle connection was cut.
+      writer.committer().checkLedger();
+    }
+    return super.snapshotState(checkpoint, timestamp, options, streams);
+  }
 
-/** One partition holds all of a subtask's commits, so that rescaling keeps them in order. */
+  /** One partition holds all of a subtask's commits, so that rescaling keeps them in order. */
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-seal();
-if (saved != null) {
-saved.save();
-}
-if (pending.isEmpty()) {
+    seal();
+    if (saved != null) {
+      saved.save();
+    }
+    if (pending.isEmpty()) {
       return;
     }
     pending.replaceAll(
@@ -232,25 +241,30 @@ if (pending.isEmpty()) {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
-private void scheduleCheck() {
-getProcessingTimeService().registerTimer(getProcessingTimeService().getCurrentProcessingTime() + CHECK_MILLIS, time -> {
-tryCheck();
-scheduleCheck();
-});
-}
+  private void scheduleCheck() {
+    getProcessingTimeService()
+        .registerTimer(
+            getProcessingTimeService().getCurrentProcessingTime() + CHECK_MILLIS,
+            time -> {
+              tryCheck();
+              scheduleCheck();
+            });
+  }
 
-/** Looks for lost commits. A destination that is away is no failure until there is work for it. */
-private boolean tryCheck() {
-try {
-requireNonNull(writer).committer().checkLedger();
-return true;
-} catch (RuntimeException e) {
-LOG.debug("The destination's marks could not be read", e);
-return false;
-}
-}
+  /**
+   * Looks for lost commits. A destination that is away is no failure until there is work for it.
+   */
+  private boolean tryCheck() {
+    try {
+      requireNonNull(writer).committer().checkLedger();
+      return true;
+    } catch (RuntimeException e) {
+      LOG.debug("The destination's marks could not be read", e);
+      return false;
+    }
+  }
 
-@Override
+  @Override
   public void close() {
     IOUtils.closeAllQuietly(writer == null ? null : writer.committer(), written);
   }

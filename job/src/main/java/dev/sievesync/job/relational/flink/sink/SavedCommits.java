@@ -1,8 +1,8 @@
 package dev.sievesync.job.relational.flink.sink;
 
+import dev.sievesync.job.relational.write.KnownCommits;
 import dev.sievesync.udf.change.Codec;
 import java.io.IOException;
-import dev.sievesync.job.relational.write.KnownCommits;
 import java.util.Set;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;

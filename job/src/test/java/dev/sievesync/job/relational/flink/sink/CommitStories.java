@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.flink.sink;
 
-import dev.sievesync.job.relational.lifecycle.Plans;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +8,7 @@ import dev.sievesync.job.relational.flink.FlowEvent;
 import dev.sievesync.job.relational.flink.OperatorStories;
 import dev.sievesync.job.relational.flink.SinkHarness;
 import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.lifecycle.Plans;
 import dev.sievesync.job.testing.TestEngine;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -149,24 +149,25 @@ abstract class CommitStories extends OperatorStories {
   }
 
   @Test
-void aLostCommitIsNotCoveredByTheNextAndCausesOneCopyHoweverManyWritersNotice() throws Exception {
-startFollowing();
-SinkHarness even = sink(0, 2);
-SinkHarness odd = sink(1, 2);
-even.commit(log.insert("items", 2, "a"));
-odd.commit(log.insert("items", 1, "a"));
-destination.execute("DELETE FROM items", "UPDATE " + scenario.ledger("lanes") + " SET applied = 0");
+  void aLostCommitIsNotCoveredByTheNextAndCausesOneCopyHoweverManyWritersNotice() throws Exception {
+    startFollowing();
+    SinkHarness even = sink(0, 2);
+    SinkHarness odd = sink(1, 2);
+    even.commit(log.insert("items", 2, "a"));
+    odd.commit(log.insert("items", 1, "a"));
+    destination.execute(
+        "DELETE FROM items", "UPDATE " + scenario.ledger("lanes") + " SET applied = 0");
 
-even.commit(log.update("items", 2, "b"));
-assertEmpty("items");
-assertThat(states().of(route("bag")).stale()).contains("lost some of the job's commits");
+    even.commit(log.update("items", 2, "b"));
+    assertEmpty("items");
+    assertThat(states().of(route("bag")).stale()).contains("lost some of the job's commits");
 
-plan = Plans.whileRunning(scenario);
-odd.adopt(plan);
-assertThat(List.of(phase("items"), phase("bag"))).containsOnly(Phase.COPYING);
-}
+    plan = Plans.whileRunning(scenario);
+    odd.adopt(plan);
+    assertThat(List.of(phase("items"), phase("bag"))).containsOnly(Phase.COPYING);
+  }
 
-@Test
+  @Test
   void aSupersededWriterIsRefused() throws Exception {
     startFollowing();
     SinkHarness zombie = sink();
