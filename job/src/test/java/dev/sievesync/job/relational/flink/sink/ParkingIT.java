@@ -120,12 +120,12 @@ class ParkingIT extends OperatorStories {
   void aRouteThatCannotTakeItsChangesIsSuspendedAndTheOthersGoOn() throws Exception {
     startFollowing();
     SinkHarness sink = sink();
-    sink.commit(log.insert("bag", 1, "a"));
-    destination.execute("DELETE FROM bag");
+    sink.commit(log.insert("bag", 1, "a"), log.insert("bag", 3, "a"));
+    destination.execute("DELETE FROM bag WHERE id = 1");
 
     sink.commit(log.insert("items", 1, "a"), log.delete("bag", 1, "a"), log.insert("bag", 2, "a"));
     assertSame("items");
-    assertEmpty("bag");
+    assertThat(destination.rows("SELECT id FROM bag")).containsExactly("3");
     assertThat(phase("bag")).isEqualTo(Phase.WAITING);
     assertThat(states().of(route("bag")).stale()).contains("was not at the destination");
   }
