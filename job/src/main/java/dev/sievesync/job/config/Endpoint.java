@@ -49,7 +49,7 @@ public record Endpoint(String role, String url, String user, String password, St
   }
 
   /** Whether a password, token or key stands in the fields themselves, not as {@code ${NAME}}. */
-  public boolean spellsOutSecret() {
+  public boolean hasLiteralSecret() {
     // SQL Server's options end at a semicolon, which in other URLs would be part of the value.
     String end = url.startsWith("jdbc:sqlserver:") ? "(;.*)?" : "(&.*)?";
     Pattern reference = Pattern.compile("(?s)(%1$s|\\{%1$s})?%2$s".formatted(VARIABLE, end));

@@ -110,10 +110,10 @@ final class EmbeddedFlink implements AutoCloseable {
   }
 
   /** Waits a while for the job to end, and throws if it failed. */
-  JobState await(Duration patience) throws Exception {
+  JobState await(Duration timeout) throws Exception {
     try {
       result
-          .get(patience.toMillis(), TimeUnit.MILLISECONDS)
+          .get(timeout.toMillis(), TimeUnit.MILLISECONDS)
           .toJobExecutionResult(getClass().getClassLoader());
       return JobState.FINISHED;
     } catch (TimeoutException e) {

@@ -17,7 +17,7 @@ public final class Runner {
   private static final Duration TICK = Duration.ofMillis(100);
   private static final Duration CALM_TICK = Duration.ofMillis(250);
   private static final Duration LOCK_INTERVAL = Duration.ofSeconds(5);
-  private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(10);
 
   /** When a job that follows the log ends by itself. */
   public enum Until {
@@ -210,7 +210,7 @@ public final class Runner {
       }
       observer.progress(status);
       if (stopAsked && giveUp.equals(Instant.MAX)) {
-        giveUp = Instant.now().plus(STOP_PATIENCE);
+        giveUp = Instant.now().plus(STOP_TIMEOUT);
       }
       // Leaving without a savepoint loses nothing: the next run resumes from the last checkpoint.
       if (Instant.now().isAfter(giveUp) || (stopAsked && !job.mode().follows())) {
@@ -234,7 +234,7 @@ public final class Runner {
     if (!job.mode().follows()) {
       return Optional.of(Outcome.COPIED);
     }
-    // After a restart, the savepoint may lie before the place that had caught up.
+    // After a restart, the savepoint may lie before the position that had caught up.
     if (state == EmbeddedFlink.JobState.FINISHED
         && atStop != null
         && atStop.restarts() == flink.status().restarts()

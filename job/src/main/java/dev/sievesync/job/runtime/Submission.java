@@ -29,7 +29,7 @@ public final class Submission {
     Problems problems = new Problems();
     problems.check(() -> FlinkOptions.check(job, Set.of()));
     Stream.of(job.source(), job.destination())
-        .filter(Endpoint::spellsOutSecret)
+        .filter(Endpoint::hasLiteralSecret)
         .forEach(
             endpoint ->
                 problems.add(

@@ -25,7 +25,7 @@ class EndpointTest {
   void aSecretInTheUrlIsFoundAndNeverShown(String url) {
     Endpoint endpoint = new Endpoint("source", url, "", "");
 
-    assertThat(endpoint.spellsOutSecret()).isTrue();
+    assertThat(endpoint.hasLiteralSecret()).isTrue();
     assertThat(endpoint.toString()).contains("db").doesNotContain("hunter2");
   }
 
@@ -39,6 +39,6 @@ class EndpointTest {
         "jdbc:sqlserver://db;clientKey=/etc/key.pem"
       })
   void aReferenceIsNoSecret(String url) {
-    assertThat(new Endpoint("source", url, "me", "${C}").spellsOutSecret()).isFalse();
+    assertThat(new Endpoint("source", url, "me", "${C}").hasLiteralSecret()).isFalse();
   }
 }

@@ -29,7 +29,7 @@ public record Change(
   /**
    * A parent table's change that may have cascaded.
    *
-   * @param number the cascade's place in its route
+   * @param number the cascade's index in its route
    * @param before like {@code after}, the values of the cascade's parent columns
    */
   public static Change ofCascade(long sequence, int number, Row before, @Nullable Row after) {

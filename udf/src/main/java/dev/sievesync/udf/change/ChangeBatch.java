@@ -8,19 +8,19 @@ import java.util.List;
  * @param route the route's index in its flow
  * @param lane the bucket of table and key. All changes to one key share a lane, and a lane has one
  *     writer.
- * @param logPlace where in the log the last change's transaction begins, as a number that grows
+ * @param logOrdinal where in the log the last change's transaction begins, as a number that grows
  * @param transaction the source's number for the one transaction of these changes, if the snapshot
  *     of a table without a key may hold it; else {@link #PAST_COPY}
  */
 public record ChangeBatch(
-    int route, int lane, Origin origin, long logPlace, long transaction, List<Change> changes) {
+    int route, int lane, Origin origin, long logOrdinal, long transaction, List<Change> changes) {
   /** Part of the saved format: the destination records its progress by lane. */
   public static final int LANES = 64;
 
   public static final long PAST_COPY = Long.MIN_VALUE;
 
   public ChangeBatch with(List<Change> others) {
-    return new ChangeBatch(route, lane, origin, logPlace, transaction, others);
+    return new ChangeBatch(route, lane, origin, logOrdinal, transaction, others);
   }
 
   /** Whose log the changes are from. Saved state holds the names. */

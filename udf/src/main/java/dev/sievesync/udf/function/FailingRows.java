@@ -42,7 +42,7 @@ final class FailingRows {
     this.route = route;
     this.evaluator = evaluator;
     this.source = source;
-    this.read = Row.places(route.filtered());
+    this.read = Row.indexes(route.filtered());
   }
 
   /**
@@ -80,7 +80,7 @@ final class FailingRows {
     if (!passedOver.isEmpty()) {
       requireMended(passedOver);
       // The row may only seem gone or mended, because queries do not see its commit yet.
-      source.awaitVisible(batch.logPlace());
+      source.awaitVisible(batch.logOrdinal());
       requireMended(passedOver);
       LOG.warn(
           "{}: passed over logged versions that the FilterCondition fails on, of rows that the"
@@ -114,10 +114,10 @@ final class FailingRows {
     for (Row row : Bisection.failing(present, this::fails)) {
       stopAt(row, "");
     }
-    // A query spells a JSON document without the types that the logged one may have failed for.
+    // A query prints a JSON document without the types that the logged one may have failed for.
     Set<Row> now = new HashSet<>(present);
     for (Row row : logged) {
-      if (now.contains(TypedJson.plain(row, route.jsonPlaces()))) {
+      if (now.contains(TypedJson.plain(row, route.jsonIndexes()))) {
         stopAt(row, "");
       }
     }

@@ -138,13 +138,13 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
     final RowFilter.@Nullable Evaluator evaluator;
     private final Route route;
     private final PresentRows source;
-    private final int[] jsonPlaces;
+    private final int[] jsonIndexes;
 
     OpenRoute(Route route, PresentRows source) {
       this.source = source;
       this.route = route;
       id = route.id();
-      jsonPlaces = route.jsonPlaces();
+      jsonIndexes = route.jsonIndexes();
       RowFilter filter = route.filter();
       evaluator = filter == null ? null : filter.open(route.layout());
     }
@@ -152,7 +152,7 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
     List<Change> filter(ChangeBatch batch) throws SQLException {
       try {
         List<Change> kept = apply(batch);
-        return jsonPlaces.length == 0 ? kept : kept.stream().map(this::withPlainJson).toList();
+        return jsonIndexes.length == 0 ? kept : kept.stream().map(this::withPlainJson).toList();
       } catch (SQLException e) {
         throw new SQLException(
             id + ": a changed row could not be filtered: " + e.getMessage(),
@@ -183,7 +183,7 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
 
     /** A route with no filter needs this too, if it shares its source table with one that has. */
     private Change withPlainJson(Change change) {
-      Row row = TypedJson.plain(change.row(), jsonPlaces);
+      Row row = TypedJson.plain(change.row(), jsonIndexes);
       return change.after() == null
           ? Change.delete(change.sequence(), row)
           : Change.upsert(change.sequence(), row);

@@ -12,8 +12,8 @@ public interface PresentRows {
   /** The source's present versions of these rows, filtered or not, in the route's layout. */
   List<Row> versionsOf(Route route, List<Row> rows) throws SQLException;
 
-  /** Returns once {@link #versionsOf} sees the transaction that begins at this place in the log. */
-  void awaitVisible(long logPlace) throws SQLException;
+  /** Returns once {@link #versionsOf} sees the transaction that begins at this ordinal in the log. */
+  void awaitVisible(long logOrdinal) throws SQLException;
 
   /**
    * Sees to it that a copy of a table without a key makes up for a batch that is left out.

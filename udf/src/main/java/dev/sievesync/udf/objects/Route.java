@@ -75,17 +75,17 @@ public record Route(
   /** What tells a row from the others, for messages. */
   public String describe(Row row) {
     return describe(
-        isKeyless() ? writtenPlaces().stream().limit(COLUMNS_NAMING_A_KEYLESS_ROW).toList() : key,
+        isKeyless() ? writtenIndexes().stream().limit(COLUMNS_NAMING_A_KEYLESS_ROW).toList() : key,
         row);
   }
 
-  public List<Integer> writtenPlaces() {
+  public List<Integer> writtenIndexes() {
     return IntStream.range(0, targetNames.size()).boxed().toList();
   }
 
   /** Cuts rows of the layout down to the destination's key. */
   public List<Row> keysOf(List<Row> rows) {
-    int[] indexes = Row.places(key);
+    int[] indexes = Row.indexes(key);
     return rows.stream().map(row -> row.project(indexes)).toList();
   }
 
@@ -133,18 +133,18 @@ public record Route(
    * key.
    */
   public List<Integer> sourceKey() {
-    return writtenSourceNames().containsAll(source.key()) ? places(source.key()) : List.of();
+    return writtenSourceNames().containsAll(source.key()) ? indexesOf(source.key()) : List.of();
   }
 
   /** Indexes in the layout of the columns that the filter reads. */
   public List<Integer> filtered() {
     return filter == null
         ? List.of()
-        : places(filter.columns().stream().map(Column::name).toList());
+        : indexesOf(filter.columns().stream().map(Column::name).toList());
   }
 
   /** The places in the layout of JSON documents. */
-  public int[] jsonPlaces() {
+  public int[] jsonIndexes() {
     return IntStream.range(0, layout.size())
         .filter(place -> layout.get(place).type().kind() == Kind.JSON)
         .toArray();
@@ -182,11 +182,11 @@ public record Route(
 
   /** The destination's names for the PartKey, which must be written. */
   public List<String> targetPartKeyNames() {
-    return places(settings.partKey()).stream().map(targetNames::get).toList();
+    return indexesOf(settings.partKey()).stream().map(targetNames::get).toList();
   }
 
   /** Indexes in the layout of source columns; -1 for one that is not read. */
-  public List<Integer> places(List<String> names) {
+  public List<Integer> indexesOf(List<String> names) {
     List<String> all = layout.stream().map(Column::name).toList();
     return names.stream().map(all::indexOf).toList();
   }

@@ -104,7 +104,7 @@ public final class Row {
   }
 
   /** What {@link #project} takes. */
-  public static int[] places(List<Integer> columns) {
+  public static int[] indexes(List<Integer> columns) {
     return columns.stream().mapToInt(Integer::intValue).toArray();
   }
 

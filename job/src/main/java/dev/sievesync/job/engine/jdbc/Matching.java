@@ -25,7 +25,7 @@ public record Matching(Database database, List<Column> columns, List<Row> rows) 
 
   public static Matching of(
       Database database, List<Column> layout, List<Integer> indexes, List<Row> rows) {
-    int[] projection = Row.places(indexes);
+    int[] projection = Row.indexes(indexes);
     return new Matching(
         database,
         indexes.stream().map(layout::get).toList(),

@@ -27,7 +27,7 @@ public record LogPosition(String server, String file, long offset, String contex
   }
 
   /** The position's ordinal: a single number that grows along one server's log. */
-  public long place() {
+  public long ordinal() {
     return (file.isEmpty()
             ? 0
             : Long.parseLong(file, file.lastIndexOf('.') + 1, file.length(), 10) << Integer.SIZE)

@@ -20,10 +20,10 @@ public record Snapshot(LogPosition end, long next, List<Long> open) {
 
   /**
    * Whether it saw the transaction that follows the ordinal {@code boundary}, a {@link
-   * LogPosition#place}. Numbers wrap at 32 bits.
+   * LogPosition#ordinal}. Numbers wrap at 32 bits.
    */
   public boolean includes(long boundary, long transaction) {
-    return boundary < end.place()
+    return boundary < end.ordinal()
         && (next == 0
             || ((int) (transaction - next) < 0
                 && open.stream().noneMatch(other -> (int) (transaction - other) == 0)));

@@ -28,7 +28,7 @@ public final class FlowEventCodec extends Codec<FlowEvent> {
       out.writeByte(CHANGES);
       out.writeInt(batch.route());
       out.writeUTF(batch.origin().name());
-      out.writeLong(batch.logPlace());
+      out.writeLong(batch.logOrdinal());
       out.writeLong(batch.transaction());
       Wire.writeChanges(batch.changes(), out);
     } else if (event instanceof FlowEvent.CopyRange copy) {

@@ -22,7 +22,7 @@ public final class JobLock implements AutoCloseable {
 
   private final String job;
   private final Hold hold;
-  private final ScheduledExecutorService keeper;
+  private final ScheduledExecutorService renewer;
   private volatile @Nullable Exception trouble;
 
   @SuppressWarnings("FutureReturnValueIgnored") // The task keeps its own failures.
@@ -33,10 +33,10 @@ public final class JobLock implements AutoCloseable {
         database instanceof TransactionlessDatabase lockless
             ? Lease.acquire(lockless, job)
             : new SessionLock(database, job);
-    this.keeper =
+    this.renewer =
         Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("sievesync-lock"));
     long millis = hold.pace().toMillis();
-    keeper.scheduleWithFixedDelay(this::renew, millis, millis, TimeUnit.MILLISECONDS);
+    renewer.scheduleWithFixedDelay(this::renew, millis, millis, TimeUnit.MILLISECONDS);
   }
 
   public static boolean isHeld(DestinationDatabase database, String job) throws SQLException {
@@ -83,18 +83,18 @@ public final class JobLock implements AutoCloseable {
   }
 
   /**
-   * The keeper lets go, as it may be renewing just now. A lease outlives a process that exits
+   * The renewer lets go, as it may be renewing just now. A lease outlives a process that exits
    * first.
    */
   @Override
   public void close() {
-    if (keeper.isShutdown()) {
+    if (renewer.isShutdown()) {
       return;
     }
-    keeper.execute(() -> IOUtils.closeQuietly(hold::release));
-    keeper.shutdown();
+    renewer.execute(() -> IOUtils.closeQuietly(hold::release));
+    renewer.shutdown();
     try {
-      keeper.awaitTermination(RELEASE_MILLIS, TimeUnit.MILLISECONDS);
+      renewer.awaitTermination(RELEASE_MILLIS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -24,7 +24,7 @@ public final class LaneMarks {
   /**
    * One lane's record.
    *
-   * @param ahead the place in the log up to which rows that were read from the source, not the log,
+   * @param ahead the ordinal in the log up to which rows that were read from the source, not the log,
    *     may have come
    */
   public record Mark(long applied, long ahead) {}
@@ -125,11 +125,11 @@ public final class LaneMarks {
         sequence);
   }
 
-  public void readAhead(LedgerEntry entry, int locked, long place) throws SQLException {
+  public void readAhead(LedgerEntry entry, int locked, long ordinal) throws SQLException {
     Sql.update(
         connection,
         "UPDATE " + table + " SET ahead = ? WHERE flow = ? AND lane = ?",
-        place,
+        ordinal,
         entry.flow(),
         locked);
   }

@@ -79,7 +79,7 @@ final class PlanWatch {
         }
         refreshNeighbours(flow, connection);
       }
-      Optional<String> cause = flow.newcomers().find();
+      Optional<String> cause = flow.newTables().find();
       if (cause.isPresent()) {
         throw new PlanOutdatedException(cause.get());
       }

@@ -55,7 +55,7 @@ public record Flow(
     DestinationDatabase destination,
     List<Route> routes,
     Map<TableName, Target> targets,
-    NewTables newcomers)
+    NewTables newTables)
     implements Serializable {
 
   private static final int LONGEST_READABLE_PART = 40;
@@ -97,7 +97,7 @@ public record Flow(
         destination,
         kept,
         keptTargets,
-        newcomers);
+        newTables);
   }
 
   public Map<String, Route> routesById() {
@@ -117,7 +117,7 @@ public record Flow(
    */
   public List<Integer> identity(Route route) {
     if (route.isKeyless()) {
-      return route.writtenPlaces();
+      return route.writtenIndexes();
     }
     return target(route).owners() == null
         ? route.key()

@@ -51,18 +51,18 @@ public record SourceRows(SourceDatabase source, Connection connection, Route rou
     return select(route.keyColumns(), route.key(), wanted, grouping).stream().findFirst();
   }
 
-  private List<Row> equalIn(List<Integer> places, List<Row> rows) throws SQLException {
+  private List<Row> equalIn(List<Integer> indexes, List<Row> rows) throws SQLException {
     List<Row> found = new ArrayList<>();
     for (List<Row> batch : Batches.of(rows, Matching.MOST_ROWS)) {
-      found.addAll(select(route.layout(), places, batch, ""));
+      found.addAll(select(route.layout(), indexes, batch, ""));
     }
     return found;
   }
 
-  /** Selects the rows that equal one of {@code like} in some places, or all if none is given. */
-  private List<Row> select(List<Column> columns, List<Integer> places, List<Row> like, String tail)
+  /** Selects the rows that equal one of {@code like} in some columns, or all if none is given. */
+  private List<Row> select(List<Column> columns, List<Integer> indexes, List<Row> like, String tail)
       throws SQLException {
-    Matching matching = Matching.of(source, route.layout(), places, like);
+    Matching matching = Matching.of(source, route.layout(), indexes, like);
     List<String> conditions = like.isEmpty() ? List.of() : List.of(matching.sql());
     try (PreparedStatement statement =
         connection.prepareStatement(source.select(connection, route, columns, conditions) + tail)) {

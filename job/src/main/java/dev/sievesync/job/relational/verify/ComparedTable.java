@@ -52,7 +52,7 @@ final class ComparedTable {
     this.first = pairing.feeds().get(0).route();
     this.naming =
         (isKeyless()
-                ? first.writtenPlaces().stream().limit(COLUMNS_NAMING_A_KEYLESS_ROW)
+                ? first.writtenIndexes().stream().limit(COLUMNS_NAMING_A_KEYLESS_ROW)
                 : first.key().stream())
             .mapToInt(Integer::intValue)
             .toArray();
@@ -102,7 +102,7 @@ final class ComparedTable {
   record Cell(@Nullable String shown, long digest) {}
 
   List<Cell> cells(Row comparable) {
-    return first.writtenPlaces().stream()
+    return first.writtenIndexes().stream()
         .map(i -> new Cell(show(comparable, i, i), digest(comparable.project(new int[] {i}))))
         .toList();
   }

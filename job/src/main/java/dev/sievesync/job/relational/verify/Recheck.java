@@ -23,18 +23,18 @@ final class Recheck implements AutoCloseable {
   private static final int CELLS_SHOWN_AT_ONCE = 200_000;
 
   /** Takes differing rows of one table. */
-  interface Mender {
+  interface Repairer {
     void mend(ComparedTable table, List<Suspect> rows) throws SQLException, InterruptedException;
   }
 
   private final RunningJob job;
   private final Connections connections;
   private final Consumer<Difference> differences;
-  private final Mender repairer;
+  private final Repairer repairer;
   private final List<Suspect> gathered = new ArrayList<>();
   private long bytes;
 
-  Recheck(JobSpec spec, RunningJob job, Consumer<Difference> differences, Mender repairer) {
+  Recheck(JobSpec spec, RunningJob job, Consumer<Difference> differences, Repairer repairer) {
     this.job = job;
     this.connections = new Connections(Connections.share(spec, 1));
     this.differences = differences;

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * Mends differing rows. Beside a running job it writes only a value that the source has had since
  * before the job's place in the log, so neither can put an older value over the other's.
  */
-final class Repair implements Recheck.Mender, AutoCloseable {
+final class Repair implements Recheck.Repairer, AutoCloseable {
   private static final int ROWS_IN_A_TRANSACTION = 2_000;
 
   private final JobSpec spec;
@@ -83,11 +83,11 @@ final class Repair implements Recheck.Mender, AutoCloseable {
     for (Flow flow : spec.mode().follows() ? flows : List.<Flow>of()) {
       flow.log().awaitVisible(audit::notice);
     }
-    try (RepairWriter mender = new RepairWriter(flows.get(0), target, entries)) {
+    try (RepairWriter repairer = new RepairWriter(flows.get(0), target, entries)) {
       for (List<Suspect> batch :
           Batches.of(rows, table.isLookedUp() ? ROWS_IN_A_TRANSACTION : rows.size())) {
         pace.await(batch.size());
-        mendByKey(table, batch, mender);
+        mendByKey(table, batch, repairer);
       }
     }
   }
@@ -150,14 +150,14 @@ final class Repair implements Recheck.Mender, AutoCloseable {
     return null;
   }
 
-  private void mendByKey(ComparedTable table, List<Suspect> rows, RepairWriter mender)
+  private void mendByKey(ComparedTable table, List<Suspect> rows, RepairWriter repairer)
       throws SQLException, InterruptedException {
-    Lookup lookup = new Lookup(connections, table, mender::keepAlive);
+    Lookup lookup = new Lookup(connections, table, repairer::keepAlive);
     List<Row> keys = rows.stream().map(row -> row.key).toList();
-    mender.begin();
+    repairer.begin();
     Map<Row, KeyContent> source = lookup.held(table.sources, keys);
     Map<Row, KeyContent> destination = lookup.held(table.destination, keys);
-    boolean running = !mender.holdsJob() && job.mayHaveWritten();
+    boolean running = !repairer.holdsJob() && job.mayHaveWritten();
     // A row that has changed since is in the log, and the job writes it whole.
     Map<Boolean, List<Row>> bySourceHasIt =
         rows.stream()
@@ -172,7 +172,7 @@ final class Repair implements Recheck.Mender, AutoCloseable {
             .filter(key -> source.containsKey(key) || destination.containsKey(key))
             .collect(Collectors.partitioningBy(source::containsKey));
     // Deletes go first: the destination may take the extra key B for the missing b.
-    if (mender.delete(requireNonNull(bySourceHasIt.get(false))) > 0) {
+    if (repairer.delete(requireNonNull(bySourceHasIt.get(false))) > 0) {
       audit.note(
           table.pairing.name()
               + ": extra rows that the job did not write, or whose table has left it, were kept.");
@@ -184,12 +184,12 @@ final class Repair implements Recheck.Mender, AutoCloseable {
           // Two source rows with one key are for the user to tell apart.
           boolean isDue = found.held().equals(source.get(found.key()));
           if (isDue) {
-            mender.upsert(requireNonNull(found.reading().route()), found.read());
+            repairer.upsert(requireNonNull(found.reading().route()), found.read());
           }
           return isDue;
         },
         Boolean::logicalOr);
-    mender.commit();
+    repairer.commit();
   }
 
   /**
@@ -215,23 +215,23 @@ final class Repair implements Recheck.Mender, AutoCloseable {
   private void replace(ComparedTable table) throws SQLException, InterruptedException {
     Flow flow = flowsInto(table.pairing.name()).get(0);
     Target target = requireNonNull(flow.targets().get(table.pairing.name()));
-    try (RepairWriter mender =
+    try (RepairWriter repairer =
         new RepairWriter(
             flow, target, List.of(requireNonNull(plan).history().started(flow).orElseThrow()))) {
-      mender.begin();
-      mender.deleteAll();
+      repairer.begin();
+      repairer.deleteAll();
       for (Reading source : table.sources) {
         source.readAll(
             connections,
             rows -> {
               pace.await(rows.size());
-              mender.keepAlive();
+              repairer.keepAlive();
               for (Row row : rows) {
-                mender.upsert(requireNonNull(source.route()), row);
+                repairer.upsert(requireNonNull(source.route()), row);
               }
             });
       }
-      mender.commit();
+      repairer.commit();
     }
   }
 

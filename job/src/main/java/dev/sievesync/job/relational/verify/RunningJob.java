@@ -99,7 +99,7 @@ final class RunningJob implements AutoCloseable {
           entry.routes().values().stream().filter(route -> !route.retired()).findFirst();
       if (any.isPresent()) {
         SourceDatabase source = servers.source(any.get().outline().source().catalog());
-        ordinals.put(entry.flow(), source.changeLog(entry.flow(), List.of()).end().place());
+        ordinals.put(entry.flow(), source.changeLog(entry.flow(), List.of()).end().ordinal());
       }
     }
     nextPoll = Instant.EPOCH;

@@ -80,7 +80,7 @@ public final class Verification {
   }
 
   private Map<TableName, Tally> compare(
-      List<Pairing> pairings, Consumer<Difference> differences, Recheck.Mender repairer)
+      List<Pairing> pairings, Consumer<Difference> differences, Recheck.Repairer repairer)
       throws Exception {
     List<ComparedTable> tables =
         pairings.stream()

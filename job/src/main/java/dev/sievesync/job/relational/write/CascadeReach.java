@@ -34,7 +34,7 @@ record CascadeReach(Flow flow, Route route, Cascade cascade) {
             .map(
                 name ->
                     isWritten(name)
-                        ? route.written().get(place(name))
+                        ? route.written().get(index(name))
                         : route.source().column(name).orElseThrow())
             .toList();
     return matching(
@@ -49,7 +49,7 @@ record CascadeReach(Flow flow, Route route, Cascade cascade) {
     List<Integer> deciding =
         Stream.concat(flow.identity(route).stream(), route.filtered().stream()).toList();
     if (cascade.effect() == Cascade.Effect.DELETE
-        || Collections.disjoint(deciding, route.places(cascade.touched()))) {
+        || Collections.disjoint(deciding, route.indexesOf(cascade.touched()))) {
       return List.of();
     }
     boolean nulls = cascade.effect() == Cascade.Effect.SET_NULL;
@@ -71,9 +71,9 @@ record CascadeReach(Flow flow, Route route, Cascade cascade) {
         nulls ? Stream.of(new Row(new byte[columns.size()][])) : causes.stream().map(Change::row));
   }
 
-  /** The places of the written columns that tell whether a row is the same and is untouched. */
+  /** The indexes of the written columns that tell whether a row is the same and is untouched. */
   List<Integer> compared() {
-    Stream<Integer> touched = cascade.touched().stream().filter(this::isWritten).map(this::place);
+    Stream<Integer> touched = cascade.touched().stream().filter(this::isWritten).map(this::index);
     return Stream.concat(flow.identity(route).stream(), touched).distinct().toList();
   }
 
@@ -94,13 +94,13 @@ record CascadeReach(Flow flow, Route route, Cascade cascade) {
     if (!isWritten(name)) {
       return false;
     }
-    ColumnType type = route.layout().get(place(name)).type();
+    ColumnType type = route.layout().get(index(name)).type();
     return type.collation().isEmpty()
         || (type.kind() == Kind.TEXT
             && type.collation()
                 .equals(
                     flow.target(route)
-                        .column(route.targetNames().get(place(name)))
+                        .column(route.targetNames().get(index(name)))
                         .type()
                         .collation()));
   }
@@ -109,7 +109,7 @@ record CascadeReach(Flow flow, Route route, Cascade cascade) {
     return route.writtenSourceNames().contains(column);
   }
 
-  private int place(String column) {
+  private int index(String column) {
     return route.writtenSourceNames().indexOf(column);
   }
 }

@@ -51,7 +51,7 @@ final class ChangeApplier {
     final List<Change> changes = new ArrayList<>();
     final List<Change> cascades = new ArrayList<>();
     int lane;
-    long logPlace;
+    long logOrdinal;
     long ahead;
 
     Due(Route route) {
@@ -63,7 +63,7 @@ final class ChangeApplier {
       if (route.isKeyless()) {
         return Way.BY_COUNTING;
       }
-      return !route.cascades().isEmpty() && (!cascades.isEmpty() || logPlace < ahead)
+      return !route.cascades().isEmpty() && (!cascades.isEmpty() || logOrdinal < ahead)
           ? Way.BY_REREADING
           : Way.BY_KEY;
     }
@@ -159,7 +159,7 @@ final class ChangeApplier {
               .readAhead(
                   entry,
                   due.lane,
-                  rereader.reread(due.rows(change -> true), due.cascades, due.logPlace));
+                  rereader.reread(due.rows(change -> true), due.cascades, due.logOrdinal));
         }
       }
     }
@@ -179,7 +179,7 @@ final class ChangeApplier {
       // A route with cascades has one lane.
       due.lane = part.lane();
       due.ahead = requireNonNull(marks.get(part.lane())).ahead();
-      due.logPlace = Math.max(due.logPlace, part.logPlace());
+      due.logOrdinal = Math.max(due.logOrdinal, part.logOrdinal());
     }
     return byRoute;
   }
@@ -198,7 +198,7 @@ final class ChangeApplier {
               .read(flow.name(), session.route(part.route()).target()));
     }
     return requireNonNull(snapshots.get(part.route()))
-        .filter(seen -> seen.includes(part.logPlace(), part.transaction()))
+        .filter(seen -> seen.includes(part.logOrdinal(), part.transaction()))
         .isPresent();
   }
 }

@@ -19,7 +19,7 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  *
  * @param source the source table, as {@link TableName#id} gives it
  * @param columns a digest of the columns that {@code identity} is of
- * @param identity the destination key's values and then the source key's, as that row spells them
+ * @param identity the destination key's values and then the source key's, in that row's text
  */
 record Claim(String source, String columns, Row identity) {
   private static final int VERSION = 1;
@@ -28,8 +28,8 @@ record Claim(String source, String columns, Row identity) {
   static Function<Row, Claim> maker(Route route) {
     String source = route.source().name().id();
     String columns = columns(route);
-    int[] places = places(route);
-    return row -> new Claim(source, columns, row.project(places));
+    int[] indexes = indexes(route);
+    return row -> new Claim(source, columns, row.project(indexes));
   }
 
   /** False once the route's key columns have been altered. */
@@ -39,20 +39,20 @@ record Claim(String source, String columns, Row identity) {
 
   private static String columns(Route route) {
     return Digest.of(
-        IntStream.of(places(route))
+        IntStream.of(indexes(route))
             .mapToObj(route.layout()::get)
             .map(column -> column.name() + " " + column.type().kind())
             .toArray());
   }
 
-  /** The claim's values in their places of the route's layout, with NULL in the others. */
+  /** The claim's values at their indexes in the route's layout, with NULL in the others. */
   Row asRow(Route route) {
-    List<Integer> places = IntStream.of(places(route)).boxed().toList();
+    List<Integer> indexes = IntStream.of(indexes(route)).boxed().toList();
     return identity.project(
-        IntStream.range(0, route.layout().size()).map(places::indexOf).toArray());
+        IntStream.range(0, route.layout().size()).map(indexes::indexOf).toArray());
   }
 
-  private static int[] places(Route route) {
+  private static int[] indexes(Route route) {
     return Stream.concat(route.key().stream(), route.sourceKey().stream())
         .mapToInt(Integer::intValue)
         .toArray();

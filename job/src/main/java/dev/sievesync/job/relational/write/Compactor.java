@@ -34,12 +34,12 @@ public final class Compactor {
   public Compactor(Flow flow) {
     flow.routes().stream()
         .filter(route -> !route.isKeyless())
-        .forEach(route -> identities.put(route.id(), Row.places(flow.identity(route))));
+        .forEach(route -> identities.put(route.id(), Row.indexes(flow.identity(route))));
   }
 
   /** The parts of one route and lane must come in the log's order. */
   public void add(PendingCommit.Part part) {
-    long begin = part.transaction() == ChangeBatch.PAST_COPY ? 0 : part.logPlace();
+    long begin = part.transaction() == ChangeBatch.PAST_COPY ? 0 : part.logOrdinal();
     Kept kept =
         buckets.computeIfAbsent(
             new Bucket(part.route(), part.lane(), part.origin(), part.transaction(), begin),

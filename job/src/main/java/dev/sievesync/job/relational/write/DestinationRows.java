@@ -17,21 +17,21 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Reads some of a route's columns back from the destination, spelt and placed as its source would
+ * Reads some of a route's columns back from the destination, formatted and laid out as its source would
  * send them.
  */
 final class DestinationRows {
   private final DestinationDatabase database;
   private final Route route;
-  private final List<Integer> places;
+  private final List<Integer> indexes;
   private final List<Column> columns;
 
-  DestinationRows(Flow flow, Route route, List<Integer> places) {
+  DestinationRows(Flow flow, Route route, List<Integer> indexes) {
     this.database = flow.destination();
     this.route = route;
-    this.places = places;
+    this.indexes = indexes;
     this.columns =
-        places.stream().map(route.targetNames()::get).map(flow.target(route)::column).toList();
+        indexes.stream().map(route.targetNames()::get).map(flow.target(route)::column).toList();
   }
 
   /** An empty condition takes all rows. */
@@ -61,10 +61,10 @@ final class DestinationRows {
 
   Row inLayout(Row read) {
     byte[][] cells = new byte[route.layout().size()][];
-    for (int i = 0; i < places.size(); i++) {
+    for (int i = 0; i < indexes.size(); i++) {
       byte[] value = read.bytes(i);
       if (value != null) {
-        cells[places.get(i)] = respell(route.layout().get(places.get(i)).type(), value);
+        cells[indexes.get(i)] = reformat(route.layout().get(indexes.get(i)).type(), value);
       }
     }
     return new Row(cells);
@@ -74,7 +74,7 @@ final class DestinationRows {
    * Engines differ in the zeros that end a fraction, and a destination may keep an instant with no
    * offset.
    */
-  private static byte[] respell(ColumnType type, byte[] value) {
+  private static byte[] reformat(ColumnType type, byte[] value) {
     String text = new String(value, UTF_8);
     return switch (type.kind()) {
       case BOOLEAN -> (text.matches("[t1]") ? "t" : "f").getBytes(UTF_8);

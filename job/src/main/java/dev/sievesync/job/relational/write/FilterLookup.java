@@ -25,7 +25,7 @@ public final class FilterLookup implements PresentRows, AutoCloseable {
   /** Ids of the routes that await a new copy, and so a new plan. */
   private final Set<String> suspended = new HashSet<>();
 
-  /** Queries see every transaction that begins before this place in the log. */
+  /** Queries see every transaction that begins before this ordinal in the log. */
   private long visibleBefore = Long.MIN_VALUE;
 
   private final SourceLookup lookup = new SourceLookup();
@@ -50,9 +50,9 @@ public final class FilterLookup implements PresentRows, AutoCloseable {
   }
 
   @Override
-  public void awaitVisible(long logPlace) throws SQLException {
-    if (logPlace >= visibleBefore) {
-      long end = flow.log().end().place();
+  public void awaitVisible(long logOrdinal) throws SQLException {
+    if (logOrdinal >= visibleBefore) {
+      long end = flow.log().end().ordinal();
       Visibility.await(flow);
       visibleBefore = end;
     }
@@ -69,7 +69,7 @@ public final class FilterLookup implements PresentRows, AutoCloseable {
           && ledger
               .snapshots()
               .read(flow.name(), route.target())
-              .filter(seen -> seen.includes(batch.logPlace(), batch.transaction()))
+              .filter(seen -> seen.includes(batch.logOrdinal(), batch.transaction()))
               .isPresent()) {
         // The copy that was made has these changes already.
         return Optional.empty();

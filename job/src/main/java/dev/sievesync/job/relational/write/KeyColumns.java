@@ -10,8 +10,8 @@ import java.util.stream.IntStream;
 final class KeyColumns {
   private KeyColumns() {}
 
-  static String name(int place) {
-    return "key" + place;
+  static String name(int index) {
+    return "key" + index;
   }
 
   /** With the destination's types, so that the bookkeeping compares keys as the table does. */
@@ -19,12 +19,12 @@ final class KeyColumns {
     return numbered(target.key().stream().map(target::column).toList());
   }
 
-  /** With the source's types, in which a route's rows are spelt. */
+  /** With the source's types, in which a route's rows are formatted. */
   static List<Column> of(Route route) {
     return numbered(route.keyColumns());
   }
 
-  static List<Integer> places(Route route) {
+  static List<Integer> indexes(Route route) {
     return IntStream.range(0, route.key().size()).boxed().toList();
   }
 

@@ -119,9 +119,9 @@ final class KeyedChanges {
   /** Throws if the present version of one of these rows is refused too. It writes none of them. */
   private void requireMended(List<Row> refused, RefusedRowException refusal) throws SQLException {
     List<Row> present = writer.present(refused);
-    int[] written = Row.places(route.writtenPlaces());
+    int[] written = Row.indexes(route.writtenIndexes());
     Set<Row> logged = refused.stream().map(row -> row.project(written)).collect(Collectors.toSet());
-    // Equal bytes prove that nothing was mended. Others prove nothing: spellings may differ.
+    // Equal bytes prove that nothing was mended. Others prove nothing: text forms may differ.
     List<Row> unchanged =
         present.stream().filter(row -> logged.contains(row.project(written))).toList();
     boolean canUndo = !(flow.destination() instanceof TransactionlessDatabase);

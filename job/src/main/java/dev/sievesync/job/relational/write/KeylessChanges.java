@@ -63,7 +63,7 @@ public final class KeylessChanges {
   }
 
   public void apply(List<Change> changes) throws SQLException {
-    int[] written = Row.places(route.writtenPlaces());
+    int[] written = Row.indexes(route.writtenIndexes());
     Map<Row, Long> net = new LinkedHashMap<>();
     changes.forEach(
         change ->
@@ -150,17 +150,17 @@ public final class KeylessChanges {
   private Optional<Matching> narrowing(List<Row> deleted) {
     List<Row> rows = writer.storable(deleted);
     List<Column> columns = route.written();
-    return route.writtenPlaces().stream()
+    return route.writtenIndexes().stream()
         .filter(
-            place ->
-                SEARCHABLE.contains(columns.get(place).type().kind())
-                    && rows.stream().allMatch(row -> !row.isNull(place)))
+            index ->
+                SEARCHABLE.contains(columns.get(index).type().kind())
+                    && rows.stream().allMatch(row -> !row.isNull(index)))
         .map(
-            place ->
+            index ->
                 new Matching(
                     database,
-                    List.of(columns.get(place)),
-                    rows.stream().map(row -> row.project(new int[] {place})).distinct().toList()))
+                    List.of(columns.get(index)),
+                    rows.stream().map(row -> row.project(new int[] {index})).distinct().toList()))
         .max(Comparator.comparingInt(matching -> matching.rows().size()));
   }
 }

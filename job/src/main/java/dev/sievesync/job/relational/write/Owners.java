@@ -63,7 +63,7 @@ public final class Owners {
             connection,
             requireNonNull(target.owners()),
             Stream.concat(KeyColumns.of(route).stream(), VALUES.stream()).toList(),
-            KeyColumns.places(route));
+            KeyColumns.indexes(route));
   }
 
   public static String createStatement(
@@ -79,7 +79,7 @@ public final class Owners {
   /** Any record of owners of the route's destination table, for rows that are cut to the key. */
   static TableWriter byKey(Flow flow, Connection connection, TableName owners, Route route) {
     return new TableWriter(
-        flow.destination(), connection, owners, KeyColumns.of(route), KeyColumns.places(route));
+        flow.destination(), connection, owners, KeyColumns.of(route), KeyColumns.indexes(route));
   }
 
   /** What the column {@link #SOURCE} holds for a route's rows: hexadecimal digits. */
@@ -193,7 +193,7 @@ public final class Owners {
   }
 
   private List<Row> records(List<Row> rows) {
-    int[] key = Row.places(route.key());
+    int[] key = Row.indexes(route.key());
     byte[] source = sourceTag(route).getBytes(US_ASCII);
     return rows.stream()
         .map(row -> row.project(key).with(source).with(claims.apply(row).encode()))

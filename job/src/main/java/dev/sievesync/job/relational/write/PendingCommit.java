@@ -28,12 +28,12 @@ public record PendingCommit(List<Part> parts) {
       int generation,
       int lane,
       ChangeBatch.Origin origin,
-      long logPlace,
+      long logOrdinal,
       long transaction,
       Collection<Change> changes) {
 
     public Part with(Collection<Change> others) {
-      return new Part(route, generation, lane, origin, logPlace, transaction, others);
+      return new Part(route, generation, lane, origin, logOrdinal, transaction, others);
     }
 
     public long lastChange() {
@@ -57,7 +57,7 @@ public record PendingCommit(List<Part> parts) {
         out.writeInt(part.generation);
         out.writeInt(part.lane);
         out.writeUTF(part.origin.name());
-        out.writeLong(part.logPlace);
+        out.writeLong(part.logOrdinal);
         out.writeLong(part.transaction);
         Wire.writeChanges(part.changes, out);
       }

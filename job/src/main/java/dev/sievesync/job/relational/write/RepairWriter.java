@@ -106,7 +106,7 @@ public final class RepairWriter implements AutoCloseable {
             connection,
             target.name(),
             route.key().stream().map(route.written()::get).toList(),
-            KeyColumns.places(route))
+            KeyColumns.indexes(route))
         .delete(own);
     TableName owners = target.owners();
     if (owners != null) {

@@ -49,13 +49,13 @@ public final class Rereader implements AutoCloseable {
   }
 
   /**
-   * Returns the place in the log that the rows are now at.
+   * Returns the ordinal in the log that the rows are now at.
    *
    * @param logged changed rows, which may be older than what a cascade or an earlier call left
-   * @param logPlace where the last transaction of all these changes begins
+   * @param logOrdinal where the last transaction of all these changes begins
    */
-  public long reread(List<Row> logged, List<Change> causes, long logPlace) throws SQLException {
-    long reached = begin(logPlace);
+  public long reread(List<Row> logged, List<Change> causes, long logOrdinal) throws SQLException {
+    long reached = begin(logOrdinal);
     writer.refresh(present, logged);
     Map<Cascade, List<Change>> byCascade =
         causes.stream()
@@ -71,11 +71,11 @@ public final class Rereader implements AutoCloseable {
   }
 
   /** A commit is in the log a moment before queries see it. */
-  private long begin(long logPlace) throws SQLException {
+  private long begin(long logOrdinal) throws SQLException {
     while (true) {
-      long reached = source.beginReread(snapshot).place();
-      // After a failover, the place may be one of another server's log.
-      if (reached > logPlace || reached >= flow.log().end().place()) {
+      long reached = source.beginReread(snapshot).ordinal();
+      // After a failover, the ordinal may be one of another server's log.
+      if (reached > logOrdinal || reached >= flow.log().end().ordinal()) {
         return reached;
       }
       snapshot.rollback();

@@ -77,7 +77,7 @@ public final class RouteWriter {
   /**
    * Like {@link #refresh(SourceRows, List)}, for rows as the destination holds them.
    *
-   * @param compared a row that equals the source's in these places is not written; none for all
+   * @param compared a row that equals the source's in these columns is not written; none for all
    */
   void refresh(SourceRows source, List<Row> rows, List<Integer> compared) throws SQLException {
     for (List<Row> old : TableWriter.slices(rows, Matching.MOST_ROWS)) {
@@ -97,11 +97,11 @@ public final class RouteWriter {
     return owners == null ? source.withKeys(rows) : source.versionsOf(rows);
   }
 
-  /** Those of {@code rows} that none of {@code others} equals in some places. */
+  /** Those of {@code rows} that none of {@code others} equals in some columns. */
   private static List<Row> missing(List<Row> rows, List<Row> others, List<Integer> compared) {
-    int[] places = Row.places(compared);
-    Set<Row> present = others.stream().map(row -> row.project(places)).collect(Collectors.toSet());
-    return rows.stream().filter(row -> !present.contains(row.project(places))).toList();
+    int[] indexes = Row.indexes(compared);
+    Set<Row> present = others.stream().map(row -> row.project(indexes)).collect(Collectors.toSet());
+    return rows.stream().filter(row -> !present.contains(row.project(indexes))).toList();
   }
 
   private void remove(List<Row> rows) throws SQLException {
@@ -237,8 +237,8 @@ public final class RouteWriter {
   }
 
   private boolean hasKey(Row row) {
-    for (int place : route.key()) {
-      if (row.isNull(place)) {
+    for (int index : route.key()) {
+      if (row.isNull(index)) {
         return false;
       }
     }

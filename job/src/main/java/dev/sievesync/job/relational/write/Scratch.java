@@ -47,7 +47,7 @@ public final class Scratch {
     this.database = flow.destination();
     this.connection = connection;
     this.name = flow.destination().qualify(table);
-    this.written = Row.places(route.writtenPlaces());
+    this.written = Row.indexes(route.writtenIndexes());
     this.writer =
         new TableWriter(
             flow.destination(),

@@ -74,7 +74,7 @@ final class SharedRows {
     if (!isContested(rows)) {
       return rows;
     }
-    int[] key = Row.places(route.key());
+    int[] key = Row.indexes(route.key());
     Set<Row> atSource = Set.copyOf(route.keysOf(lookup.rows(feed.source(), route).withKeys(rows)));
     List<Row> ours = new ArrayList<>();
     for (Row row : rows) {

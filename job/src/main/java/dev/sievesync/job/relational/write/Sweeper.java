@@ -58,7 +58,7 @@ public final class Sweeper {
   public void see(Connection connection, List<Row> rows) throws SQLException {
 
     new TableWriter(
-            flow.destination(), connection, seen, KeyColumns.of(route), KeyColumns.places(route))
+            flow.destination(), connection, seen, KeyColumns.of(route), KeyColumns.indexes(route))
         .insertIfAbsent(route.keysOf(rows));
   }
 

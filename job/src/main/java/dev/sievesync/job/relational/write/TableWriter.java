@@ -42,7 +42,7 @@ final class TableWriter {
   /**
    * Makes a writer.
    *
-   * @param columns named as in the table and typed as the rows are spelt
+   * @param columns named as in the table and typed as the rows are formatted
    */
   TableWriter(
       DestinationDatabase database,
@@ -153,8 +153,8 @@ final class TableWriter {
         .toList();
   }
 
-  private List<String> names(List<Integer> places) {
-    return places.stream().map(place -> columns.get(place).name()).toList();
+  private List<String> names(List<Integer> indexes) {
+    return indexes.stream().map(index -> columns.get(index).name()).toList();
   }
 
   /** Cuts rows into batches of at most {@code size}, and fewer where they are large. */

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 final class UnfitValues {
   private static final Logger LOG = LoggerFactory.getLogger(UnfitValues.class);
 
-  private record Check(int place, Column column, ValueLimits.Limit limit) {}
+  private record Check(int index, Column column, ValueLimits.Limit limit) {}
 
   private final Route route;
   private final Unfit setting;
@@ -30,11 +30,11 @@ final class UnfitValues {
     this.route = route;
     this.setting = setting;
     for (int i = 0; i < route.targetNames().size(); i++) {
-      int place = i;
-      Column column = flow.target(route).column(route.targetNames().get(place));
+      int index = i;
+      Column column = flow.target(route).column(route.targetNames().get(index));
       limits
-          .of(flow.source(), route, place, column.type())
-          .ifPresent(limit -> checks.add(new Check(place, column, limit)));
+          .of(flow.source(), route, index, column.type())
+          .ifPresent(limit -> checks.add(new Check(index, column, limit)));
     }
   }
 
@@ -73,35 +73,35 @@ final class UnfitValues {
         throw new RefusedRowException(
             route, row, cause, "Set `unfitValues: set-null` to write NULL in its place");
       }
-      if (!reported.get(check.place())) {
-        reported.set(check.place());
+      if (!reported.get(check.index())) {
+        reported.set(check.index());
         LOG.warn(
             "{}. NULL is written for this value and for others like it.",
             RefusedRowException.problem(route, row, cause));
       }
       fitted =
           fitted.project(
-              IntStream.range(0, row.width()).map(i -> i == check.place() ? -1 : i).toArray());
+              IntStream.range(0, row.width()).map(i -> i == check.index() ? -1 : i).toArray());
     }
     return fitted;
   }
 
   private Row converted(Check check, Row row) {
-    int place = check.place();
-    if (!StoredText.isAt(row, place, route.layout().get(place).type())) {
+    int index = check.index();
+    if (!StoredText.isAt(row, index, route.layout().get(index).type())) {
       return row;
     }
     byte[][] cells = row.cells();
-    cells[place] = check.limit().converted(cells[place]);
+    cells[index] = check.limit().converted(cells[index]);
     return new Row(cells);
   }
 
   private boolean isKey(Check check) {
-    return route.key().contains(check.place());
+    return route.key().contains(check.index());
   }
 
   private static @Nullable String objection(Check check, Row row) {
-    byte[] value = row.bytes(check.place());
+    byte[] value = row.bytes(check.index());
     return value == null ? null : check.limit().objection(value);
   }
 }

@@ -52,7 +52,7 @@ final class UniqueConflicts {
     // Rows that swap values all get theirs once their old versions are gone.
     writer.lift(refused);
     for (Row row : attempt(writer, refused)) {
-      settle(writer, row);
+      resolve(writer, row);
     }
   }
 
@@ -100,8 +100,8 @@ final class UniqueConflicts {
    * The row in the way was copied at another time than this one. Whichever of the two the source
    * has changed since gives way, as that change is still to come.
    */
-  private void settle(RouteWriter writer, Row row) throws SQLException {
-    int[] written = Row.places(route.writtenPlaces());
+  private void resolve(RouteWriter writer, Row row) throws SQLException {
+    int[] written = Row.indexes(route.writtenIndexes());
     List<Row> rivals = List.of();
     for (int round = 0; round < ROUNDS; round++) {
       rivals = rivals(row);
@@ -156,7 +156,7 @@ final class UniqueConflicts {
    * written yet.
    */
   private boolean refresh(Row rival) throws SQLException {
-    Row key = rival.project(Row.places(route.key()));
+    Row key = rival.project(Row.indexes(route.key()));
     for (Target.Feed origin : target.feeds()) {
       List<Row> now =
           lookup

@@ -36,7 +36,7 @@ public final class WitnessedWrite {
   private final List<Row> upserts;
   private final boolean mayDelete;
 
-  /** The places in the key whose bytes tell rows apart. With none, any change may be to any row. */
+  /** The key columns whose bytes tell rows apart. With none, any change may be to any row. */
   private final int[] telling;
 
   private final List<Witness> touched = new ArrayList<>();
@@ -143,19 +143,19 @@ public final class WitnessedWrite {
     int count = Math.min(lacking, upserts.size());
     Set<Row> keys = new LinkedHashSet<>();
     for (int i = 0; i < count; i++) {
-      long place = (upserts.size() - 1L) * (count - 1 - i) / Math.max(count - 1, 1);
-      keys.add(upserts.get((int) place).project(Row.places(route.key())));
+      long index = (upserts.size() - 1L) * (count - 1 - i) / Math.max(count - 1, 1);
+      keys.add(upserts.get((int) index).project(Row.indexes(route.key())));
     }
     witnesses.forEach(witness -> keys.remove(witness.key()));
     return keys.stream().map(Witness::written).toList();
   }
 
   private boolean isIn(List<Row> rows, Witness witness) {
-    int[] places = Row.places(route.key());
+    int[] indexes = Row.indexes(route.key());
     for (Row row : rows) {
       boolean same = true;
       for (int i = 0; same && i < telling.length; i++) {
-        same = isSame(row, places[telling[i]], witness.key(), telling[i]);
+        same = isSame(row, indexes[telling[i]], witness.key(), telling[i]);
       }
       if (same) {
         return true;

@@ -53,7 +53,7 @@ public final class HandMadeLog {
             route,
             Lanes.inTurn(id),
             ChangeBatch.Origin.LOG,
-            keyless ? flow.log().end().place() : 0,
+            keyless ? flow.log().end().ordinal() : 0,
             keyless ? 0 : ChangeBatch.PAST_COPY,
             List.of(change)));
   }

@@ -120,7 +120,7 @@ final class ChangeRouter {
     int lane = route.lane(change.row());
     Bucket bucket =
         beforeCopyEnd.get(route.index)
-            ? new Bucket(route.index, lane, origin, transaction, boundary.place())
+            ? new Bucket(route.index, lane, origin, transaction, boundary.ordinal())
             : new Bucket(route.index, lane, origin, ChangeBatch.PAST_COPY, 0);
     Batch batch = batches.computeIfAbsent(bucket, unused -> new Batch(boundary));
     batch.changes.add(change);
@@ -146,7 +146,7 @@ final class ChangeRouter {
                     bucket.route,
                     bucket.lane,
                     bucket.origin,
-                    batch.lastBoundary.place(),
+                    batch.lastBoundary.ordinal(),
                     bucket.transaction,
                     batch.changes)));
     batches.clear();

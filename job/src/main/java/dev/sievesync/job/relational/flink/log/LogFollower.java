@@ -42,7 +42,7 @@ final class LogFollower implements LogReader.Listener {
       Math.min(Runtime.getRuntime().maxMemory() / 16, 128 << 20);
 
   private static final int QUIET_CHECKPOINTS_UNTIL_IDLE = 4;
-  private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(10);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
   private record Mark(LogPosition position, long emittedBytes) {}
 
@@ -198,7 +198,7 @@ final class LogFollower implements LogReader.Listener {
     Optional.ofNullable(opened).ifPresent(open -> open.reader().stop());
     if (thread != null) {
       thread.interrupt();
-      thread.join(CLOSE_PATIENCE.toMillis());
+      thread.join(CLOSE_TIMEOUT.toMillis());
     }
   }
 }

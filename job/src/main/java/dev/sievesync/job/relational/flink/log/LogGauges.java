@@ -76,7 +76,7 @@ final class LogGauges implements AutoCloseable {
       metrics.gauge(
           MetricNames.RETAINED_LOG_BYTES,
           () -> requireNonNull(following).probe().retainedBytes().orElse(0L));
-      metrics.gauge(MetricNames.POSITION, () -> position.place());
+      metrics.gauge(MetricNames.POSITION, () -> position.ordinal());
       reporter = flow.reporter(Reporter.Kind.LOG, "", this::figures);
       reporter.reportSoon();
     }
@@ -133,7 +133,7 @@ final class LogGauges implements AutoCloseable {
       readLedger(now.plan());
     }
     Map<String, Long> flow = new HashMap<>();
-    flow.put(MetricNames.APPLIED_UP_TO, now.applied().place());
+    flow.put(MetricNames.APPLIED_UP_TO, now.applied().ordinal());
     now.probe().retainedBytes().ifPresent(bytes -> flow.put(MetricNames.RETAINED_LOG_BYTES, bytes));
     // The time has the report written even if the reader is stuck, which shows that it is alive.
     flow.put(MetricNames.REPORTED_MILLIS, System.currentTimeMillis());

@@ -29,7 +29,7 @@ final class RouteProjection {
     List<String> sourceColumns = route.source().columnNames();
     layout =
         route.layout().stream().mapToInt(column -> sourceColumns.indexOf(column.name())).toArray();
-    identity = Row.places(flow.identity(route));
+    identity = Row.indexes(flow.identity(route));
     Set<Integer> kept = new HashSet<>(flow.identity(route));
     kept.addAll(route.filtered());
     oldLayout =

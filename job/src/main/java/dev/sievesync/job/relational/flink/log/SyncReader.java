@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the log under the latest plan. For a new plan it stops between two changes, sends the
- * plan down every lane, and reads on from the same place, so no restart is needed.
+ * plan down every lane, and reads on from the same position, so no restart is needed.
  */
 final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   private final SourceReaderContext context;

@@ -120,7 +120,7 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
                 to.entry().of(route).generation(),
                 batch.lane(),
                 batch.origin(),
-                batch.logPlace(),
+                batch.logOrdinal(),
                 batch.transaction(),
                 batch.changes()));
   }
