@@ -12,7 +12,9 @@ public interface PresentRows {
   /** The source's present versions of these rows, filtered or not, in the route's layout. */
   List<Row> versionsOf(Route route, List<Row> rows) throws SQLException;
 
-  /** Returns once {@link #versionsOf} sees the transaction that begins at this ordinal in the log. */
+  /**
+   * Returns once {@link #versionsOf} sees the transaction that begins at this ordinal in the log.
+   */
   void awaitVisible(long logOrdinal) throws SQLException;
 
   /**

@@ -24,8 +24,8 @@ public final class LaneMarks {
   /**
    * One lane's record.
    *
-   * @param ahead the ordinal in the log up to which rows that were read from the source, not the log,
-   *     may have come
+   * @param ahead the ordinal in the log up to which rows that were read from the source, not the
+   *     log, may have come
    */
   public record Mark(long applied, long ahead) {}
 

@@ -23,7 +23,8 @@ public final class Witnesses {
    * One such row.
    *
    * @param id drawn at random, so a key that is struck off and listed again is another witness
-   * @param readBack whether the key is formatted as the destination gave it, and not as the source did
+   * @param readBack whether the key is formatted as the destination gave it, and not as the source
+   *     did
    * @param key empty in a table without a key, where any row will do
    */
   public record Witness(long id, boolean readBack, Row key) {

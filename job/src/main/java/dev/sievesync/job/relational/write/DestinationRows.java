@@ -17,8 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Reads some of a route's columns back from the destination, formatted and laid out as its source would
- * send them.
+ * Reads some of a route's columns back from the destination, formatted and laid out as its source
+ * would send them.
  */
 final class DestinationRows {
   private final DestinationDatabase database;
