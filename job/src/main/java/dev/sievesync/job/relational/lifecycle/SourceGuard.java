@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import java.util.function.Supplier;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.source.ChangeLog;
@@ -35,19 +36,13 @@ public final class SourceGuard implements AutoCloseable {
   private final Consumer<String> notices;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("sievesync-guard"));
-  private volatile List<ChangeLog> logs = List.of();
+  private final Supplier<Plan> plans;
   private volatile @Nullable CannotContinueException failure;
 
   @SuppressWarnings("FutureReturnValueIgnored") // The task keeps its own failures.
-  SourceGuard(Plan plan, Consumer<String> notices) {
-    this.notices = notices;
-    watch(plan);
+  SourceGuard(Supplier<Plan> plans, Consumer<String> notices) { this.notices = notices; this.plans = plans;
     look();
     timer.scheduleWithFixedDelay(this::look, INTERVAL_SECONDS, INTERVAL_SECONDS, TimeUnit.SECONDS);
-  }
-
-  void watch(Plan plan) {
-    logs = plan.job().mode().follows() ? plan.flows().stream().map(Flow::log).toList() : List.of();
   }
 
   /** Plans a job that is about to run. One that is refused does not leave the source harmed. */
@@ -84,9 +79,8 @@ public final class SourceGuard implements AutoCloseable {
   }
 
   private void look() {
-    for (ChangeLog log : logs) {
-      try {
-        log.protectWrites(notices);
+    Plan plan = plans.get();
+ for (Flow flow : plan.job().mode().follows() ? plan.flows() : List.<Flow>of()) { try { flow.log().protectWrites(notices);
       } catch (CannotContinueException e) {
         failure = e;
       } catch (SQLException | BadInputException e) {

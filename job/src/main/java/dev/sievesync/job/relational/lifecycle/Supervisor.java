@@ -27,12 +27,12 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs beside the JobManager, embedded and on a cluster alike. It holds the job's lock, drives the
- * {@link Lifecycle}, and plans the job again when a table calls for that. The operators go on under
+ * {@link Lifecycle}, and has the {@link Replanner} plan the job again when a table calls for that. The operators go on under
  * the old plan meanwhile, and take the new one from the stream.
  */
 public final class Supervisor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
-  private static final long WATCH_MILLIS = 3_000;
+  
   private static final long CLOSE_MILLIS = 5_000;
   private static final long BUSY_MILLIS = 50;
   private static final long STEADY_MILLIS = 500;
@@ -44,26 +44,27 @@ public final class Supervisor implements AutoCloseable {
   /** Takes the notices of the set-up, and of each later one. */
   private final Waits.Step planning;
 
-  private final Consumer<Plan> check;
+  
   private final Semaphore due = new Semaphore(0);
   private final Semaphore assigned = new Semaphore(0);
   private final Readers readers;
   private final Lifecycle lifecycle;
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
-  private volatile Plan plan;
+  private final Replanner replanner;
   private volatile @Nullable SourceGuard guard;
-  private volatile @Nullable PlanWatch watch;
+  
   private volatile boolean closed;
 
   private Supervisor(JobLocks locks, Plan plan, Consumer<String> notices, Consumer<Plan> check) {
-    this.check = check;
+    
     this.locks = locks;
-    this.plan = plan;
+    
     this.notices = notices;
     this.waits = plan.flows().get(0).waits("supervisor");
     this.planning = waits.step(Reports.WHOLE_FLOW, notices);
     this.readers = new Readers(due::release, notices, waits.step(Reports.WHOLE_FLOW, LOG::debug));
     this.lifecycle = new Lifecycle(notices, waits, readers::fail);
+ this.replanner = new Replanner(plan, new Replanner.Parts(locks, readers, lifecycle, notices, planning, check, due, assigned::release));
   }
 
   /**
@@ -85,8 +86,7 @@ public final class Supervisor implements AutoCloseable {
 
   /** The last one that was set up, or else the first. */
   public Plan plan() {
-    return plan;
-  }
+    return replanner.plan(); }
 
   public Readers readers() {
     return readers;
@@ -94,7 +94,7 @@ public final class Supervisor implements AutoCloseable {
 
   /** Whether the job only copies, and had finished that when it was locked. */
   public boolean isDone() {
-    return plan.history().isFinished(plan.flows());
+    return plan().history().isFinished(plan().flows());
   }
 
   /**
@@ -102,113 +102,17 @@ public final class Supervisor implements AutoCloseable {
    * as soon as those can be followed.
    */
   public String start() throws SQLException, InterruptedException {
-    guard = new SourceGuard(plan, notices);
-    Setup setup = new Setup(plan, Setup.Occasion.START, planning);
+    guard = new SourceGuard(this::plan, notices);
+    Setup setup = new Setup(plan(), Setup.Occasion.START, planning);
     if (isDone()) {
       // The destination may be in use by now.
       readers.dismiss();
       return setup.incarnation();
     }
-    setup.suspend();
-    boolean inBackground =
-        plan.job().mode().follows()
-            && setup.isDue()
-            && setup.kept().stream().anyMatch(flow -> !flow.routes().isEmpty());
-    if (inBackground) {
-      assign(setup, setup.kept());
-    } else {
-      complete(setup);
-    }
-    spawn("sievesync-plan", () -> keepPlanning(inBackground ? setup : null));
+    replanner.begin(setup);
+    spawn("sievesync-plan", () -> replanner.run(() -> closed));
     spawn("sievesync-lifecycle", this::driveLifecycle);
     return setup.incarnation();
-  }
-
-  private void complete(Setup setup) throws SQLException, InterruptedException {
-    lifecycle.release(setup.tablesToCopy());
-    setup.prepare();
-    planning.close();
-    Wrapup.recordKnownTables(setup.plan());
-    readers.retain(setup.plan().flowNames());
-    assign(setup, setup.plan().flows());
-    watch = new PlanWatch(setup);
-    plan = setup.plan();
-    requireNonNull(guard).watch(plan);
-  }
-
-  private void assign(Setup setup, List<Flow> flows) {
-    flows.forEach(flow -> readers.assign(flow, setup.entry(flow), setup.plan().flows().size()));
-    assigned.release();
-  }
-
-  private void keepPlanning(@Nullable Setup begun) throws Exception {
-    Backoff backoff = new Backoff(planning);
-    Setup unfinished = begun;
-    boolean outdated = false;
-    while (!closed) {
-      Setup setup = unfinished;
-      unfinished = null;
-      try {
-        if (setup != null || outdated) {
-          outdated = true;
-          complete(setup == null ? planAgain() : setup);
-          outdated = false;
-          backoff.reset();
-        }
-        look();
-      } catch (PlanOutdatedException e) {
-        readers.withdrawGoal();
-        notices.accept(e.getMessage() + ".");
-        outdated = true;
-      } catch (SQLException | RuntimeException e) {
-        if (!outdated && Failures.mayPass(e)) {
-          // The next round tries again, and the operators report a server that stays away.
-          LOG.debug("The job could not look at its servers", e);
-          Thread.sleep(STEADY_MILLIS);
-        } else if (!backoff.waitOut(e)) {
-          // The file was in order when the run began, so a problem now is a failure of the run.
-          throw e instanceof BadInputException
-              ? new CannotContinueException(String.valueOf(e.getMessage()), e)
-              : e;
-        }
-      }
-    }
-  }
-
-  private Setup planAgain() throws SQLException, InterruptedException {
-    Plan made = SourceGuard.plan(plan.job(), notices);
-    check.accept(made);
-    Plan next = locks.acquire(made);
-    next.summary().forEach(notices);
-    Setup setup = new Setup(next, Setup.Occasion.RUNNING, planning);
-    setup.suspend();
-    if (setup.kept().stream().anyMatch(readers::meetsOtherJobs)) {
-      // The set-up tells the other jobs that this one's writers look out for their rows.
-      assign(setup, setup.kept());
-      readers.awaitAdoption();
-    }
-    return setup;
-  }
-
-  /** Waits for a reason to look, or a few seconds, and throws if the plan is outdated. */
-  private void look() throws SQLException, InterruptedException {
-    boolean asked = due.tryAcquire(WATCH_MILLIS, TimeUnit.MILLISECONDS);
-    due.drainPermits();
-    PlanWatch current = requireNonNull(watch);
-    long serial = readers.goalSerial();
-    if (asked && current.checkLedger() && !readers.hasGoal()) {
-      // The ends come first, so that the job has noticed all DDL before them when it gets there.
-      Map<String, LogPosition> ends = current.ends();
-      current.checkServers();
-      current.checkAllTables();
-      if (!plan.job().mode().follows()) {
-        Wrapup.forgetLinks(plan);
-      }
-      readers.setGoal(serial, ends);
-    } else if (!asked) {
-      current.checkServers();
-      current.checkSomeTables();
-    }
   }
 
   private void driveLifecycle() throws InterruptedException {
@@ -240,22 +144,11 @@ public final class Supervisor implements AutoCloseable {
    * way there, and otherwise plans no more.
    */
   public boolean conclude() throws SQLException {
-    try {
-      if (readers.hasGoal() && requireNonNull(watch).checkLedger()) {
-        requireNonNull(watch).checkAllTables();
-        stopThreads();
-        return true;
-      }
-    } catch (PlanOutdatedException e) {
-      due.release();
-    } catch (SQLException e) {
-      if (!Failures.mayPass(e)) {
-        throw e;
-      }
-      LOG.debug("The job could not look at its tables", e);
+    boolean confirmed = replanner.confirmGoal();
+    if (confirmed) {
+      stopThreads();
     }
-    readers.withdrawGoal();
-    return false;
+    return confirmed;
   }
 
   private void spawn(String name, RunnableWithException work) {

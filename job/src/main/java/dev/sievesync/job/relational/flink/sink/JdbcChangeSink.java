@@ -43,15 +43,12 @@ import org.slf4j.LoggerFactory;
  * it completes, committed in one local transaction with the ledger's marks. A mark is the number of
  * a change, so it holds across restarts, rescaling and older savepoints. Between checkpoints it
  * merges the changes that were parked.
- *
- * <p>It streams its changes into raw operator state. Flink's Sink interface would copy them six
- * times for each checkpoint, and restore them with one system call for each byte.
  */
 public final class JdbcChangeSink extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<FlowEvent, Void> {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(JdbcChangeSink.class);
-  private static final int BUFFER_BYTES = 1 << 16;
+  
 
   /** Between two merges it takes input, and with that the next checkpoint's barrier. */
   private static final long MERGE_PAUSE_MILLIS = 50;
@@ -59,17 +56,11 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
   private static final long MERGE_POLL_MILLIS = 200;
   private static final long CHECK_MILLIS = 3_000;
 
-  /** Before the checkpoint that is to hold them, changes have this for its number. */
-  private static final long UNSAVED = Long.MAX_VALUE;
-
-  /** The changes of a checkpoint; a restored one has the number 0. */
-  private record Pending(long checkpoint, PendingCommit commit) {}
-
   private record Writer(
       LedgerEntry entry, List<String> routes, Compactor compactor, ChangeCommitter committer) {}
 
   @SuppressWarnings("NullAway.Init") // Set in initializeState.
-  private transient List<Pending> pending;
+  private transient CommitQueue pending;
 
   private transient @Nullable Writer writer;
   private transient @Nullable WrittenCounts written;
@@ -91,15 +82,7 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
           new SavedCommits(
               context.getOperatorStateStore(), Lanes.of(getRuntimeContext().getTaskInfo()));
     }
-    pending = new ArrayList<>();
-    for (StatePartitionStreamProvider partition : context.getRawOperatorStateInputs()) {
-      DataInputView in =
-          new DataInputViewStreamWrapper(new BufferedInputStream(partition.getStream()));
-      int version = in.readInt();
-      for (int left = in.readInt(); left > 0; left--) {
-        pending.add(new Pending(0, PendingCommit.CODEC.read(version, in)));
-      }
-    }
+    pending = new CommitQueue(context);
   }
 
   @Override
@@ -155,18 +138,17 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
     if (mode.follows()) {
       writer.committer().adopt();
     }
-    commitUpTo(0);
+    pending.commitUpTo(CommitQueue.RESTORED, writer.committer());
     if (flow.mode().follows()) {
       scheduleMerge(MERGE_PAUSE_MILLIS);
     }
   }
 
   private void seal() {
-    List<PendingCommit.Part> parts = writer == null ? List.of() : writer.compactor().drain();
-    if (!parts.isEmpty()) {
-      pending.add(new Pending(UNSAVED, new PendingCommit(parts)));
-    }
-  }
+    if (writer != null) {
+ pending.add(writer.compactor().drain());
+ }
+ }
 
   /** A run says that it has caught up after a savepoint, so none is taken over lost commits. */
   @Override
@@ -183,41 +165,22 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
     return super.snapshotState(checkpoint, timestamp, options, streams);
   }
 
-  /** One partition holds all of a subtask's commits, so that rescaling keeps them in order. */
+  
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     seal();
     if (saved != null) {
       saved.save();
     }
-    if (pending.isEmpty()) {
-      return;
-    }
-    pending.replaceAll(
-        each -> new Pending(Math.min(each.checkpoint(), context.getCheckpointId()), each.commit()));
-    OperatorStateCheckpointOutputStream state = context.getRawOperatorStateOutput();
-    state.startNewPartition();
-    BufferedOutputStream buffered = new BufferedOutputStream(state, BUFFER_BYTES);
-    DataOutputView out = new DataOutputViewStreamWrapper(buffered);
-    out.writeInt(PendingCommit.CODEC.getVersion());
-    out.writeInt(pending.size());
-    for (Pending each : pending) {
-      PendingCommit.CODEC.write(each.commit(), out);
-    }
-    buffered.flush();
+    pending.save(context);
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
-    commitUpTo(checkpoint);
-  }
-
-  private void commitUpTo(long checkpoint) {
-    while (writer != null && !pending.isEmpty() && pending.get(0).checkpoint() <= checkpoint) {
-      writer.committer().commit(pending.get(0).commit());
-      pending.remove(0);
-    }
+    if (writer != null) {
+ pending.commitUpTo(checkpoint, writer.committer());
+ }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.

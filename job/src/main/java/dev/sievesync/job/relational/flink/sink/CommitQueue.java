@@ -1,0 +1,78 @@
+package dev.sievesync.job.relational.flink.sink;
+
+import java.util.ArrayList;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import dev.sievesync.job.relational.write.ChangeCommitter;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataInputViewStreamWrapper;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
+import dev.sievesync.job.relational.write.PendingCommit;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StatePartitionStreamProvider;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+/**
+ * A writer's commits that wait for their checkpoints to complete, oldest first.
+ *
+ * <p>They are streamed into raw operator state. Flink's Sink interface would copy them six times
+ * for each checkpoint, and restore them with one system call for each byte.
+ */
+final class CommitQueue {
+  private static final int BUFFER_BYTES = 1 << 16;
+
+  /** Before the checkpoint that is to hold them, changes have this for its number. */
+  private static final long UNSAVED = Long.MAX_VALUE;
+
+  /** A restored commit has this for its checkpoint's number. */
+  static final long RESTORED = 0;
+
+  private record Pending(long checkpoint, PendingCommit commit) {}
+
+  private final List<Pending> pending = new ArrayList<>();
+
+  CommitQueue(StateInitializationContext context) throws IOException {
+    for (StatePartitionStreamProvider partition : context.getRawOperatorStateInputs()) {
+      DataInputView in = new DataInputViewStreamWrapper(new BufferedInputStream(partition.getStream()));
+      int version = in.readInt();
+      for (int left = in.readInt(); left > 0; left--) {
+        pending.add(new Pending(RESTORED, PendingCommit.CODEC.read(version, in)));
+      }
+    }
+  }
+
+  void add(List<PendingCommit.Part> parts) {
+    if (!parts.isEmpty()) {
+      pending.add(new Pending(UNSAVED, new PendingCommit(parts)));
+    }
+  }
+
+  /** One partition holds all of a subtask's commits, so that rescaling keeps them in order. */
+  void save(StateSnapshotContext context) throws Exception {
+    if (pending.isEmpty()) {
+      return;
+    }
+    pending.replaceAll(
+        each -> new Pending(Math.min(each.checkpoint(), context.getCheckpointId()), each.commit()));
+    OperatorStateCheckpointOutputStream state = context.getRawOperatorStateOutput();
+    state.startNewPartition();
+    BufferedOutputStream buffered = new BufferedOutputStream(state, BUFFER_BYTES);
+    DataOutputView out = new DataOutputViewStreamWrapper(buffered);
+    out.writeInt(PendingCommit.CODEC.getVersion());
+    out.writeInt(pending.size());
+    for (Pending each : pending) {
+      PendingCommit.CODEC.write(each.commit(), out);
+    }
+    buffered.flush();
+  }
+
+  void commitUpTo(long checkpoint, ChangeCommitter committer) {
+    while (!pending.isEmpty() && pending.get(0).checkpoint() <= checkpoint) {
+      committer.commit(pending.get(0).commit());
+      pending.remove(0);
+    }
+  }
+}

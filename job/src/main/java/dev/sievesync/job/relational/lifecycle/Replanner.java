@@ -1,0 +1,176 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import dev.sievesync.job.runtime.Backoff;
+import dev.sievesync.udf.problem.BadInputException;
+import dev.sievesync.udf.problem.CannotContinueException;
+import java.util.function.Consumer;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.plan.Flow;
+import java.util.List;
+import dev.sievesync.job.engine.source.LogPosition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import dev.sievesync.job.relational.ledger.Waits;
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
+
+/** Sets a job up, and whenever its plan is outdated makes and sets up another. */
+final class Replanner {
+  private static final Logger LOG = LoggerFactory.getLogger(Replanner.class);
+  private static final long WATCH_MILLIS = 3_000;
+  private static final long RETRY_MILLIS = 500;
+
+  /**
+   * What the {@link Supervisor} lends it.
+   *
+   * @param planning takes the notices of each set-up
+   * @param check may refuse a later plan, before anything is set up for it
+   * @param due has a permit when the ledger is worth a look
+   * @param assigned is run when the readers have new assignments
+   */
+  record Parts(JobLocks locks, Readers readers, Lifecycle lifecycle, Consumer<String> notices, Waits.Step planning, Consumer<Plan> check, Semaphore due, Runnable assigned) {}
+
+  private final Parts parts;
+  private final Readers readers;
+  private volatile Plan plan;
+  private volatile @Nullable PlanWatch watch;
+
+  /** A set-up whose slow part is still to do. */
+  private @Nullable Setup unfinished;
+
+  Replanner(Plan plan, Parts parts) {
+    this.plan = plan;
+    this.parts = parts;
+    this.readers = parts.readers();
+  }
+
+  /** The last one that was set up, or else the first. */
+  Plan plan() {
+    return plan;
+  }
+
+  /** If some tables can go on as they are, it leaves the others' set-up to {@link #run}. */
+  void begin(Setup setup) throws SQLException, InterruptedException {
+    setup.suspend();
+    if (plan.job().mode().follows()
+        && setup.isDue()
+        && setup.kept().stream().anyMatch(flow -> !flow.routes().isEmpty())) {
+      assign(setup, setup.kept());
+      unfinished = setup;
+    } else {
+      complete(setup);
+    }
+  }
+
+  private void complete(Setup setup) throws SQLException, InterruptedException {
+    parts.lifecycle().release(setup.tablesToCopy());
+    setup.prepare();
+    parts.planning().close();
+    Wrapup.recordKnownTables(setup.plan());
+    readers.retain(setup.plan().flowNames());
+    assign(setup, setup.plan().flows());
+    watch = new PlanWatch(setup);
+    plan = setup.plan();
+  }
+
+  private void assign(Setup setup, List<Flow> flows) {
+    flows.forEach(flow -> readers.assign(flow, setup.entry(flow), setup.plan().flows().size()));
+    parts.assigned().run();
+  }
+
+  void run(BooleanSupplier closed) throws Exception {
+    Backoff backoff = new Backoff(parts.planning());
+    boolean outdated = false;
+    while (!closed.getAsBoolean()) {
+      Setup setup = unfinished;
+      unfinished = null;
+      try {
+        if (setup != null || outdated) {
+          outdated = true;
+          complete(setup == null ? planAgain() : setup);
+          outdated = false;
+          backoff.reset();
+        }
+        look();
+      } catch (PlanOutdatedException e) {
+        readers.withdrawGoal();
+        parts.notices().accept(e.getMessage() + ".");
+        outdated = true;
+      } catch (SQLException | RuntimeException e) {
+        if (!outdated && Failures.mayPass(e)) {
+          // The next round tries again, and the operators report a server that stays away.
+          LOG.debug("The job could not look at its servers", e);
+          Thread.sleep(RETRY_MILLIS);
+        } else if (!backoff.waitOut(e)) {
+          // The file was in order when the run began, so a problem now is a failure of the run.
+          throw e instanceof BadInputException
+              ? new CannotContinueException(String.valueOf(e.getMessage()), e)
+              : e;
+        }
+      }
+    }
+  }
+
+  private Setup planAgain() throws SQLException, InterruptedException {
+    Plan made = SourceGuard.plan(plan.job(), parts.notices());
+    parts.check().accept(made);
+    Plan next = parts.locks().acquire(made);
+    next.summary().forEach(parts.notices());
+    Setup setup = new Setup(next, Setup.Occasion.RUNNING, parts.planning());
+    setup.suspend();
+    if (setup.kept().stream().anyMatch(readers::meetsOtherJobs)) {
+      // The set-up tells the other jobs that this one's writers look out for their rows.
+      assign(setup, setup.kept());
+      readers.awaitAdoption();
+    }
+    return setup;
+  }
+
+  /** Waits for a reason to look, or a few seconds, and throws if the plan is outdated. */
+  private void look() throws SQLException, InterruptedException {
+    boolean asked = parts.due().tryAcquire(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+    parts.due().drainPermits();
+    PlanWatch current = requireNonNull(watch);
+    long serial = readers.goalSerial();
+    if (asked && current.checkLedger() && !readers.hasGoal()) {
+      // The ends come first, so that the job has noticed all DDL before them when it gets there.
+      Map<String, LogPosition> ends = current.ends();
+      current.checkServers();
+      current.checkAllTables();
+      if (!plan.job().mode().follows()) {
+        Wrapup.forgetLinks(plan);
+      }
+      readers.setGoal(serial, ends);
+    } else if (!asked) {
+      current.checkServers();
+      current.checkSomeTables();
+    }
+  }
+
+  /** Whether the readers' goal still stands. If not, it is withdrawn. */
+  boolean confirmGoal() throws SQLException {
+    try {
+      if (readers.hasGoal() && requireNonNull(watch).checkLedger()) {
+        requireNonNull(watch).checkAllTables();
+        return true;
+      }
+    } catch (PlanOutdatedException e) {
+      parts.due().release();
+    } catch (SQLException e) {
+      if (!Failures.mayPass(e)) {
+        throw e;
+      }
+      LOG.debug("The job could not look at its tables", e);
+    }
+    readers.withdrawGoal();
+    return false;
+  }
+
+}
