@@ -1,25 +1,26 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.relational.ledger.Waits;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.Plan;
 import dev.sievesync.job.runtime.Backoff;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
-import java.util.function.Consumer;
-import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.relational.plan.Flow;
-import java.util.List;
-import dev.sievesync.job.engine.source.LogPosition;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.sievesync.job.relational.plan.Plan;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import java.sql.SQLException;
-import java.util.concurrent.TimeUnit;
-import dev.sievesync.job.relational.ledger.Waits;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sets a job up, and whenever its plan is outdated makes and sets up another. */
 final class Replanner {
@@ -35,7 +36,15 @@ final class Replanner {
    * @param due has a permit when the ledger is worth a look
    * @param assigned is run when the readers have new assignments
    */
-  record Parts(JobLocks locks, Readers readers, Lifecycle lifecycle, Consumer<String> notices, Waits.Step planning, Consumer<Plan> check, Semaphore due, Runnable assigned) {}
+  record Parts(
+      JobLocks locks,
+      Readers readers,
+      Lifecycle lifecycle,
+      Consumer<String> notices,
+      Waits.Step planning,
+      Consumer<Plan> check,
+      Semaphore due,
+      Runnable assigned) {}
 
   private final Parts parts;
   private final Readers readers;
@@ -172,5 +181,4 @@ final class Replanner {
     readers.withdrawGoal();
     return false;
   }
-
 }

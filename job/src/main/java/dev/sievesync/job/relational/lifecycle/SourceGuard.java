@@ -1,9 +1,7 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import java.util.function.Supplier;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.engine.source.ChangeLog;
 import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.relational.plan.Ends;
 import dev.sievesync.job.relational.plan.Flow;
@@ -19,6 +17,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,7 +39,9 @@ public final class SourceGuard implements AutoCloseable {
   private volatile @Nullable CannotContinueException failure;
 
   @SuppressWarnings("FutureReturnValueIgnored") // The task keeps its own failures.
-  SourceGuard(Supplier<Plan> plans, Consumer<String> notices) { this.notices = notices; this.plans = plans;
+  SourceGuard(Supplier<Plan> plans, Consumer<String> notices) {
+    this.notices = notices;
+    this.plans = plans;
     look();
     timer.scheduleWithFixedDelay(this::look, INTERVAL_SECONDS, INTERVAL_SECONDS, TimeUnit.SECONDS);
   }
@@ -80,7 +81,9 @@ public final class SourceGuard implements AutoCloseable {
 
   private void look() {
     Plan plan = plans.get();
- for (Flow flow : plan.job().mode().follows() ? plan.flows() : List.<Flow>of()) { try { flow.log().protectWrites(notices);
+    for (Flow flow : plan.job().mode().follows() ? plan.flows() : List.<Flow>of()) {
+      try {
+        flow.log().protectWrites(notices);
       } catch (CannotContinueException e) {
         failure = e;
       } catch (SQLException | BadInputException e) {

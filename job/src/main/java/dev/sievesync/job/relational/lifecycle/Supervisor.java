@@ -3,18 +3,13 @@ package dev.sievesync.job.relational.lifecycle;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.Reports;
 import dev.sievesync.job.relational.ledger.Waits;
-import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Plan;
-import dev.sievesync.job.runtime.Backoff;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
-import dev.sievesync.udf.problem.PlanOutdatedException;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
@@ -27,12 +22,12 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs beside the JobManager, embedded and on a cluster alike. It holds the job's lock, drives the
- * {@link Lifecycle}, and has the {@link Replanner} plan the job again when a table calls for that. The operators go on under
- * the old plan meanwhile, and take the new one from the stream.
+ * {@link Lifecycle}, and has the {@link Replanner} plan the job again when a table calls for that.
+ * The operators go on under the old plan meanwhile, and take the new one from the stream.
  */
 public final class Supervisor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
-  
+
   private static final long CLOSE_MILLIS = 5_000;
   private static final long BUSY_MILLIS = 50;
   private static final long STEADY_MILLIS = 500;
@@ -44,7 +39,6 @@ public final class Supervisor implements AutoCloseable {
   /** Takes the notices of the set-up, and of each later one. */
   private final Waits.Step planning;
 
-  
   private final Semaphore due = new Semaphore(0);
   private final Semaphore assigned = new Semaphore(0);
   private final Readers readers;
@@ -52,19 +46,23 @@ public final class Supervisor implements AutoCloseable {
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private final Replanner replanner;
   private volatile @Nullable SourceGuard guard;
-  
+
   private volatile boolean closed;
 
   private Supervisor(JobLocks locks, Plan plan, Consumer<String> notices, Consumer<Plan> check) {
-    
+
     this.locks = locks;
-    
+
     this.notices = notices;
     this.waits = plan.flows().get(0).waits("supervisor");
     this.planning = waits.step(Reports.WHOLE_FLOW, notices);
     this.readers = new Readers(due::release, notices, waits.step(Reports.WHOLE_FLOW, LOG::debug));
     this.lifecycle = new Lifecycle(notices, waits, readers::fail);
- this.replanner = new Replanner(plan, new Replanner.Parts(locks, readers, lifecycle, notices, planning, check, due, assigned::release));
+    this.replanner =
+        new Replanner(
+            plan,
+            new Replanner.Parts(
+                locks, readers, lifecycle, notices, planning, check, due, assigned::release));
   }
 
   /**
@@ -86,7 +84,8 @@ public final class Supervisor implements AutoCloseable {
 
   /** The last one that was set up, or else the first. */
   public Plan plan() {
-    return replanner.plan(); }
+    return replanner.plan();
+  }
 
   public Readers readers() {
     return readers;

@@ -1,20 +1,21 @@
 package dev.sievesync.job.relational.flink.sink;
 
-import java.util.ArrayList;
+import dev.sievesync.job.relational.write.ChangeCommitter;
+import dev.sievesync.job.relational.write.PendingCommit;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import dev.sievesync.job.relational.write.ChangeCommitter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
-import java.io.IOException;
-import java.util.List;
 import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
-import dev.sievesync.job.relational.write.PendingCommit;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StatePartitionStreamProvider;
 import org.apache.flink.runtime.state.StateSnapshotContext;
+
 /**
  * A writer's commits that wait for their checkpoints to complete, oldest first.
  *
@@ -36,7 +37,8 @@ final class CommitQueue {
 
   CommitQueue(StateInitializationContext context) throws IOException {
     for (StatePartitionStreamProvider partition : context.getRawOperatorStateInputs()) {
-      DataInputView in = new DataInputViewStreamWrapper(new BufferedInputStream(partition.getStream()));
+      DataInputView in =
+          new DataInputViewStreamWrapper(new BufferedInputStream(partition.getStream()));
       int version = in.readInt();
       for (int left = in.readInt(); left > 0; left--) {
         pending.add(new Pending(RESTORED, PendingCommit.CODEC.read(version, in)));

@@ -14,20 +14,11 @@ import dev.sievesync.job.relational.write.KnownCommits;
 import dev.sievesync.job.relational.write.PendingCommit;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.objects.Route;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.apache.flink.core.memory.DataInputView;
-import org.apache.flink.core.memory.DataInputViewStreamWrapper;
-import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
-import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.StatePartitionStreamProvider;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -48,7 +39,6 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<FlowEvent, Void> {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(JdbcChangeSink.class);
-  
 
   /** Between two merges it takes input, and with that the next checkpoint's barrier. */
   private static final long MERGE_PAUSE_MILLIS = 50;
@@ -146,9 +136,9 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
 
   private void seal() {
     if (writer != null) {
- pending.add(writer.compactor().drain());
- }
- }
+      pending.add(writer.compactor().drain());
+    }
+  }
 
   /** A run says that it has caught up after a savepoint, so none is taken over lost commits. */
   @Override
@@ -165,7 +155,6 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
     return super.snapshotState(checkpoint, timestamp, options, streams);
   }
 
-  
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     seal();
@@ -179,8 +168,8 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
     if (writer != null) {
- pending.commitUpTo(checkpoint, writer.committer());
- }
+      pending.commitUpTo(checkpoint, writer.committer());
+    }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer throws.
