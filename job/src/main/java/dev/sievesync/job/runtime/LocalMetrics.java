@@ -1,5 +1,6 @@
 package dev.sievesync.job.runtime;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.runtime.report.RunProgress;
@@ -104,8 +105,10 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
   /** The counts stay, for the summary after the job has ended. */
   @Override
   public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
-    if (Set.of(MetricNames.CAUGHT_UP, MetricNames.COPYING, MetricNames.LAG_MILLIS).contains(name)) {
-      metrics.remove(key(name, group), metric);
+    // In this order, a reader that ends never looks as if it had begun to follow.
+    List<String> ofReader = List.of(MetricNames.LAG_MILLIS, MetricNames.CAUGHT_UP, MetricNames.COPYING);
+    if (ofReader.contains(name) && metric.equals(metrics.get(key(name, group)))) {
+      ofReader.forEach(each -> metrics.remove(key(each, group)));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.sievesync.job.runtime;
 
+import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.runtime.report.RunProgress;
 import dev.sievesync.udf.problem.BadInputException;
@@ -121,7 +122,10 @@ public final class Runner {
         boolean failedInFlink = flinkStarted;
         flinkStarted = false;
         if (outdated.isEmpty() && (failedInFlink || !backoff.waitOut(e))) {
-          // The file was in order when the run began, so a problem now is a failure of the run.
+          if (failedInFlink && Failures.isLoginRefused(e)) {
+ blameLogin();
+ }
+ // The file was in order when the run began, so a problem now is a failure of the run.
           throw again && e instanceof BadInputException
               ? new CannotContinueException(String.valueOf(e.getMessage()), e)
               : e;
@@ -131,6 +135,15 @@ public final class Runner {
         }
         outdated.ifPresent(cause -> observer.notice(cause.getMessage() + "."));
       }
+    }
+  }
+
+  /** An operator's failure does not say which server refused, and the checks do. */
+  private void blameLogin() {
+    try {
+      kind.validate(job);
+    } catch (BadInputException refusal) {
+      throw new CannotContinueException(String.valueOf(refusal.getMessage()), refusal);
     }
   }
 

@@ -120,6 +120,11 @@ public final class Failures {
     return stateOf(failure).matches("(08|28)...");
   }
 
+  /** Whether a server refused a user's name or password. */
+  public static boolean isLoginRefused(Throwable failure) {
+    return ExceptionUtils.findThrowable(failure, cause -> cause instanceof SQLException sql && stateOf(sql).startsWith("28")).isPresent();
+  }
+
   /** Whether the user lacks a privilege on a table or its schema. */
   public static boolean isDenied(SQLException failure) {
     return stateOf(failure).equals("42501") || DENIED_CODES.contains(failure.getErrorCode());

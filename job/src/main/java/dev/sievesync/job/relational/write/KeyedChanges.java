@@ -118,7 +118,17 @@ final class KeyedChanges {
 
   /** Throws if the present version of one of these rows is refused too. It writes none of them. */
   private void requireMended(List<Row> refused, RefusedRowException refusal) throws SQLException {
-    List<Row> present = writer.present(refused);
+    List<Row> present;
+    try {
+      present = writer.present(refused);
+    } catch (SQLException e) {
+      if (Failures.mayPass(e)) {
+        throw e;
+      }
+      // The row may be too large for the source to send, and the refusal says more.
+      refusal.addSuppressed(e);
+      throw refusal;
+    }
     int[] written = Row.indexes(route.writtenIndexes());
     Set<Row> logged = refused.stream().map(row -> row.project(written)).collect(Collectors.toSet());
     // Equal bytes prove that nothing was mended. Others prove nothing: text forms may differ.

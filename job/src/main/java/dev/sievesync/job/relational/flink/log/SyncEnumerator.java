@@ -36,7 +36,7 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
   private Messages.@Nullable Plan packed;
   private boolean opened;
   private boolean packing;
-  private boolean readerUp;
+  
   private long sentSerial;
 
   SyncEnumerator(
@@ -85,16 +85,21 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
     if (reader != READER) {
       return;
     }
-    readerUp = true;
+    
     sentSerial = 0;
     briefing = null;
     subscribe();
   }
 
   private void subscribe() {
-    if (opened && readerUp) {
+    if (opened && isReaderUp()) {
       readers().subscribe(flow, this);
     }
+  }
+
+  /** Flink fails the job over an event for a reader that has failed, and so hides the first cause. */
+  private boolean isReaderUp() {
+    return context.registeredReaders().containsKey(READER);
   }
 
   private Readers readers() {
@@ -117,7 +122,7 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
 
   @Override
   public void dismissed() {
-    onCoordinator(() -> context.signalNoMoreSplits(READER));
+    onCoordinator(() -> { if (isReaderUp()) { context.signalNoMoreSplits(READER); } });
   }
 
   private void onCoordinator(Runnable step) {
@@ -127,7 +132,7 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
   }
 
   private void send() {
-    if (briefing == null || !readerUp || packing) {
+    if (briefing == null || !isReaderUp() || packing) {
       return;
     }
     Assignment assignment = briefing.assignment();
@@ -187,7 +192,7 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
     if (reader != READER) {
       return;
     }
-    readerUp = false;
+    
     if (opened) {
       readers().restarted();
     }
