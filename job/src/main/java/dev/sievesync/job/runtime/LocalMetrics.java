@@ -1,12 +1,12 @@
 package dev.sievesync.job.runtime;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.runtime.report.RunProgress;
 import dev.sievesync.udf.function.MetricNames;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -106,7 +106,8 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
   @Override
   public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
     // In this order, a reader that ends never looks as if it had begun to follow.
-    List<String> ofReader = List.of(MetricNames.LAG_MILLIS, MetricNames.CAUGHT_UP, MetricNames.COPYING);
+    List<String> ofReader =
+        List.of(MetricNames.LAG_MILLIS, MetricNames.CAUGHT_UP, MetricNames.COPYING);
     if (ofReader.contains(name) && metric.equals(metrics.get(key(name, group)))) {
       ofReader.forEach(each -> metrics.remove(key(each, group)));
     }

@@ -1,7 +1,7 @@
 package dev.sievesync.job.runtime;
 
-import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.runtime.report.RunProgress;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
@@ -123,9 +123,9 @@ public final class Runner {
         flinkStarted = false;
         if (outdated.isEmpty() && (failedInFlink || !backoff.waitOut(e))) {
           if (failedInFlink && Failures.isLoginRefused(e)) {
- blameLogin();
- }
- // The file was in order when the run began, so a problem now is a failure of the run.
+            blameLogin();
+          }
+          // The file was in order when the run began, so a problem now is a failure of the run.
           throw again && e instanceof BadInputException
               ? new CannotContinueException(String.valueOf(e.getMessage()), e)
               : e;

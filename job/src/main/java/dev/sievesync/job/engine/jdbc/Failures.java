@@ -122,7 +122,9 @@ public final class Failures {
 
   /** Whether a server refused a user's name or password. */
   public static boolean isLoginRefused(Throwable failure) {
-    return ExceptionUtils.findThrowable(failure, cause -> cause instanceof SQLException sql && stateOf(sql).startsWith("28")).isPresent();
+    return ExceptionUtils.findThrowable(
+            failure, cause -> cause instanceof SQLException sql && stateOf(sql).startsWith("28"))
+        .isPresent();
   }
 
   /** Whether the user lacks a privilege on a table or its schema. */

@@ -36,7 +36,7 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
   private Messages.@Nullable Plan packed;
   private boolean opened;
   private boolean packing;
-  
+
   private long sentSerial;
 
   SyncEnumerator(
@@ -85,7 +85,7 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
     if (reader != READER) {
       return;
     }
-    
+
     sentSerial = 0;
     briefing = null;
     subscribe();
@@ -97,7 +97,9 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
     }
   }
 
-  /** Flink fails the job over an event for a reader that has failed, and so hides the first cause. */
+  /**
+   * Flink fails the job over an event for a reader that has failed, and so hides the first cause.
+   */
   private boolean isReaderUp() {
     return context.registeredReaders().containsKey(READER);
   }
@@ -122,7 +124,12 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
 
   @Override
   public void dismissed() {
-    onCoordinator(() -> { if (isReaderUp()) { context.signalNoMoreSplits(READER); } });
+    onCoordinator(
+        () -> {
+          if (isReaderUp()) {
+            context.signalNoMoreSplits(READER);
+          }
+        });
   }
 
   private void onCoordinator(Runnable step) {
@@ -192,7 +199,7 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
     if (reader != READER) {
       return;
     }
-    
+
     if (opened) {
       readers().restarted();
     }
