@@ -75,17 +75,10 @@ public final class Sweeper {
     }
     String tag = "'" + Owners.sourceTag(route) + "'";
     String own = database.qualify(owners) + "." + database.quote(Owners.SOURCE) + " = " + tag;
-    if (!(database instanceof TransactionlessDatabase)) {
-      // A shard that follows must not take a key over between the two deletes' looks at its claim.
-      Sql.execute(
-          connection,
-          "SELECT count(*) FROM (%s) claims"
-              .formatted(
-                  database.lockingSelect(
-                      database.quote(Owners.SOURCE),
-                      owners,
-                      own + " AND " + absentFrom(seen).subquery(database, owners, listKey()),
-                      RowLock.EXCLUSIVE)));
+    if (target.feeds().size() > 1 && !(database instanceof TransactionlessDatabase)) {
+      // A shard that follows must not take a key over while its row is being deleted. An update
+      // locks the claims without sending them here.
+      Sql.execute(connection, "UPDATE %1$s SET %2$s = %2$s WHERE %3$s AND %4$s".formatted(database.qualify(owners), database.quote(Owners.SOURCE), own, absentFrom(seen).subquery(database, owners, listKey())));
     }
     delete(
         connection,

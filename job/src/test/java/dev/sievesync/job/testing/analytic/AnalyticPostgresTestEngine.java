@@ -51,6 +51,7 @@ public final class AnalyticPostgresTestEngine extends PostgresTestEngine impleme
           SELECT [\\w, ()]+ FROM T WHERE [\\w =<?()]+ (GROUP|ORDER) BY [\\w, ]+( LIMIT \\?)?
           SELECT N(, N)* FROM T( WHERE N = \\?)? ORDER BY N DESC(, N DESC)* LIMIT \\?
           DELETE FROM T WHERE flow = \\? AND [\\w =<?()]+
+          UPDATE T SET N = N WHERE T.N = \\? AND NOT EXISTS \\(SELECT \\? FROM T listed .*
           DELETE FROM T WHERE (KEYS|N IN (?)|\\w+ = \\?|(NOT )?EXISTS \\(SELECT \\? FROM T listed .*)
           """
               .replaceAll("\\bTYPE\\b", Matcher.quoteReplacement(TYPE))
