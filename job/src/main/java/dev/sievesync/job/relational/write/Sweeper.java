@@ -6,7 +6,6 @@ import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.Listing;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.destination.TransactionlessDatabase;
-import dev.sievesync.job.engine.jdbc.RowLock;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.ledger.Bookkeeping;
 import dev.sievesync.job.relational.ledger.OtherWriter;
@@ -78,7 +77,14 @@ public final class Sweeper {
     if (target.feeds().size() > 1 && !(database instanceof TransactionlessDatabase)) {
       // A shard that follows must not take a key over while its row is being deleted. An update
       // locks the claims without sending them here.
-      Sql.execute(connection, "UPDATE %1$s SET %2$s = %2$s WHERE %3$s AND %4$s".formatted(database.qualify(owners), database.quote(Owners.SOURCE), own, absentFrom(seen).subquery(database, owners, listKey())));
+      Sql.execute(
+          connection,
+          "UPDATE %1$s SET %2$s = %2$s WHERE %3$s AND %4$s"
+              .formatted(
+                  database.qualify(owners),
+                  database.quote(Owners.SOURCE),
+                  own,
+                  absentFrom(seen).subquery(database, owners, listKey())));
     }
     delete(
         connection,
