@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Random;
+import org.awaitility.core.ConditionTimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
@@ -79,12 +80,14 @@ final class Ordeal implements AutoCloseable {
     boolean waitsForTheJob = random.nextInt(4) > 0;
     changes.apply();
     // Most faults are to hit a job at work, not one that is still starting.
-    Patience.await()
-        .until(
-            () -> {
-              reviveIfRefused();
-              return !waitsForTheJob || job.output().matches("(?s).*(Copying|Following).*");
-            });
+    try {
+      Patience.await().until(() -> { reviveIfRefused(); return !waitsForTheJob || job.output().matches("(?s).*(Copying|Following).*"); });
+    } catch (ConditionTimeoutException e) {
+      // The JVM prints its threads at this signal.
+      job.signal("QUIT");
+      job.await(() -> job.output().contains("JNI global refs"));
+      throw new AssertionError(job.output(), e);
+    }
     LockSupport.parkNanos(Duration.ofMillis(random.nextInt(LONGEST_CALM_MILLIS)).toNanos());
     reviveIfRefused();
     struck.merge(fault, 1, Integer::sum);

@@ -61,6 +61,11 @@ final class AnalyticMySqlDestination extends MySqlDestination
   }
 
   @Override
+  public Optional<String> idleQuery(Connection connection) {
+    return Optional.empty();
+  }
+
+  @Override
   public boolean tryLock(Connection connection, String name) {
     throw new IllegalStateException("AnalyticDB for MySQL has no locks");
   }

@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.jdbc;
 
+import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.config.Endpoint;
@@ -37,6 +38,14 @@ public interface Database extends Serializable {
 
   /** Like {@link #limitWaits}, but the server ends the session once it is idle for the limit. */
   Connection limitIdling(Connection connection) throws SQLException;
+
+  /**
+   * A query for another session, which has a row once the server has seen this one idle for the
+   * {@link #silenceLimit}. Empty if the server does not tell.
+   */
+  default Optional<String> idleQuery(Connection connection) throws SQLException {
+    return Optional.empty();
+  }
 
   Catalog catalog(Connection connection);
 

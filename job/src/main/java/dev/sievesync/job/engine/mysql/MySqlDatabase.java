@@ -85,6 +85,12 @@ public class MySqlDatabase implements Database {
   }
 
   @Override
+  public Optional<String> idleQuery(Connection connection) throws SQLException {
+    return Optional.of("SELECT 1 FROM information_schema.PROCESSLIST WHERE ID = %s AND COMMAND = 'Sleep' AND TIME >= %d"
+        .formatted(Sql.string(connection, "SELECT CONNECTION_ID()"), silenceLimit().toSeconds()));
+  }
+
+  @Override
   public Connection limitIdling(Connection connection) throws SQLException {
     return Sql.setUp(connection, "SET wait_timeout = " + silenceLimit().toSeconds());
   }

@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.postgres;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -149,6 +150,12 @@ public class PostgresDatabase implements Database {
   }
 
   /** Version 13 lacks the setting, and is left with TCP's keep-alive. */
+  @Override
+  public Optional<String> idleQuery(Connection connection) throws SQLException {
+    return Optional.of("SELECT 1 FROM pg_stat_activity WHERE pid = %s AND state LIKE 'idle%%' AND state_change < now() - interval '%d s'"
+        .formatted(Sql.string(connection, "SELECT pg_backend_pid()"), silenceLimit().toSeconds()));
+  }
+
   @Override
   public Connection limitIdling(Connection connection) throws SQLException {
     return Sql.setUp(

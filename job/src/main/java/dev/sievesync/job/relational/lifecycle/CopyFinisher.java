@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import dev.sievesync.job.engine.destination.Constraints;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableChanges;
@@ -40,8 +41,8 @@ final class CopyFinisher implements WorkerPool.Worker {
 
   /** {@code routes} go into one table, and no other route into it awaits rows. */
   void finish(List<Copied> routes) throws SQLException {
-    try {
-      sweepAndIndex(routes);
+    Flow flow = routes.get(0).plan().flow();
+ try (SilenceWatch unused = new SilenceWatch(flow.destination(), open(flow).connection())) { sweepAndIndex(routes);
     } catch (SQLException e) {
       close();
       if (!DroppedTables.mayExplain(e) || !suspendIfDropped(routes)) {
@@ -156,7 +157,7 @@ final class CopyFinisher implements WorkerPool.Worker {
     Session open = session;
     if (open == null || open.flow() != flow) {
       close();
-      Connection connection = Sql.untimed(flow.connectToWrite());
+      Connection connection = flow.connectToWrite();
       try {
         open = new Session(flow, connection, flow.destination().designer(connection));
       } catch (SQLException | RuntimeException e) {

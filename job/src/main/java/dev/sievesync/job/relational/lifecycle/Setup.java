@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -139,14 +140,11 @@ final class Setup {
       Ledger.Revision suspension = next(flow).suspension(entry(flow));
       book.write(List.of(suspension));
       ledger.put(flow.name(), suspension.entry());
-      Sql.whileUntimed(
-          connection,
-          () -> {
+      try (SilenceWatch unused = new SilenceWatch(flow.destination(), connection)) {
             book.parked(suspension.entry()).discard(suspension.routes());
             book.progress(suspension.entry()).discard(suspension.routes());
             book.witnesses(suspension.entry()).discard(suspension.routes());
-            return suspension;
-          });
+            }
     }
     if (occasion == Occasion.START) {
       book.lanes().handTo(entry(flow));
@@ -238,7 +236,8 @@ final class Setup {
   private void beginGeneration(List<Flow> flows, Map<String, LogPosition> positions)
       throws SQLException, InterruptedException {
     DestinationDatabase destination = flows.get(0).destination();
-    try (Connection connection = Sql.untimed(flows.get(0).connectToWrite())) {
+    try (Connection connection = flows.get(0).connectToWrite();
+ SilenceWatch unused = new SilenceWatch(destination, connection)) {
       // A job that was planned at the same time as this one has announced itself by now.
       for (Flow flow : flows) {
         new Neighbours(flow).refresh(connection);

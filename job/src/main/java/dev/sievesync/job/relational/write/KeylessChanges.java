@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.write;
 
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -102,8 +103,10 @@ public final class KeylessChanges {
                 narrowing.map(matching -> matching.sql() + " AND ").orElse(""),
                 fingerprint,
                 prints.stream().map(print -> "'" + print + "'").collect(joining(", ")));
-    Map<String, Long> left =
-        Sql.whileUntimed(connection, () -> deleteCounting(fingerprint, from, narrowing));
+    Map<String, Long> left;
+    try (SilenceWatch unused = new SilenceWatch(database, connection)) {
+      left = deleteCounting(fingerprint, from, narrowing);
+    }
     for (int i = 0; i < rows.size(); i++) {
       left.merge(prints.get(i), net.getOrDefault(rows.get(i), 0L), Long::sum);
     }

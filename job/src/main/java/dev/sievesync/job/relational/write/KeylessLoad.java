@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.write;
 
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -45,10 +46,10 @@ public final class KeylessLoad implements AutoCloseable {
       isRepeat = loaded;
       return;
     }
-    int deleted =
-        Sql.whileUntimed(
-            connection,
-            () -> Sql.update(connection, "DELETE FROM " + flow.destination().qualify(target)));
+    int deleted;
+    try (SilenceWatch unused = new SilenceWatch(flow.destination(), connection)) {
+      deleted = Sql.update(connection, "DELETE FROM " + flow.destination().qualify(target));
+    }
     if (deleted > 0 && ledger.hasOtherWriters(target)) {
       throw new CannotContinueException(
           target

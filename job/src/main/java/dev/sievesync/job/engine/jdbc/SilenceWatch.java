@@ -1,0 +1,54 @@
+package dev.sievesync.job.engine.jdbc;
+
+import java.sql.Connection;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import java.util.concurrent.Executors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.sql.SQLException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+/**
+ * Lifts a connection's timeout for statements whose time grows with a table, and still ends it
+ * after a silent cut. The server then shows the session as idle, while the job waits for an answer.
+ * So the connection must be kept at work until this is closed.
+ */
+public final class SilenceWatch implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SilenceWatch.class);
+
+  private final Database database;
+  private final Connection connection;
+  private final int usualTimeout;
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("sievesync-silence"));
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The task keeps its own failures.
+  public SilenceWatch(Database database, Connection connection) throws SQLException {
+    this.database = database;
+    this.connection = connection;
+    this.usualTimeout = connection.getNetworkTimeout();
+    long millis = database.silenceLimit().toMillis();
+    database
+        .idleQuery(connection)
+        .ifPresent(query -> timer.scheduleWithFixedDelay(() -> look(query), millis, millis / 4, TimeUnit.MILLISECONDS));
+    Sql.untimed(connection);
+  }
+
+  private void look(String query) {
+    try (Connection other = database.connect()) {
+      if (Sql.exists(other, query) && !timer.isShutdown()) {
+        Sql.abort(connection);
+      }
+    } catch (SQLException | RuntimeException e) {
+      LOG.debug("A long statement's session could not be looked at", e);
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    timer.shutdownNow();
+    if (!connection.isClosed()) {
+      connection.setNetworkTimeout(Runnable::run, usualTimeout);
+    }
+  }
+}
