@@ -1,24 +1,26 @@
 package dev.sievesync.job.faults;
 
-import java.sql.Connection;
-import dev.sievesync.job.engine.jdbc.Database;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.Engines;
+import dev.sievesync.job.engine.jdbc.Database;
 import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.MySqlTestEngine;
-import java.nio.file.Path;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Proxy;
 import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.Side;
-import dev.sievesync.job.engine.jdbc.SilenceWatch;
-import dev.sievesync.job.engine.jdbc.Sql;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import dev.sievesync.job.testing.TestEngine;
+import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.io.TempDir;
+
 /** A statement may take longer than the socket's timeout, but not on a connection that is cut. */
 @Timeout(value = 1, unit = TimeUnit.MINUTES)
 class SilenceWatchIT {
@@ -38,7 +40,8 @@ class SilenceWatchIT {
     try (Scenario scenario = new Scenario(engine, engine, folder);
         Proxy proxy = new Proxy(scenario.destination)) {
       Side side = scenario.destination;
-      Endpoint endpoint = new Endpoint("destination", proxy.url(), side.server.user(), side.server.password());
+      Endpoint endpoint =
+          new Endpoint("destination", proxy.url(), side.server.user(), side.server.password());
       Database database = Engines.of(endpoint).destination(endpoint, side.catalog);
       try (Connection connection = database.connect();
           SilenceWatch unused = new SilenceWatch(database, connection)) {

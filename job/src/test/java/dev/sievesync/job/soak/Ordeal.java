@@ -11,9 +11,9 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Random;
-import org.awaitility.core.ConditionTimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.awaitility.core.ConditionTimeoutException;
 
 /**
  * Strikes a job with faults while its source is written to and altered, and compares the two sides
@@ -81,7 +81,12 @@ final class Ordeal implements AutoCloseable {
     changes.apply();
     // Most faults are to hit a job at work, not one that is still starting.
     try {
-      Patience.await().until(() -> { reviveIfRefused(); return !waitsForTheJob || job.output().matches("(?s).*(Copying|Following).*"); });
+      Patience.await()
+          .until(
+              () -> {
+                reviveIfRefused();
+                return !waitsForTheJob || job.output().matches("(?s).*(Copying|Following).*");
+              });
     } catch (ConditionTimeoutException e) {
       // The JVM prints its threads at this signal.
       job.signal("QUIT");

@@ -1,6 +1,5 @@
 package dev.sievesync.job.engine.jdbc;
 
-import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.config.Endpoint;
@@ -13,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A way to one catalog of one server. It holds no connection, so it can travel in a job graph. */

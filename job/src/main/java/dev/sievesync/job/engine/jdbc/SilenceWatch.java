@@ -1,13 +1,14 @@
 package dev.sievesync.job.engine.jdbc;
 
 import java.sql.Connection;
-import org.apache.flink.util.concurrent.ExecutorThreadFactory;
-import java.util.concurrent.Executors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.sql.SQLException;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Lifts a connection's timeout for statements whose time grows with a table, and still ends it
  * after a silent cut. The server then shows the session as idle, while the job waits for an answer.
@@ -30,7 +31,10 @@ public final class SilenceWatch implements AutoCloseable {
     long millis = database.silenceLimit().toMillis();
     database
         .idleQuery(connection)
-        .ifPresent(query -> timer.scheduleWithFixedDelay(() -> look(query), millis, millis / 4, TimeUnit.MILLISECONDS));
+        .ifPresent(
+            query ->
+                timer.scheduleWithFixedDelay(
+                    () -> look(query), millis, millis / 4, TimeUnit.MILLISECONDS));
     Sql.untimed(connection);
   }
 

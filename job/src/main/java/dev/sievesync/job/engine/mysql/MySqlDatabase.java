@@ -86,8 +86,10 @@ public class MySqlDatabase implements Database {
 
   @Override
   public Optional<String> idleQuery(Connection connection) throws SQLException {
-    return Optional.of("SELECT 1 FROM information_schema.PROCESSLIST WHERE ID = %s AND COMMAND = 'Sleep' AND TIME >= %d"
-        .formatted(Sql.string(connection, "SELECT CONNECTION_ID()"), silenceLimit().toSeconds()));
+    return Optional.of(
+        "SELECT 1 FROM information_schema.PROCESSLIST WHERE ID = %s AND COMMAND = 'Sleep' AND TIME >= %d"
+            .formatted(
+                Sql.string(connection, "SELECT CONNECTION_ID()"), silenceLimit().toSeconds()));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.sievesync.job.engine.postgres;
 
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -18,6 +17,7 @@ import java.sql.Types;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -152,8 +152,10 @@ public class PostgresDatabase implements Database {
   /** Version 13 lacks the setting, and is left with TCP's keep-alive. */
   @Override
   public Optional<String> idleQuery(Connection connection) throws SQLException {
-    return Optional.of("SELECT 1 FROM pg_stat_activity WHERE pid = %s AND state LIKE 'idle%%' AND state_change < now() - interval '%d s'"
-        .formatted(Sql.string(connection, "SELECT pg_backend_pid()"), silenceLimit().toSeconds()));
+    return Optional.of(
+        "SELECT 1 FROM pg_stat_activity WHERE pid = %s AND state LIKE 'idle%%' AND state_change < now() - interval '%d s'"
+            .formatted(
+                Sql.string(connection, "SELECT pg_backend_pid()"), silenceLimit().toSeconds()));
   }
 
   @Override

@@ -1,11 +1,11 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import dev.sievesync.job.engine.destination.Constraints;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Catalog;
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteRecord;
@@ -42,7 +42,8 @@ final class CopyFinisher implements WorkerPool.Worker {
   /** {@code routes} go into one table, and no other route into it awaits rows. */
   void finish(List<Copied> routes) throws SQLException {
     Flow flow = routes.get(0).plan().flow();
- try (SilenceWatch unused = new SilenceWatch(flow.destination(), open(flow).connection())) { sweepAndIndex(routes);
+    try (SilenceWatch unused = new SilenceWatch(flow.destination(), open(flow).connection())) {
+      sweepAndIndex(routes);
     } catch (SQLException e) {
       close();
       if (!DroppedTables.mayExplain(e) || !suspendIfDropped(routes)) {

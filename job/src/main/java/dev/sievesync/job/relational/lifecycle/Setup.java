@@ -1,12 +1,11 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
-import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.JobLock;
 import dev.sievesync.job.relational.ledger.Ledger;
@@ -141,10 +140,10 @@ final class Setup {
       book.write(List.of(suspension));
       ledger.put(flow.name(), suspension.entry());
       try (SilenceWatch unused = new SilenceWatch(flow.destination(), connection)) {
-            book.parked(suspension.entry()).discard(suspension.routes());
-            book.progress(suspension.entry()).discard(suspension.routes());
-            book.witnesses(suspension.entry()).discard(suspension.routes());
-            }
+        book.parked(suspension.entry()).discard(suspension.routes());
+        book.progress(suspension.entry()).discard(suspension.routes());
+        book.witnesses(suspension.entry()).discard(suspension.routes());
+      }
     }
     if (occasion == Occasion.START) {
       book.lanes().handTo(entry(flow));
@@ -237,7 +236,7 @@ final class Setup {
       throws SQLException, InterruptedException {
     DestinationDatabase destination = flows.get(0).destination();
     try (Connection connection = flows.get(0).connectToWrite();
- SilenceWatch unused = new SilenceWatch(destination, connection)) {
+        SilenceWatch unused = new SilenceWatch(destination, connection)) {
       // A job that was planned at the same time as this one has announced itself by now.
       for (Flow flow : flows) {
         new Neighbours(flow).refresh(connection);

@@ -1,12 +1,12 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Matching;
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.plan.Flow;

@@ -1,8 +1,8 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.ledger.Ledger;
