@@ -6,6 +6,7 @@ import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.relational.ledger.Reports;
 import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.job.support.Polling;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.sql.SQLException;
@@ -119,13 +120,16 @@ public final class Supervisor implements AutoCloseable {
       locks.keep();
       requireNonNull(guard).check();
       long pause = STEADY_MILLIS;
+      long began = System.nanoTime();
       try {
         Lifecycle.Finding finding = lifecycle.step(readers.assignments());
         if (finding == Lifecycle.Finding.STALE
             || (finding == Lifecycle.Finding.STEADY && !readers.hasGoal())) {
           due.release();
         }
-        pause = finding == Lifecycle.Finding.STEADY ? STEADY_MILLIS : BUSY_MILLIS;
+        if (finding != Lifecycle.Finding.STEADY) {
+          pause = Polling.pauseAfter(began, BUSY_MILLIS);
+        }
       } catch (SQLException | BadInputException e) {
         if (!Failures.mayPass(e)) {
           throw new CannotContinueException("destination: " + Failures.explain(e), e);

@@ -13,6 +13,7 @@ import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.Row;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -35,8 +36,13 @@ final class RangeCopier implements WorkerPool.Worker {
 
   private record Rows(Route route, List<Row> rows) implements Read {}
 
-  /** {@code seen} matters only to a table without a key. */
-  private record End(Snapshot seen) implements Read {}
+  /**
+   * The end of the range.
+   *
+   * @param seen matters only to a table without a key
+   * @param last rows that are committed with the end, which spares a small table a transaction
+   */
+  private record End(Snapshot seen, List<Row> last) implements Read {}
 
   private final Supplier<Assignment> plans;
   private volatile @Nullable RangeReader reader;
@@ -85,21 +91,36 @@ final class RangeCopier implements WorkerPool.Worker {
     long batchBytes = BATCH_BYTES / plan.flows();
     Handoff<Read> handoff = new Handoff<>(batchBytes, 0);
     RangeReader from = reader(plan.flow());
-    RangeReader.Receiver receiver = (of, rows, bytes) -> handoff.add(new Rows(of, rows), bytes);
+    List<Row> last = new ArrayList<>();
+    RangeReader.Receiver receiver =
+        (of, rows, bytes) -> {
+          // With no cap, a range with a key is one query, and only its last batch is short.
+          if (bytes < batchBytes && !of.isKeyless() && !pace.isCapped()) {
+            last.addAll(rows);
+          } else {
+            handoff.add(new Rows(of, rows), bytes);
+          }
+        };
     Thread reading =
         handoff.produce(
             "sievesync-read",
             () ->
                 handoff.add(
                     new End(
-                        from.read(plan.flow(), route, order.bounds(), pace, batchBytes, receiver)),
+                        from.read(plan.flow(), route, order.bounds(), pace, batchBytes, receiver),
+                        last),
                     0));
     try {
       into.begin(order);
       while (true) {
         for (Read read : next(handoff, into)) {
           if (read instanceof End end) {
-            return into.end(order, end.seen());
+            boolean wanted =
+                end.last().isEmpty()
+                    ? into.end(order, end.seen())
+                    : into.loadLast(order, route, end.last());
+            loaded.accept(end.last().size());
+            return wanted;
           }
           Rows batch = (Rows) read;
           if (!into.load(order, batch.route(), batch.rows())) {

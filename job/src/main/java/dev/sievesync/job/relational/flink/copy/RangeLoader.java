@@ -70,6 +70,20 @@ final class RangeLoader {
   }
 
   boolean load(FlowEvent.CopyRange order, Route route, List<Row> batch) throws SQLException {
+    return load(order, route, batch, CopyProgress::recordRows);
+  }
+
+  /** Loads a batch and ends its range, which must be of a table with a key. */
+  boolean loadLast(FlowEvent.CopyRange order, Route route, List<Row> batch) throws SQLException {
+    return load(order, route, batch, CopyProgress::recordDone);
+  }
+
+  private interface Recording {
+    void record(CopyProgress progress, CopyProgress.Range range, long rows) throws SQLException;
+  }
+
+  private boolean load(FlowEvent.CopyRange order, Route route, List<Row> batch, Recording recording)
+      throws SQLException {
     long soFar = rows.merge(route.id(), (long) batch.size(), Long::sum);
     KeylessLoad load = keyless;
     if (load != null) {
@@ -92,9 +106,8 @@ final class RangeLoader {
             requireLoaded(now, connection, order, soFar - batch.size());
             write(now, connection, route.id(), batch);
           }
-          ledger(now, connection)
-              .progress(now.plan().entry())
-              .recordRows(rangeOf(route, order), soFar);
+          recording.record(
+              ledger(now, connection).progress(now.plan().entry()), rangeOf(route, order), soFar);
           return hold(now, connection, order);
         });
   }

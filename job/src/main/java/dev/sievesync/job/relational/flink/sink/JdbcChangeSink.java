@@ -12,6 +12,7 @@ import dev.sievesync.job.relational.write.ChangeCommitter;
 import dev.sievesync.job.relational.write.Compactor;
 import dev.sievesync.job.relational.write.KnownCommits;
 import dev.sievesync.job.relational.write.PendingCommit;
+import dev.sievesync.job.support.Polling;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.objects.Route;
 import java.util.List;
@@ -185,9 +186,10 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
   /** Only a new plan begins another copy, so once all are merged it looks no more until then. */
   private void merge() {
     mergeScheduled = false;
+    long began = System.nanoTime();
     switch (requireNonNull(writer).committer().merge(Lanes.of(getRuntimeContext().getTaskInfo()))) {
       case MERGED -> scheduleMerge(MERGE_PAUSE_MILLIS);
-      case NOT_YET -> scheduleMerge(MERGE_POLL_MILLIS);
+      case NOT_YET -> scheduleMerge(Polling.pauseAfter(began, MERGE_POLL_MILLIS));
       case NONE -> {}
     }
   }
