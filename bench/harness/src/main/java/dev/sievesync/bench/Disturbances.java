@@ -13,6 +13,10 @@ final class Disturbances {
   private static final String WAITING = "large";
   private static final String JOINED = Orders.TABLE + "_large";
   private static final int OPEN_TRANSACTION_SECONDS = 8;
+
+  /** The least large table has it, and the load does not get that far. */
+  private static final int HELD_ROW = 99_999;
+
   private static final int CROWD = 1_000;
   private static final int CROWD_ROWS = 100;
   private static final int ALTERATIONS = 5;
@@ -40,12 +44,7 @@ final class Disturbances {
                 rename(slice, WAITING, JOINED);
                 neighbour.alsoWrite(JOINED);
                 open.setAutoCommit(false);
-                Sql.execute(
-                    open,
-                    "INSERT INTO "
-                        + Orders.TABLE
-                        + " "
-                        + Orders.generate(slice.server(), -1, 1, 0));
+                Sql.execute(open, "UPDATE " + JOINED + " SET revision = 1 WHERE id = " + HELD_ROW);
                 TimeUnit.SECONDS.sleep(OPEN_TRANSACTION_SECONDS);
                 open.rollback();
               }

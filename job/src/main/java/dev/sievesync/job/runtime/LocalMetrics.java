@@ -40,7 +40,8 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
 
   private record Key(String name, String table, String operator, String subtask) {}
 
-  private final String id = UUID.randomUUID().toString();
+  private volatile boolean followsLog;
+ private final String id = UUID.randomUUID().toString();
   private final Map<Key, Metric> metrics = new ConcurrentHashMap<>();
 
   /** The Flink options that make an embedded Flink report here. */
@@ -97,7 +98,10 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
 
   @Override
   public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
-    if (WATCHED.contains(name)) {
+    if (name.equals(MetricNames.LAG_MILLIS)) {
+ followsLog = true;
+ }
+ if (WATCHED.contains(name)) {
       metrics.put(key(name, group), metric);
     }
   }
@@ -110,6 +114,9 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
         List.of(MetricNames.LAG_MILLIS, MetricNames.CAUGHT_UP, MetricNames.COPYING);
     if (ofReader.contains(name) && metric.equals(metrics.get(key(name, group)))) {
       ofReader.forEach(each -> metrics.remove(key(each, group)));
+    } else if (followsLog && name.equals(MetricNames.RANGES)) {
+      // Its summary came when it began to follow, and a restart must not repeat that.
+      metrics.remove(key(name, group), metric);
     }
   }
 
