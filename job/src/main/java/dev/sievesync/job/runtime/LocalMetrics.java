@@ -41,7 +41,7 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
   private record Key(String name, String table, String operator, String subtask) {}
 
   private volatile boolean followsLog;
- private final String id = UUID.randomUUID().toString();
+  private final String id = UUID.randomUUID().toString();
   private final Map<Key, Metric> metrics = new ConcurrentHashMap<>();
 
   /** The Flink options that make an embedded Flink report here. */
@@ -99,9 +99,9 @@ public final class LocalMetrics implements MetricReporter, AutoCloseable {
   @Override
   public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
     if (name.equals(MetricNames.LAG_MILLIS)) {
- followsLog = true;
- }
- if (WATCHED.contains(name)) {
+      followsLog = true;
+    }
+    if (WATCHED.contains(name)) {
       metrics.put(key(name, group), metric);
     }
   }
