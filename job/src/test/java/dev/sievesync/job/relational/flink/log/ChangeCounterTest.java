@@ -53,8 +53,8 @@ class ChangeCounterTest {
 
   @Test
   void stateOfAnUnknownVersionIsRefused() {
-    assertThatThrownBy(() -> new SyncSplit.SplitCodec().deserialize(2, new byte[0]))
-        .hasMessageContaining("version 2");
+    assertThatThrownBy(() -> new SyncSplit.SplitCodec().deserialize(99, new byte[0]))
+        .hasMessageContaining("version 99");
   }
 
   private static SyncSplit.Log saved(ChangeCounter counter) throws IOException {
