@@ -99,8 +99,14 @@ public final class Binlog implements ChangeLog {
 
   /** Reading never starts at this position, so it needs no GTIDs. */
   @Override
-  public LogPosition revise() throws SQLException {
-    return end();
+  public LogPosition revise() throws SQLException, InterruptedException {
+    try (Connection connection = source.connect()) {
+      if (!XaRecovery.obstacles(connection).isEmpty()) {
+        // This refuses a copy that could not wait for XA transactions, before it is recorded.
+        XaRecovery.awaitPrepared(connection, notice -> {});
+      }
+      return end(connection);
+    }
   }
 
   @Override
