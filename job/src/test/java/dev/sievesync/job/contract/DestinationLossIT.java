@@ -147,6 +147,9 @@ class DestinationLossIT {
       copyFolder(scenario.destination, "data", "snapshot");
       scenario.source.execute("UPDATE a SET n = -n", "INSERT INTO keyless VALUES (1, 1)");
       awaitSame(scenario, job);
+      // Until a later checkpoint, the state still holds that commit, and would just repeat it.
+      scenario.source.execute("UPDATE c SET n = -n");
+      awaitSame(scenario, job);
       assertThat(job.output()).doesNotContain("copied again");
 
       copyFolder(scenario.destination, "snapshot", "data");
