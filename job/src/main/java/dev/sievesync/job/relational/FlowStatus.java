@@ -86,7 +86,8 @@ final class FlowStatus {
       case WAITING -> JobStatus.Phase.TO_BE_COPIED_AGAIN;
       case COPYING -> JobStatus.Phase.COPYING;
       case INDEXING -> JobStatus.Phase.INDEXING;
-      case MERGING -> JobStatus.Phase.MERGING;
+      case ALTERING -> JobStatus.Phase.ALTERING;
+ case MERGING -> JobStatus.Phase.MERGING;
       case FOLLOWING -> JobStatus.Phase.FOLLOWING;
       case DONE -> JobStatus.Phase.DONE;
       case RETIRED -> JobStatus.Phase.REMOVED;

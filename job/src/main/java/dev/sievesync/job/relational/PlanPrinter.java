@@ -85,6 +85,7 @@ record PlanPrinter(PrintWriter out) {
       line("table", ifExists);
     }
     target.ddl().forEach(ddl -> out.print((ddl.statement() + ";").indent(2)));
+    target.inPlace().due().forEach(step -> out.print(step.describe().indent(2)));
   }
 
   private static String fate(JobSpec job) {

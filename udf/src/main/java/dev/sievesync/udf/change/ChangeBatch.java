@@ -27,6 +27,8 @@ public record ChangeBatch(
   public enum Origin {
     LOG,
     /** A parent table's; see {@link Change#ofCascade}. */
-    CASCADE
+    CASCADE,
+    /** The table's own, where it was emptied. Every lane gets it, as a change with no cells. */
+    TRUNCATE
   }
 }

@@ -103,7 +103,7 @@ public final class FilterFunction extends RichFlatMapFunction<ChangeBatch, Chang
 
   @Override
   public void flatMap(ChangeBatch batch, Collector<ChangeBatch> out) throws Exception {
-    if (batch.origin() == ChangeBatch.Origin.CASCADE) {
+    if (batch.origin() != ChangeBatch.Origin.LOG) {
       out.collect(batch);
       return;
     }

@@ -39,6 +39,12 @@ public record Cascade(
     SET_NULL
   }
 
+  /** Like {@link #shape}, but the same whatever other columns the parent has. */
+  public String foreignKeyShape() {
+    return List.of(parent.name(), trigger, watched, childColumns, effect, foreignKey, touched)
+        .toString();
+  }
+
   /** Differs for two cascades that are noticed or act differently. */
   public String shape() {
     return List.of(

@@ -150,6 +150,11 @@ public record Route(
         .toArray();
   }
 
+  /** This route with other names at the destination. */
+  public Route writingTo(List<String> names) {
+    return new Route(source, target, settings, layout, names, key, filter, cascades);
+  }
+
   /** This route as it would be if every row passed. */
   public Route withoutFilter() {
     return new Route(source, target, settings, layout, targetNames, key, null, cascades);

@@ -18,7 +18,8 @@ import org.apache.commons.lang3.StringUtils;
  *     starts with the {@link #objectId}, up to a slash
  * @param traces values that all change when DDL rewrites the rows without logging them; any one
  *     alone changes for harmless reasons too
- * @param indexes every index, the primary key too
+  * @param indexes every index, the primary key too
+ * @param stamps one for each column; none where the log has the DDL
  */
 public record TableSchema(
     TableName name,
@@ -27,8 +28,7 @@ public record TableSchema(
     List<List<String>> uniqueColumns,
     String identity,
     List<String> traces,
-    List<Index> indexes)
-    implements Serializable {
+    List<Index> indexes, List<ColumnStamp> stamps) implements Serializable {
   public TableSchema(
       TableName name,
       List<Column> columns,
@@ -36,7 +36,11 @@ public record TableSchema(
       List<List<String>> uniqueColumns,
       String identity,
       List<String> traces) {
-    this(name, columns, key, uniqueColumns, identity, traces, List.of());
+    this(name, columns, key, uniqueColumns, identity, traces, List.of(), List.of());
+  }
+
+  public TableSchema withTraces(List<String> others) {
+    return new TableSchema(name, columns, key, uniqueColumns, identity, others, indexes, stamps);
   }
 
   public Optional<Column> column(String columnName) {

@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.analyticpostgres;
 
+import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.destination.BulkWriter;
 import dev.sievesync.job.engine.destination.Constraints;
@@ -105,5 +106,11 @@ final class AnalyticPostgresDestination extends PostgresDestination implements D
   @Override
   public Optional<String> redistribute(TableName table, List<String> columns) {
     return Optional.of("ALTER TABLE " + qualify(table) + " SET" + distributedBy(columns));
+  }
+
+  /** Its older versions rewrite the table whichever way it is altered. */
+  @Override
+  public TableChanges changes(TableDesigner designer, TableName table) {
+    return new TableChanges(this, designer, table);
   }
 }

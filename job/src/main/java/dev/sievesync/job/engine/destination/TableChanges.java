@@ -1,5 +1,8 @@
 package dev.sievesync.job.engine.destination;
 
+import java.sql.Connection;
+import dev.sievesync.udf.row.Kind;
+import java.sql.SQLException;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import java.util.List;
@@ -33,6 +36,27 @@ public class TableChanges {
   /** The column is nullable, as the rows that are there have no value for it. */
   public String addColumn(Column column) {
     return alter() + " ADD COLUMN " + nullable(column);
+  }
+
+  /**
+   * Adds a column whose old rows all get one value, in a time that does not grow with the table.
+   * Returns false, having changed nothing, where the server cannot.
+   *
+   * @param value in the text form of a row, for a column of this kind
+   */
+  public boolean addColumnWith(Connection connection, Column column, Kind kind, byte[] value)
+      throws SQLException {
+    return false;
+  }
+
+  /** Takes away the default that {@link #addColumnWith} may have left. */
+  public List<String> afterAdding(Column column) {
+    return List.of();
+  }
+
+  /** Gives a column a type that holds all its values, or lets it take NULL. */
+  public String widenColumn(Column column) {
+    return designer.alterColumn(table, column);
   }
 
   public String renameColumn(String from, String to) {

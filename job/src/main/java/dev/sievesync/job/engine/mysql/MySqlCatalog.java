@@ -150,7 +150,7 @@ final class MySqlCatalog implements Catalog {
                         own.stream().map(IndexPart::part).toList(),
                         "",
                         List.of()))
-            .toList());
+            .toList(), List.of());
   }
 
   @Override

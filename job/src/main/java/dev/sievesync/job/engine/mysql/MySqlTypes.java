@@ -56,7 +56,7 @@ public final class MySqlTypes {
         labelled ? labels(declaration) : List.of());
   }
 
-  private static Kind kindOf(String name) {
+  public static Kind kindOf(String name) {
     return switch (name) {
       case "tinyint", "smallint", "mediumint", "int", "bigint", "year" -> Kind.INTEGER;
       case "decimal" -> Kind.DECIMAL;
@@ -89,7 +89,7 @@ public final class MySqlTypes {
         || name.endsWith("polygon");
   }
 
-  private static int integerBits(String name) {
+  public static int integerBits(String name) {
     return switch (name) {
       case "tinyint" -> 8;
       case "smallint", "year" -> 16;

@@ -1,5 +1,8 @@
 package dev.sievesync.job.engine.postgres;
 
+import java.util.stream.Collectors;
+import dev.sievesync.udf.row.ColumnStamp;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.jdbc.Catalog;
@@ -141,6 +144,8 @@ public final class PostgresCatalog implements Catalog {
       return Map.of();
     }
     String oids = array(found.stream().map(Found::oid));
+    boolean isSource = database instanceof SourceDatabase;
+    Map<Long, List<ColumnStamp>> stamps = isSource ? PostgresStamps.of(connection, oids) : Map.of();
     Map<Long, List<Column>> columns = PostgresColumns.of(database, connection, oids);
     Map<Long, List<UniqueIndex>> unique = indexes(oids, "indisreplident DESC, indisprimary DESC");
     Map<Long, List<Index>> indexes = PostgresIndexes.of(connection, oids);
@@ -157,9 +162,26 @@ public final class PostgresCatalog implements Catalog {
               UniqueIndex.secondaryColumns(ownUnique),
               table.identity(),
               table.traces(),
-              indexes.getOrDefault(table.oid(), List.of())));
+              indexes.getOrDefault(table.oid(), List.of()),
+              stamps.getOrDefault(table.oid(), List.of())));
+    }
+    // DDL between two of these queries would leave a mixture of two forms.
+    List<TableName> moved = isSource ? alteredSince(found) : List.of();
+    if (!moved.isEmpty()) {
+      schemas.keySet().removeAll(moved);
+      schemas.putAll(describeAll(moved));
     }
     return schemas;
+  }
+
+  private List<TableName> alteredSince(List<Found> before) throws SQLException {
+    Map<TableName, String> columns =
+        find(before.stream().map(Found::name).toList()).stream()
+            .collect(Collectors.toMap(Found::name, table -> table.traces().get(1)));
+    return before.stream()
+        .filter(table -> !table.traces().get(1).equals(columns.get(table.name())))
+        .map(Found::name)
+        .toList();
   }
 
   private List<Found> find(Collection<TableName> tables) throws SQLException {
@@ -226,6 +248,22 @@ public final class PostgresCatalog implements Catalog {
   /** Each column's type oid and modifier, with a colon between them. */
   public static List<String> wireTypes(TableSchema table) {
     return List.of(table.identity().split("/", -1)[1].split(",", -1));
+  }
+
+  /** The highest number that a column of the table has ever had. */
+  public static int lastColumnNumber(TableSchema table) {
+    List<String> parts = List.of(table.identity().split("/", -1));
+    return table.columns().isEmpty() ? 0 : Integer.parseInt(parts.get(2));
+  }
+
+  /** A digest of its partitions and their files; empty if it has none. */
+  public static String partitions(TableSchema table) {
+    return Stream.of(table.identity().split("/", -1)).skip(3).collect(joining());
+  }
+
+  /** The number of its file, which each rewrite changes. */
+  public static String file(TableSchema table) {
+    return table.traces().get(0);
   }
 
   public static List<String> strings(ResultSet row, int column) throws SQLException {

@@ -97,7 +97,7 @@ public interface ChangeLog extends Serializable {
 
   /**
    * Ends it if keeping this log makes the source's own writes fail, whichever tables it was kept
-   * for. A table that is no longer logged for that is among the {@link #silentlyAltered}. Throws
+   * for. A table that is no longer logged for that is among the {@link Drift#gaps}. Throws
    * {@link CannotContinueException} if the user may not end it.
    *
    * @return whether any writes were failing
@@ -106,8 +106,17 @@ public interface ChangeLog extends Serializable {
     return false;
   }
 
-  /** The tables that were altered in a way that the log need not show. */
-  List<TableName> silentlyAltered() throws SQLException;
+  Drift drift() throws SQLException;
+
+  /**
+   * Finds out, for each question in turn, what DDL has done to a table. Throws {@link
+   * PlanOutdatedException} if more DDL gets in its way.
+   *
+   * @param passed a position before which the reader has met no DDL that is not accounted for
+   * @param halted whether the reader has met such DDL since
+   */
+  List<Trace> trace(List<Trace.Question> questions, LogPosition passed, boolean halted)
+      throws SQLException;
 
   /**
    * Makes a reader, which does not connect yet.

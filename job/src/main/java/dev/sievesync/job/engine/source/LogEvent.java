@@ -23,6 +23,22 @@ public sealed interface LogEvent {
     }
   }
 
+  /** Every row of a table was deleted. It is counted like a change. */
+  record Truncation(int table) implements LogEvent {
+    @Override
+    public long heapBytes() {
+      return 32;
+    }
+  }
+
+  /** The last event: the reader has met DDL on a table, and cannot go on under this plan. */
+  record Halt(int table) implements LogEvent {
+    @Override
+    public long heapBytes() {
+      return 32;
+    }
+  }
+
   /**
    * A position from which reading can resume.
    *

@@ -28,5 +28,13 @@ public interface LogReader {
      * Is told of a table whose later changes the reader leaves out, as it has to be copied again.
      */
     void abandon(TableName table, String cause) throws SQLException;
+
+    /**
+     * Whether it takes truncations and halts. If not, their tables are abandoned. Accepting a halt
+     * blocks until the reader is stopped.
+     */
+    default boolean followsDdl() {
+      return false;
+    }
   }
 }

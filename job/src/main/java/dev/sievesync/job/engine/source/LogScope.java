@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine.source;
 
+import java.util.Optional;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
@@ -51,6 +53,34 @@ public final class LogScope {
     if (follows(table)) {
       abandoned.set(table);
       listener.abandon(tables.get(table).schema().name(), cause);
+    }
+  }
+
+  /** The form of a table's rows in this transaction, unless it is the present one. */
+  public Optional<TableVersion> version(int table) {
+    for (TableVersion version : tables.get(table).earlier()) {
+      if (transaction.compareTo(version.until()) < 0) {
+        return Optional.of(version);
+      }
+    }
+    return Optional.empty();
+  }
+
+  public void truncate(int table) throws SQLException, InterruptedException {
+    tell(table, new LogEvent.Truncation(table), "the table was truncated at the source");
+  }
+
+  /** Waits for a plan that knows of some DDL on a table. That plan has a reader of its own. */
+  public void halt(int table) throws SQLException, InterruptedException {
+    tell(table, new LogEvent.Halt(table), PlanOutdatedException.ALTERED);
+  }
+
+  private void tell(int table, LogEvent event, String cause)
+      throws SQLException, InterruptedException {
+    if (!listener.followsDdl()) {
+      abandon(table, cause);
+    } else if (follows(table)) {
+      listener.accept(event);
     }
   }
 }

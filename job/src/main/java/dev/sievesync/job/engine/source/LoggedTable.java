@@ -19,20 +19,24 @@ import org.jspecify.annotations.Nullable;
  * @param needed the columns to decode; the others arrive as NULL
  * @param neededWhenOld those of them that are of use in the old row of an update or delete
  * @param identifying the columns whose old values every update and delete must bring
- * @param filters those of its routes
+  * @param filters those of its routes
+ * @param earlier the forms that it had before DDL which the reader has yet to pass, oldest first
  */
 public record LoggedTable(
     TableSchema schema,
     Set<String> needed,
     Set<String> neededWhenOld,
     Set<String> identifying,
-    List<RowFilter> filters)
-    implements Serializable {
+    List<RowFilter> filters, List<TableVersion> earlier) implements Serializable {
 
   /** A table that no filter reads. */
   public LoggedTable(
       TableSchema schema, Set<String> needed, Set<String> neededWhenOld, Set<String> identifying) {
-    this(schema, needed, neededWhenOld, identifying, List.of());
+    this(schema, needed, neededWhenOld, identifying, List.of(), List.of());
+  }
+
+  public LoggedTable after(List<TableVersion> versions) {
+    return new LoggedTable(schema, needed, neededWhenOld, identifying, filters, versions);
   }
 
   /** The columns that a filter reads. */

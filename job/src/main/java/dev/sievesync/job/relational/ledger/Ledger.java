@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.ledger;
 
+import java.util.Collection;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
@@ -25,8 +26,18 @@ import java.util.Set;
 public final class Ledger {
   private static final int FORMAT = 2;
 
-  /** An entry, and the ids of the routes whose rows are to be written. */
-  public record Revision(LedgerEntry entry, Set<String> routes) {}
+  /**
+   * An entry, and which of its routes are to be written.
+   *
+   * @param routes the ids of those that are written whole
+   * @param amended the ids of those that go on, and keep their state unless they are to be altered
+   */
+  public record Revision(LedgerEntry entry, Set<String> routes, Set<String> amended) {
+
+    public Revision(LedgerEntry entry, Set<String> routes) {
+      this(entry, routes, Set.of());
+    }
+  }
 
   private record FlowRow(int format, String phase, String routes, LedgerEntry entry) {}
 
@@ -221,6 +232,13 @@ public final class Ledger {
       if (entry.hasStarted()) {
         lanes().lock(entry, LaneMarks.ALL);
         routes().write(entry, revision.routes());
+        // With no transactions, a crash must not leave a route unparked over a table that is due.
+        states(entry)
+            .beginAltering(
+                revision.amended().stream()
+                    .filter(id -> entry.of(id).phase() == Phase.ALTERING)
+                    .toList());
+        amend(entry, revision.amended());
       } else {
         lanes().reset(entry);
         routes().clear(entry.flow());
@@ -247,6 +265,11 @@ public final class Ledger {
     }
     connection.commit();
     connection.setAutoCommit(true);
+  }
+
+  /** Writes the records of routes that go on, but for their states. */
+  public void amend(LedgerEntry entry, Collection<String> routes) throws SQLException {
+    routes().amend(entry, routes);
   }
 
   static CannotContinueException superseded() {

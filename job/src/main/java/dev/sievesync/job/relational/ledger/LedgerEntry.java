@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.ledger;
 
+import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.config.Mode;
@@ -61,6 +62,13 @@ public record LedgerEntry(
    */
   public String copyId(String route) {
     return Digest.of(incarnation, route, of(route).generation());
+  }
+
+  /** The same generation, with other records for some routes. */
+  public LedgerEntry with(Map<String, RouteRecord> records) {
+    Map<String, RouteRecord> all = new TreeMap<>(routes);
+    all.putAll(records);
+    return new LedgerEntry(flow, incarnation, generation, mode, start, all);
   }
 
   /** The next generation, with other records for its routes. */

@@ -8,6 +8,7 @@ import dev.sievesync.job.config.Mode;
  * <pre>
  * WAITING -> COPYING -> INDEXING -> MERGING -> FOLLOWING
  *                                -> DONE
+ * MERGING or FOLLOWING -> ALTERING -> MERGING
  * </pre>
  *
  * Any phase can lead back to WAITING, and WAITING to RETIRED. Only a new plan ends WAITING.
@@ -22,6 +23,9 @@ public enum Phase {
    * rows are swept out and indexes built.
    */
   INDEXING(Changes.PARKED),
+  /** Its table follows DDL at the source, in place. */
+  ALTERING(Changes.PARKED),
+
   /** The parked changes are applied, oldest first. */
   MERGING(Changes.APPLIED_AFTER_PARKED),
   FOLLOWING(Changes.APPLIED),
@@ -55,7 +59,8 @@ public enum Phase {
     return switch (this) {
       case COPYING -> INDEXING;
       case INDEXING -> mode.follows() ? MERGING : DONE;
-      case MERGING -> FOLLOWING;
+      case ALTERING -> MERGING;
+ case MERGING -> FOLLOWING;
       case WAITING, FOLLOWING, DONE, RETIRED ->
           throw new IllegalStateException("Only a new plan ends the phase " + this);
     };
@@ -68,6 +73,6 @@ public enum Phase {
 
   /** Whether the copy, or what follows it, is not over. */
   public boolean isUnfinished() {
-    return awaitsRows() || this == INDEXING || this == MERGING;
+    return awaitsRows() || this == INDEXING || this == ALTERING || this == MERGING;
   }
 }

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.ledger;
 
+import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -49,7 +50,8 @@ public final class Reporter implements AutoCloseable {
   private final Supplier<Map<String, Map<String, Long>>> figures;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("sievesync-report"));
-  private @Nullable Map<String, Map<String, Long>> inherited;
+  private volatile Supplier<@Nullable LogPosition> passed = () -> null;
+ private @Nullable Map<String, Map<String, Long>> inherited;
   private @Nullable Map<String, Map<String, Long>> reported;
 
   /** {@code figures} is called on another thread. */
@@ -69,6 +71,11 @@ public final class Reporter implements AutoCloseable {
     this.figures = figures;
     thread.scheduleWithFixedDelay(
         this::report, INTERVAL_MILLIS, INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  /** Has each report carry a position. */
+  public void reportPassed(Supplier<@Nullable LogPosition> position) {
+    passed = position;
   }
 
   /** Reports without waiting for the next turn. */
@@ -101,7 +108,7 @@ public final class Reporter implements AutoCloseable {
                     .orElse(Map.of());
       }
       reports.write(
-          flow, new Reports.Report(name, System.currentTimeMillis(), sum(List.of(inherited, now))));
+          flow, new Reports.Report(name, System.currentTimeMillis(), sum(List.of(inherited, now)), passed.get()));
       reported = now;
     }
   }

@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.ledger;
 
+import dev.sievesync.job.engine.source.LogPosition;
+import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -17,7 +19,7 @@ import java.util.function.Predicate;
 
 /**
  * The figures that a flow's operators leave at the destination, where {@code status} finds them
- * wherever the job runs. Nothing else depends on them.
+ * wherever the job runs. No row depends on them.
  */
 public final class Reports {
   /** The key of figures that are about no one route. */
@@ -31,8 +33,14 @@ public final class Reports {
    *
    * @param millis when they were taken
    * @param figures by route id, then by name
+   * @param passed the log reader's last checkpointed position, from where a plan searches for DDL;
+   *     null in other reports
    */
-  public record Report(String reporter, long millis, Map<String, Map<String, Long>> figures) {
+  public record Report(
+      String reporter,
+      long millis,
+      Map<String, Map<String, Long>> figures,
+      @Nullable LogPosition passed) {
     boolean isOf(Reporter.Kind kind) {
       return reporter.startsWith(kind.name());
     }

@@ -11,15 +11,14 @@ import java.util.stream.Stream;
  *
  * @param copied false if the route has only ever been followed
  * @param since where the changes of its source table start to count
- * @param traces the source table's {@link TableSchema#traces} when it was copied
+ * @param traces the source table's {@link TableSchema#traces} when it was last looked at
  */
 public record RouteRecord(
     Outline outline,
     boolean copied,
     Sweep sweep,
     LogPosition since,
-    List<String> traces,
-    RouteState state)
+    List<String> traces, Lineage lineage, RouteState state)
     implements Serializable {
 
   /**
@@ -47,6 +46,11 @@ public record RouteRecord(
       boolean tracksOwners,
       boolean sharesTable)
       implements Serializable {
+
+    /** The same as {@link Route#id}. */
+    public String routeId() {
+      return source.id() + " -> " + target;
+    }
 
     /** Whether the route needs this table's changes. */
     public boolean reads(TableName table) {
@@ -106,13 +110,34 @@ public record RouteRecord(
             outline.filter,
             outline.filterColumns,
             outline.columns,
-            Stream.concat(outline.targetColumns.stream(), columns.stream()).distinct().toList(),
+            Stream.concat(tableColumns().stream(), columns.stream()).distinct().toList(),
             outline.key,
             keyShape,
             outline.laneColumns,
             outline.tracksOwners,
             outline.sharesTable);
-    return new RouteRecord(both, copied, sweep, since, traces, state);
+    return new RouteRecord(both, copied, sweep, since, traces, lineage, state);
+  }
+
+  /** The names that its columns may have in its table, which is perhaps half altered. */
+  public List<String> tableColumns() {
+    return Stream.of(
+            outline.targetColumns.stream(),
+            lineage.due().stream().flatMap(step -> Stream.of(step.name(), step.column().name())),
+            lineage.paddings().stream().map(padding -> padding.column().name()))
+        .flatMap(names -> names)
+        .distinct()
+        .toList();
+  }
+
+  /** The same copy of the route, whose table has changed in place or not at all. */
+  public RouteRecord amended(Outline now, List<String> tracesNow, Lineage lineageNow) {
+    return new RouteRecord(now, copied, sweep, since, tracesNow, lineageNow, state);
+  }
+
+  /** Has its changes parked until its table has been altered. */
+  public RouteRecord altering() {
+    return with(Phase.ALTERING, stale(), System.currentTimeMillis());
   }
 
   public RouteRecord retire() {
@@ -124,8 +149,6 @@ public record RouteRecord(
         outline,
         copied,
         sweep,
-        since,
-        traces,
-        new RouteState(generation(), phase, stale, behindSince, state.rowsCopied()));
+        since, traces, lineage, new RouteState(generation(), phase, stale, behindSince, state.rowsCopied(), state.truncated()));
   }
 }

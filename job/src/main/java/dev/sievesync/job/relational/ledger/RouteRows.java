@@ -17,14 +17,14 @@ import java.util.TreeMap;
 
 /** Stores each {@link RouteRecord} in a row of its own, with its state in columns. */
 record RouteRows(DestinationDatabase database, Connection connection, TableName table) {
-  /** What no running job changes. It is stored as JSON under these names. */
+  /** What only the supervisor changes. It is stored as JSON under these names. */
   private record Details(
       String id,
       RouteRecord.Outline outline,
       boolean copied,
       RouteRecord.Sweep sweep,
       LogPosition since,
-      List<String> traces) {}
+      List<String> traces, Lineage lineage) {}
 
   /** By route id. */
   Map<String, RouteRecord> read(String flow) throws SQLException {
@@ -42,7 +42,7 @@ record RouteRows(DestinationDatabase database, Connection connection, TableName 
                       details.copied(),
                       details.sweep(),
                       details.since(),
-                      details.traces(),
+                      details.traces(), details.lineage(),
                       RouteStates.state(row)));
             },
             flow)
@@ -59,6 +59,21 @@ record RouteRows(DestinationDatabase database, Connection connection, TableName 
               LedgerTables.ROUTES,
               LedgerTables.ROUTES_KEY,
               routes.stream().sorted().map(id -> row(entry, id)).toList());
+    }
+  }
+
+  /** Leaves the routes' states as they are, since others move those on. */
+  void amend(LedgerEntry entry, Collection<String> routes) throws SQLException {
+    for (String id : routes) {
+      Sql.update(
+          connection,
+          "UPDATE "
+              + database.qualify(table)
+              + " SET details = ? WHERE flow = ? AND route = ? AND copy_id = ?",
+          details(id, entry.of(id)),
+          entry.flow(),
+          Digest.of(id),
+          entry.copyId(id));
     }
   }
 
@@ -89,13 +104,19 @@ record RouteRows(DestinationDatabase database, Connection connection, TableName 
         state.stale(),
         Long.toString(state.behindSince()),
         Long.toString(state.rowsCopied()),
-        Json.write(
-            new Details(
-                id,
-                route.outline(),
-                route.copied(),
-                route.sweep(),
-                route.since(),
-                route.traces())));
+        Long.toString(state.truncated()),
+        details(id, route));
+  }
+
+  private static String details(String id, RouteRecord route) {
+    return Json.write(
+        new Details(
+            id,
+            route.outline(),
+            route.copied(),
+            route.sweep(),
+            route.since(),
+            route.traces(),
+            route.lineage()));
   }
 }

@@ -10,9 +10,10 @@ import java.io.Serializable;
  * @param behindSince when it went stale or joined the job, in epoch milliseconds; 0 while it
  *     follows
  * @param rowsCopied by its latest copy, but for those that {@link CopyProgress} still counts
+ * @param truncated the number of the last truncation that its table has had; earlier changes are void
  */
 public record RouteState(
-    int generation, Phase phase, String stale, long behindSince, long rowsCopied)
+    int generation, Phase phase, String stale, long behindSince, long rowsCopied, long truncated)
     implements Serializable {
   /** Release 0.1.0 did not record the time. */
   public long behindSinceOr(long fallback) {

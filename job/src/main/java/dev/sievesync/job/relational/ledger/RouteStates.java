@@ -28,10 +28,10 @@ public final class RouteStates {
       "the destination has lost some of the job's commits, as after a restore or a failover";
 
   private static final String COLUMNS =
-      "route, copy_id, generation, phase, stale, behind_since, rows_copied";
+      "route, copy_id, generation, phase, stale, behind_since, rows_copied, truncated";
 
   /** How a route looks to a plan that has been overtaken by a later one. */
-  private static final RouteState REPLANNED = new RouteState(0, Phase.WAITING, "", 0, 0);
+  private static final RouteState REPLANNED = new RouteState(0, Phase.WAITING, "", 0, 0, 0);
 
   private record Stored(String copyId, RouteState state) {}
 
@@ -56,7 +56,7 @@ public final class RouteStates {
         Phase.valueOf(row.getString("phase")),
         row.getString("stale"),
         row.getLong("behind_since"),
-        row.getLong("rows_copied"));
+        row.getLong("rows_copied"), row.getLong("truncated"));
   }
 
   /** Has every one of the routes. One that was planned again since counts as WAITING. */
@@ -110,6 +110,17 @@ public final class RouteStates {
         "phase = ?" + (next.isUnfinished() ? "" : ", behind_since = 0"),
         "phase = '%s'%s".formatted(from, next.isUnfinished() ? "" : " AND stale = ''"),
         next.name());
+  }
+
+  /** Parks the changes of those of the routes that were being applied. */
+  void beginAltering(Collection<String> routes) throws SQLException {
+    update(routes, "behind_since = ?", "behind_since = 0", System.currentTimeMillis());
+    update(routes, "phase = 'ALTERING'", "phase IN ('MERGING', 'FOLLOWING')");
+  }
+
+  /** Records that a route's rows were deleted for the truncation with this number. */
+  public void recordTruncation(String route, long sequence) throws SQLException {
+    update(List.of(route), "truncated = ?", "truncated < " + sequence, sequence);
   }
 
   /** Ends a copy, once the loads that are committing have done so. */

@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.relational.ledger.Lineage;
+import java.util.List;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
@@ -27,11 +29,13 @@ import java.util.stream.Collectors;
 final class NextGeneration {
   private final History history;
   private final Flow flow;
-  private final Set<String> kept = new HashSet<>();
+  private final Map<TableName, Set<String>> written;
+ private final Set<String> kept = new HashSet<>();
 
   NextGeneration(History history, Flow flow, Setup.Occasion occasion) {
     this.history = history;
     this.flow = flow;
+ this.written = flow.writtenColumns();
     Set<TableName> keylessToCopy = new HashSet<>();
     for (Route route : flow.routes()) {
       if (history.of(route).isPresent()
@@ -51,7 +55,45 @@ final class NextGeneration {
     return kept.contains(route.id());
   }
 
-  /** Whether the flow needs a new generation at all. */
+  /** Whether DDL has touched routes that go on, so that the operators need this plan. */
+  boolean followsDdl() {
+    return flow.routes().stream()
+        .anyMatch(route -> keeps(route) && (history.hasMoved(route) || isAltered(route)));
+  }
+
+  /** Whether the route's rows change their form, or the last run left its table half altered. */
+  boolean isAltered(Route route) {
+    Lineage lineage = flow.target(route).inPlace().lineages().get(route.id());
+    return lineage != null
+        && history
+            .of(route)
+            .filter(old -> old.phase() == Phase.ALTERING || old.lineage().version() != lineage.version())
+            .isPresent();
+  }
+
+  /** By id, the records of the routes that go on, where they are no longer up to date. */
+  Map<String, RouteRecord> amendments(LedgerEntry old) {
+    Map<String, RouteRecord> amended = new TreeMap<>();
+    for (Route route : flow.mode().follows() ? flow.routes() : List.<Route>of()) {
+      if (keeps(route)) {
+        Target target = flow.target(route);
+        RouteRecord record =
+            old.of(route)
+                .amended(
+                    flow.outline(route),
+                    route.source().traces(),
+                    history.lineage(flow, route, written, false));
+        if (isAltered(route) && !(target.inPlace().due().isEmpty() && target.ddl().isEmpty())) {
+          amended.put(route.id(), record.altering());
+        } else if (!record.equals(old.of(route))) {
+          amended.put(route.id(), record);
+        }
+      }
+    }
+    return amended;
+  }
+
+  /** Whether routes come, go or are copied. */
   boolean isDue() {
     return history.started(flow).isEmpty()
         || history.isRevised(flow)
@@ -88,7 +130,9 @@ final class NextGeneration {
                               : ""));
               changed.add(id);
             });
-    return new Ledger.Revision(old.revised(routes), changed);
+    Map<String, RouteRecord> amended = amendments(old);
+    routes.putAll(amended);
+    return new Ledger.Revision(old.revised(routes), changed, amended.keySet());
   }
 
   /** Begins the other routes' lives. Their changes count from {@code position}. */
@@ -103,7 +147,7 @@ final class NextGeneration {
                 before
                     .routes()
                     .forEach(
-                        (id, route) -> routes.put(id, kept.contains(id) ? route : route.retire())));
+                        (id, route) -> routes.put(id, kept.contains(id) ? old.of(id) : route.retire())));
     for (Route route : flow.routes()) {
       if (!keeps(route)) {
         long behindSince =
@@ -118,9 +162,8 @@ final class NextGeneration {
                 copies(),
                 sweep(route),
                 history.since(flow, route).orElse(position),
-                route.source().traces(),
-                new RouteState(
-                    generation, copies() ? Phase.COPYING : Phase.INDEXING, "", behindSince, 0)));
+                route.source().traces(), history.lineage(flow, route, written, true), new RouteState(
+                    generation, copies() ? Phase.COPYING : Phase.INDEXING, "", behindSince, 0, 0)));
       }
     }
     return new Ledger.Revision(

@@ -1,5 +1,13 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import java.util.ArrayList;
+import dev.sievesync.job.engine.source.Drift;
+import dev.sievesync.job.relational.ledger.Ledger;
+import dev.sievesync.job.relational.ledger.Lineage;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.engine.source.TableHistory;
+import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.engine.source.ChangeLog;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
@@ -29,6 +37,7 @@ final class PlanWatch {
   private record Watched(Flow flow, LedgerEntry entry, ChangeLog log, TableWatch tables) {}
 
   private final List<Watched> flows;
+ private final Map<String, Map<TableName, List<String>>> recordedTraces = new HashMap<>();
 
   PlanWatch(Setup setup) {
     flows =
@@ -69,21 +78,47 @@ final class PlanWatch {
       if (!flow.mode().follows()) {
         return;
       }
-      List<TableName> altered = watched.log().silentlyAltered();
+      Drift drift = watched.log().drift();
+ List<TableName> altered = drift.altered();
       try (Connection connection = flow.destination().connect()) {
-        for (TableName table : altered) {
+        for (TableName table : drift.gaps()) {
           states(watched, connection).markStale(table, PlanOutdatedException.ALTERED);
         }
         if (!altered.isEmpty()) {
           throw new PlanOutdatedException(altered.get(0), PlanOutdatedException.ALTERED);
         }
-        refreshNeighbours(flow, connection);
-      }
+        recordTraces(watched, drift.traces(), connection);
+ refreshNeighbours(flow, connection);
+ }
       Optional<String> cause = flow.newTables().find();
       if (cause.isPresent()) {
         throw new PlanOutdatedException(cause.get());
       }
     }
+  }
+
+  /** Otherwise a VACUUM FULL today and DDL next week would look like one rewrite. */
+  private void recordTraces(Watched watched, Map<TableName, List<String>> traces, Connection connection)
+      throws SQLException {
+    if (traces.isEmpty() || traces.equals(recordedTraces.get(watched.flow().name()))) {
+      return;
+    }
+    Ledger ledger = watched.flow().ledger(connection);
+    LedgerEntry entry = requireNonNull(ledger.read().get(watched.flow().name()));
+    Map<String, RouteRecord> amended = new HashMap<>();
+    for (Route route : watched.flow().routes()) {
+      List<String> now = traces.get(route.source().name());
+      RouteRecord record = entry.of(route);
+      if (now != null && !now.equals(record.traces())) {
+        Lineage lineage = record.lineage();
+        List<TableHistory> tables = new ArrayList<>(lineage.tables());
+        tables.set(0, tables.get(0).withTraces(now));
+        amended.put(
+            route.id(), record.amended(record.outline(), now, lineage.withTables(tables, lineage.foreignKeys())));
+      }
+    }
+    ledger.amend(entry.with(amended), amended.keySet());
+    recordedTraces.put(watched.flow().name(), traces);
   }
 
   /** Throws if one of the next few tables was dropped or emptied at the destination. */

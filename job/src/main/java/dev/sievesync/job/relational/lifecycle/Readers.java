@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.udf.row.TableName;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Waits;
@@ -44,6 +45,9 @@ public final class Readers {
   private final Map<String, Assignment> assignments = new LinkedHashMap<>();
   private final Map<String, Listener> listeners = new HashMap<>();
   private final Map<String, Progress> progress = new HashMap<>();
+  /** By flow, the table at whose DDL its reader waits for another assignment. */
+  private final Map<String, TableName> halts = new HashMap<>();
+
   private Map<String, LogPosition> goals = Map.of();
   private boolean dismissed;
   private boolean restarting;
@@ -81,6 +85,19 @@ public final class Readers {
     notifyAll();
   }
 
+  /** For a reader that has met DDL which the assignment with this serial does not know of. */
+  public synchronized void halt(String flow, long serial, TableName table) {
+    Assignment last = assignments.get(flow);
+    if (last != null && last.serial() == serial) {
+      halts.put(flow, table);
+      goalWithdrawn.run();
+    }
+  }
+
+  synchronized Optional<TableName> haltedAt() {
+    return halts.values().stream().findFirst();
+  }
+
   /** Has {@code status} show a notice about Flink's restart, until a checkpoint completes. */
   public synchronized void restarting(String notice) {
     restarting = true;
@@ -107,8 +124,7 @@ public final class Readers {
   /** Gives a flow a new assignment, unless its operators would work the same under the last. */
   synchronized void assign(Flow flow, LedgerEntry entry, int flows) {
     Assignment last = assignments.get(flow.name());
-    if (last == null
-        || last.entry().generation() != entry.generation()
+    if (halts.remove(flow.name()) != null || last == null || last.entry().generation() != entry.generation()
         || last.flows() != flows
         || meetsOtherJobs(flow)) {
       withdrawGoal();

@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import java.util.Optional;
+import dev.sievesync.udf.row.TableName;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Failures;
@@ -69,8 +71,7 @@ final class Replanner {
   void begin(Setup setup) throws SQLException, InterruptedException {
     setup.suspend();
     if (plan.job().mode().follows()
-        && setup.isDue()
-        && setup.kept().stream().anyMatch(flow -> !flow.routes().isEmpty())) {
+        && (setup.isDue() || setup.followsDdl()) && setup.kept().stream().anyMatch(flow -> !flow.routes().isEmpty())) {
       assign(setup, setup.kept());
       unfinished = setup;
     } else {
@@ -79,6 +80,12 @@ final class Replanner {
   }
 
   private void complete(Setup setup) throws SQLException, InterruptedException {
+    TableAlterer alterer = setup.alterer();
+    if (!alterer.routes().isEmpty()) {
+      readers.awaitAdoption();
+      alterer.run();
+      parts.assigned().run();
+    }
     parts.lifecycle().release(setup.tablesToCopy());
     setup.prepare();
     parts.planning().close();
@@ -128,7 +135,8 @@ final class Replanner {
   }
 
   private Setup planAgain() throws SQLException, InterruptedException {
-    Plan made = SourceGuard.plan(plan.job(), parts.notices());
+    boolean halted = readers.haltedAt().isPresent();
+ Plan made = SourceGuard.plan(plan.job(), halted, parts.notices());
     parts.check().accept(made);
     Plan next = parts.locks().acquire(made);
     next.summary().forEach(parts.notices());
@@ -138,14 +146,20 @@ final class Replanner {
       // The set-up tells the other jobs that this one's writers look out for their rows.
       assign(setup, setup.kept());
       readers.awaitAdoption();
+    } else if (setup.followsDdl() || readers.haltedAt().isPresent()) {
+      assign(setup, setup.kept());
     }
     return setup;
   }
 
   /** Waits for a reason to look, or a few seconds, and throws if the plan is outdated. */
   private void look() throws SQLException, InterruptedException {
-    boolean asked = parts.due().tryAcquire(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+    boolean asked = readers.haltedAt().isPresent() || parts.due().tryAcquire(WATCH_MILLIS, TimeUnit.MILLISECONDS);
     parts.due().drainPermits();
+    Optional<TableName> halt = readers.haltedAt();
+    if (halt.isPresent()) {
+      throw new PlanOutdatedException(halt.get(), PlanOutdatedException.ALTERED);
+    }
     PlanWatch current = requireNonNull(watch);
     long serial = readers.goalSerial();
     if (asked && current.checkLedger() && !readers.hasGoal()) {

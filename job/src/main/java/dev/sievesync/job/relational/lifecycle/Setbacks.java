@@ -17,10 +17,10 @@ import java.util.Optional;
  * not do their part again, since they remember having done it.
  */
 final class Setbacks {
-  /** It only ever rises for one copy of a route. */
-  private record Stage(int generation, boolean stale, Phase phase, long rangesLeft) {
+  /** It only ever rises for one copy of a route, in one version. */
+  private record Stage(int generation, int version, boolean stale, Phase phase, long rangesLeft) {
     boolean isBefore(Stage other) {
-      return generation == other.generation
+      return generation == other.generation && version == other.version
           && !stale
           && (other.stale
               || phase.compareTo(other.phase) < 0
@@ -43,7 +43,7 @@ final class Setbacks {
       RouteState state = unsteady.get(id);
       Stage now =
           new Stage(
-              route.getValue().generation(),
+              route.getValue().generation(), route.getValue().lineage().version(),
               state != null && state.isStale(),
               state == null ? Phase.FOLLOWING : state.phase(),
               Optional.ofNullable(totals.get(id))
@@ -53,7 +53,8 @@ final class Setbacks {
       if (before != null && now.isBefore(before)) {
         RouteStates states = plan.flow().ledger(connection).states(plan.entry());
         // Otherwise it only looks so, as a later plan has taken it over.
-        if (states.of(id).phase().changes() != Phase.Changes.DROPPED) {
+        if (states.of(id).phase().changes() != Phase.Changes.DROPPED
+ && !(now.phase().compareTo(Phase.ALTERING) >= 0 && plan.flow().ledger(connection).generation(plan.entry()) > plan.entry().generation())) {
           states.suspend(id, RouteStates.LOST_COMMITS);
         }
       }

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.relational.ledger.Phase;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -89,6 +90,24 @@ final class Setup {
     return generations.values().stream().anyMatch(NextGeneration::isDue);
   }
 
+  /** Whether the routes that go on need the plan at once, as DDL has touched their tables. */
+  boolean followsDdl() {
+    return generations.values().stream().anyMatch(NextGeneration::followsDdl);
+  }
+
+  /** What {@link #suspend} has parked for its tables to be altered. */
+  TableAlterer alterer() {
+    List<TableAlterer.Parked> parked = new ArrayList<>();
+    for (Flow flow : kept()) {
+      for (Route route : flow.routes()) {
+        if (entry(flow).of(route).phase() == Phase.ALTERING) {
+          parked.add(new TableAlterer.Parked(flow, entry(flow), route));
+        }
+      }
+    }
+    return new TableAlterer(parked);
+  }
+
   /** The flows that have started, with the routes that go on as they are. */
   List<Flow> kept() {
     return plan.flows().stream()
@@ -129,7 +148,11 @@ final class Setup {
   }
 
   private void suspend(Flow flow, Ledger book, Connection connection) throws SQLException {
-    if (next(flow).isDue()) {
+    if (!next(flow).isDue() && !next(flow).followsDdl()) {
+      Map<String, RouteRecord> amended = next(flow).amendments(entry(flow));
+      ledger.put(flow.name(), entry(flow).with(amended));
+      book.amend(entry(flow), amended.keySet());
+    } else {
       logOf(flow).requireNoGaps(connection);
       if (occasion == Occasion.START
           && flow.routes().stream().anyMatch(route -> history.isInterrupted(flow, route))) {
@@ -248,7 +271,9 @@ final class Setup {
       Map<TableName, Target> targets = new LinkedHashMap<>();
       flows.forEach(flow -> targets.putAll(flow.targets()));
       for (Target target : targets.values()) {
-        tables.make(target);
+        if (!target.inPlace().applies()) {
+          tables.make(target);
+        }
       }
       List<Ledger.Revision> revisions = new ArrayList<>();
       for (Flow flow : flows) {

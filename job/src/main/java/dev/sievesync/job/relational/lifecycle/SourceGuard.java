@@ -48,13 +48,17 @@ public final class SourceGuard implements AutoCloseable {
 
   /** Plans a job that is about to run. One that is refused does not leave the source harmed. */
   public static Plan plan(JobSpec job, Consumer<String> notices) {
+    return plan(job, false, notices);
+  }
+
+  static Plan plan(JobSpec job, boolean halted, Consumer<String> notices) {
     try {
-      return Planner.plan(job);
+      return Planner.plan(job, halted);
     } catch (BadInputException refusal) {
       if (!protectWithoutPlan(job, notices)) {
         throw refusal;
       }
-      return Planner.plan(job);
+      return Planner.plan(job, halted);
     }
   }
 

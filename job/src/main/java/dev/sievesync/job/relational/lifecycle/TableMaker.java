@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.relational.write.Truncation;
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
@@ -32,7 +33,7 @@ record TableMaker(
         run(ddl);
       }
       if (target.exists() && existing == Existing.REPLACE && history.into(name).isEmpty()) {
-        empty(name);
+        Truncation.empty(database, connection, name);
       }
       TableName owners = target.owners();
       if (owners != null && !(target.exists() && history.keepsOwners(target))) {
@@ -57,18 +58,4 @@ record TableMaker(
     }
   }
 
-  /**
-   * TRUNCATE is much faster, but takes a privilege that writing does not, and a foreign key can
-   * forbid it.
-   */
-  private void empty(TableName table) throws SQLException {
-    try {
-      Sql.execute(connection, "TRUNCATE TABLE " + database.qualify(table));
-    } catch (SQLException e) {
-      if (!Failures.stateOf(e).matches("(42|0A)...")) {
-        throw e;
-      }
-      Sql.execute(connection, "DELETE FROM " + database.qualify(table));
-    }
-  }
 }

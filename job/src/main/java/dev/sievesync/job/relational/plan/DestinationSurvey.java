@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.plan;
 
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.relational.ledger.Reports;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
@@ -192,20 +194,26 @@ final class DestinationSurvey implements AutoCloseable {
   History ledger() {
     Map<String, LedgerEntry> entries = new HashMap<>();
     List<KnownTables> known = new ArrayList<>();
+ Map<String, LogPosition> passed = new HashMap<>();
     for (String catalog : servers.destinationCatalogs()) {
       sessions.run(
           catalog,
           connection -> {
             if (!missingCatalogs.contains(catalog)) {
-              entries.putAll(
-                  new Ledger(servers.destination(catalog), connection, job.name()).read());
+              Ledger ledger = new Ledger(servers.destination(catalog), connection, job.name());
+              for (LedgerEntry entry : ledger.read().values()) {
+                entries.put(entry.flow(), entry);
+                Reports.ofLog(ledger.reports().read(entry.flow()))
+                    .map(Reports.Report::passed)
+                    .ifPresent(position -> passed.put(entry.flow(), position));
+              }
               new KnownTablesStore(servers.destination(catalog), connection, job.name())
                   .read()
                   .ifPresent(known::add);
             }
           });
     }
-    return new History(entries, known.stream().findFirst());
+    return new History(entries, known.stream().findFirst(), passed);
   }
 
   private TableDesigner designer(String catalog) {

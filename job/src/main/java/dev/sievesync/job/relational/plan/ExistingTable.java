@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.plan;
 
+import java.util.function.UnaryOperator;
 import dev.sievesync.job.engine.destination.ColumnChoice;
 import dev.sievesync.job.engine.destination.Constraints;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
@@ -93,18 +94,24 @@ final class ExistingTable {
    * itself.
    */
   Constraints obstructing(Constraints all) {
+    return obstructing(all, UnaryOperator.identity());
+  }
+
+  /** The same for a table whose columns are about to be renamed. */
+  Constraints obstructing(Constraints all, UnaryOperator<String> nameAfter) {
     Set<String> written = fold(design.columns().stream().map(Column::name).toList());
     return new Constraints(
         all.exclusions().stream()
             .filter(
                 index ->
                     design.key().isEmpty()
-                        || !fold(index.wholeColumns()).containsAll(fold(design.key())))
+                        || !fold(index.wholeColumns().stream().map(nameAfter).toList()).containsAll(fold(design.key())))
             .filter(
                 index ->
                     index.wholeColumns().isEmpty()
                         || index.wholeColumns().size() < index.parts().size()
-                        || !Collections.disjoint(fold(index.wholeColumns()), written))
+                        || !index.wholeColumns().stream().map(nameAfter).toList().equals(index.wholeColumns())
+ || !Collections.disjoint(fold(index.wholeColumns()), written))
             .toList(),
         all.foreignKeys());
   }

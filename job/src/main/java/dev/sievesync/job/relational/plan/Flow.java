@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.plan;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -137,7 +138,7 @@ public record Flow(
                         new HashSet<>(),
                         new HashSet<>(),
                         new HashSet<>(),
-                        new ArrayList<>()));
+                        new ArrayList<>(), List.of()));
     for (Route route : routes) {
       LoggedTable table = logged.apply(route.source());
       table.needed().addAll(route.source().key());
@@ -168,6 +169,11 @@ public record Flow(
           "destination: the user may no longer turn foreign keys off. Run: " + grant.get());
     }
     return connection;
+  }
+
+  /** By source table, the columns that any route writes. */
+  public Map<TableName, Set<String>> writtenColumns() {
+    return Evolution.written(routes);
   }
 
   public ChangeLog log() {

@@ -73,7 +73,11 @@ final class FlowSurvey {
               targets.put(name, surveyed.target());
               problems.addAll(surveyed.problems());
             });
-    List<Flow> flows = group(routes, targets, held);
+    // While DDL goes round the shards, a route may write to a column under its old name.
+    Map<String, Route> fed = new HashMap<>();
+    targets.values().forEach(target -> target.feeds().forEach(feed -> fed.put(feed.route().id(), feed.route())));
+    List<Flow> flows =
+        group(routes.stream().map(route -> requireNonNull(fed.get(route.id()))).toList(), targets, held);
     if (history.isEmpty()) {
       return flows;
     }
@@ -111,8 +115,7 @@ final class FlowSurvey {
                         List.of(),
                         List.of(),
                         null,
-                        Constraints.NONE,
-                        feeds));
+                        Constraints.NONE, feeds, InPlace.NOT_NEEDED));
     return new Surveyed(target, problems);
   }
 

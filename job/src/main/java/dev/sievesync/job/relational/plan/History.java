@@ -1,5 +1,10 @@
 package dev.sievesync.job.relational.plan;
 
+import dev.sievesync.job.relational.ledger.Alteration;
+import dev.sievesync.job.relational.ledger.Lineage;
+import dev.sievesync.job.relational.ledger.Phase;
+import java.util.stream.Stream;
+import dev.sievesync.job.engine.source.TableHistory;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.LogPosition;
@@ -32,8 +37,21 @@ public final class History {
   private final Map<String, List<RouteRecord>> byTarget;
 
   private final Optional<KnownTables> known;
+  private final Map<String, LogPosition> passed;
+  private final Map<String, Evolution> evolutions;
 
-  public History(Map<String, LedgerEntry> entries, Optional<KnownTables> known) {
+  /** {@code passed} has, by flow, the last position that its reader has reported. */
+  History(Map<String, LedgerEntry> entries, Optional<KnownTables> known, Map<String, LogPosition> passed) {
+    this(entries, known, passed, Map.of());
+  }
+
+  private History(
+      Map<String, LedgerEntry> entries,
+      Optional<KnownTables> known,
+      Map<String, LogPosition> passed,
+      Map<String, Evolution> evolutions) {
+    this.passed = passed;
+    this.evolutions = evolutions;
     this.entries = entries;
     this.known = known;
     entries.values().forEach(entry -> records.putAll(entry.routes()));
@@ -42,7 +60,45 @@ public final class History {
   }
 
   static History none() {
-    return new History(Map.of(), Optional.empty());
+    return new History(Map.of(), Optional.empty(), Map.of());
+  }
+
+  /** This history with what DDL has done to its routes, by their ids. */
+  History after(Map<String, Evolution> ddl) {
+    return new History(entries, known, passed, ddl);
+  }
+
+  LogPosition passed(LedgerEntry entry) {
+    return passed.getOrDefault(entry.flow(), entry.start());
+  }
+
+  Optional<Evolution> evolution(Route route) {
+    return Optional.ofNullable(evolutions.get(route.id()));
+  }
+
+  /** Whether DDL has touched a table that the route reads, which its reader must be told. */
+  public boolean hasMoved(Route route) {
+    return evolution(route).filter(Evolution::moved).isPresent();
+  }
+
+  /** Whether a table has DDL to follow, or is in the middle of that. */
+  boolean isDueInPlace(List<Target.Feed> feeds) {
+    Set<String> names = Set.copyOf(feeds.get(0).route().targetNames());
+    return feeds.stream()
+        .map(Target.Feed::route)
+        .anyMatch(
+            route ->
+                evolution(route).filter(Evolution::changed).isPresent()
+                    || of(route).filter(old -> old.phase() == Phase.ALTERING).isPresent()
+                    || !Set.copyOf(route.targetNames()).equals(names));
+  }
+
+  /** The statements that a table still needs. With no transactions, some routes may list more. */
+  List<Alteration> due(TableName target) {
+    return into(target).stream()
+        .map(route -> route.lineage().due())
+        .min(Comparator.comparingInt(List::size))
+        .orElse(List.of());
   }
 
   /** By flow name. */
@@ -147,20 +203,53 @@ public final class History {
    * route that joins others from that table is replayed with them, so it shares their start.
    */
   public Optional<LogPosition> since(Flow flow, Route route) {
+    return earliest(flow, route).map(RouteRecord::since);
+  }
+
+  private Optional<RouteRecord> earliest(Flow flow, Route route) {
     return started(flow).stream()
         .flatMap(entry -> entry.routes().values().stream())
         .filter(old -> old.outline().source().equals(route.source().name()) && isUsable(route, old))
-        .map(RouteRecord::since)
-        .min(Comparator.naturalOrder());
+        .min(Comparator.comparing(RouteRecord::since));
   }
 
-  private static boolean isUsable(Route route, RouteRecord old) {
-    return old.stale().isEmpty() && !isAltered(route, old);
+  private boolean isUsable(Route route, RouteRecord old) {
+    return old.stale().isEmpty() && old.phase() != Phase.ALTERING && !isAltered(route, old);
   }
 
-  private static boolean isAltered(Route route, RouteRecord old) {
+  private boolean isAltered(Route route, RouteRecord old) {
+    Evolution evolution = evolutions.get(old.outline().routeId());
     return !old.outline().shape().equals(Flow.shape(route))
-        || route.source().isRewrittenSince(old.traces());
+        || (evolution == null ? route.source().isRewrittenSince(old.traces()) : evolution.changed());
+  }
+
+  /**
+   * What a route is to record of its tables. One that is copied keeps their earlier forms only if it
+   * shares the start of a route that had them.
+   */
+  public Lineage lineage(Flow flow, Route route, Map<TableName, Set<String>> written, boolean copied) {
+    if (!flow.mode().follows()) {
+      return Lineage.NONE;
+    }
+    Optional<RouteRecord> heir = copied ? earliest(flow, route) : of(route);
+    List<TableHistory> tables =
+        heir.map(old -> evolutions.get(old.outline().routeId()))
+            .map(Evolution::tables)
+            .orElseGet(
+                () ->
+                    Evolution.tablesOf(route).stream()
+                        .map(
+                            table ->
+                                TableHistory.of(table, written.getOrDefault(table.name(), Set.of())))
+                        .toList());
+    Lineage base =
+        copied
+            ? Lineage.NONE
+            : flow.target(route)
+                .inPlace()
+                .lineages()
+                .getOrDefault(route.id(), of(route).orElseThrow().lineage());
+    return base.withTables(tables, Evolution.foreignKeysOf(route));
   }
 
   /**
@@ -190,8 +279,17 @@ public final class History {
               if (!flow.target(route).exists()) {
                 return Optional.of(DROPPED);
               }
-              if (isAltered(route, old)) {
-                return Optional.of(PlanOutdatedException.ALTERED);
+              InPlace inPlace = flow.target(route).inPlace();
+              if (inPlace.applies()) {
+                return Optional.empty();
+              }
+              if (isAltered(route, old) || old.phase() == Phase.ALTERING) {
+                return Stream.of(
+                        evolution(route).map(Evolution::doubt).orElse(PlanOutdatedException.ALTERED),
+                        inPlace.refusal(),
+                        PlanOutdatedException.ALTERED)
+                    .filter(cause -> !cause.isEmpty())
+                    .findFirst();
               }
               if (now.tracksOwners()
                   && !old.outline().tracksOwners()

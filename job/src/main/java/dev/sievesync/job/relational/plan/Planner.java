@@ -1,5 +1,9 @@
 package dev.sievesync.job.relational.plan;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.objects.Route;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.Engine;
 import dev.sievesync.job.engine.Engines;
@@ -15,11 +19,16 @@ import java.util.stream.Stream;
 
 /** Checks a job against both servers, changing nothing, and makes its plan. */
 public final class Planner {
-  private final JobServers servers;
+  private static final Logger LOG = LoggerFactory.getLogger(Planner.class);
+
+ private final JobServers servers;
   private final JobSpec job;
   private final Problems problems;
 
-  private Planner(JobServers servers, Problems problems) {
+  private final boolean halted;
+
+  private Planner(JobServers servers, Problems problems, boolean halted) {
+    this.halted = halted;
     this.job = servers.job();
     this.servers = servers;
     this.problems = problems;
@@ -27,6 +36,21 @@ public final class Planner {
 
   /** Throws every problem at once. */
   public static Plan plan(JobSpec job) {
+    return plan(job, false);
+  }
+
+  /** {@code halted} says that a reader has met DDL, which the catalog need not show. */
+  public static Plan plan(JobSpec job, boolean halted) {
+    while (true) {
+      try {
+        return attempt(job, halted);
+      } catch (PlanOutdatedException e) {
+        LOG.debug("DDL came in the middle of planning", e);
+      }
+    }
+  }
+
+  private static Plan attempt(JobSpec job, boolean halted) {
     Problems problems = new Problems();
     JobServers named = JobServers.of(job);
     try (SourceSurvey source = new SourceSurvey(named)) {
@@ -34,7 +58,7 @@ public final class Planner {
       JobServers servers =
           from.flatMap(reached -> problems.attempt(source::withFormerFlows)).orElse(named);
       try (DestinationSurvey destination = new DestinationSurvey(servers)) {
-        return new Planner(servers, problems).plan(from, source, destination);
+        return new Planner(servers, problems, halted).plan(from, source, destination);
       }
     }
   }
@@ -67,22 +91,22 @@ public final class Planner {
       checkSyntax(job, servers.sourceEngine(), problems);
       problems.throwIfAny();
     }
-    Optional<History> history =
-        to.flatMap(reached -> problems.attempt(() -> destination.history(problems)));
-    TableChoice choice = new TableChoice(source, history.orElseGet(History::none), problems);
+    Optional<History> recorded = to.flatMap(reached -> problems.attempt(() -> destination.history(problems)));
+    TableChoice choice = new TableChoice(source, recorded.orElseGet(History::none), problems);
     KnownTables known =
         choice.known(
-            selections ->
-                history
-                    .flatMap(
+            selections -> recorded.flatMap(
                         past ->
                             problems.attempt(
                                 () -> Admission.screen(servers, source, past, choice, selections)))
                     .orElse(List.of()));
     boolean isOneServer = from.map(ServerFacts::identity).equals(to.map(ServerFacts::identity));
-    List<Flow> flows =
-        new FlowSurvey(servers, source, destination, history, isOneServer)
-            .flows(source.routes(choice.without(known.held()), problems), known.held(), problems);
+    List<Route> routes = source.routes(choice.without(known.held()), problems);
+    Optional<History> history =
+        recorded.map(
+            past -> problems.attempt(() -> source.traceDdl(past, routes, halted)).orElse(past));
+    List<Flow> flows = new FlowSurvey(servers, source, destination, history, isOneServer)
+            .flows(routes, known.held(), problems);
     if (job.mode().follows()) {
       source.logs(history, problems).check(flows);
     }

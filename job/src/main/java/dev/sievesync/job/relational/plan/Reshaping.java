@@ -182,7 +182,7 @@ public final class Reshaping {
         table.fold(columns.stream().map(column -> presentName(column.name())).toList());
     for (String old :
         history.stream()
-            .flatMap(route -> route.outline().targetColumns().stream())
+            .flatMap(route -> route.tableColumns().stream())
             .distinct()
             .toList()) {
       String drop = changes.dropColumn(old);

@@ -29,6 +29,10 @@ record RevisionNotes(History history) {
         history
             .change(flow, route)
             .ifPresent(cause -> lines.add(route.id() + " is copied again: " + cause + "."));
+        if (flow.target(route).inPlace().applies()
+            && history.evolution(route).filter(Evolution::changed).isPresent()) {
+          lines.add(route.id() + " follows DDL in place.");
+        }
       }
     }
     Set<String> takenOver =

@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.plan;
 
+import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.engine.jdbc.Catalog;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -224,6 +226,26 @@ final class SourceSurvey implements AutoCloseable {
                         + " into this table and read it too. Send it elsewhere with NewDBName,"
                         + " NewSchemaName or NewTableName, to a name that the objects do not"
                         + " match."));
+  }
+
+  /** The history with what DDL has done to the routes' tables since. */
+  History traceDdl(History history, List<Route> routes, boolean halted) {
+    Map<String, Evolution> evolutions = new HashMap<>();
+    routes.stream()
+        .collect(
+            Collectors.groupingBy(
+                route -> new Ends(route.source().name().catalog(), route.target().catalog())))
+        .forEach(
+            (ends, own) -> {
+              String flow = ends.flow(servers.job().name());
+              LedgerEntry entry = history.entries().get(flow);
+              if (entry != null && entry.hasStarted() && entry.mode().follows()) {
+                ChangeLog log = servers.source(ends.source()).changeLog(flow, List.of());
+                DdlSurvey survey = new DdlSurvey(history, own, history.passed(entry));
+                evolutions.putAll(sessions.ask(ends.source(), unused -> survey.run(log, halted)));
+              }
+            });
+    return history.after(evolutions);
   }
 
   /** Its notes join this survey's. */

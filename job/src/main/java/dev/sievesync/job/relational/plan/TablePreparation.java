@@ -52,10 +52,11 @@ final class TablePreparation {
   /**
    * Puts what must come first before the statements that create or alter the table.
    *
+    * @param alters whether it is altered, by these statements or in place
    * @param found the table, if it exists
    * @param columns its written columns as they will be
    */
-  List<Target.Ddl> complete(List<Target.Ddl> ddl, Optional<TableSchema> found, List<Column> columns)
+  List<Target.Ddl> complete(List<Target.Ddl> ddl, boolean alters, Optional<TableSchema> found, List<Column> columns)
       throws SQLException {
     Set<String> first = new LinkedHashSet<>();
     for (ColumnChoice choice : choices) {
@@ -73,7 +74,7 @@ final class TablePreparation {
     if (found.isEmpty() || table.exists()) {
       IndexPlan indexes = new IndexPlan(designer.indexes(), feeds, columns, key);
       notes.addAll(indexes.notes());
-      if (found.isPresent() && !ddl.isEmpty()) {
+      if (found.isPresent() && alters) {
         first.addAll(
             database.changes(designer, table.name()).altersColumnsInUse()
                 ? table.beforeAltering(found.get(), columns, indexes)

@@ -30,7 +30,8 @@ final class TargetDesign {
 
   private final TableDesigner designer;
   private final Problems problems;
-  private final Route first;
+  private final List<Target.Feed> feeds;
+ private final Route first;
   private final TableName name;
   private final Map<String, Column> wanted = new LinkedHashMap<>();
   private final List<ColumnChoice> choices = new ArrayList<>();
@@ -39,16 +40,16 @@ final class TargetDesign {
       TableDesigner designer,
       ValueLimits limits,
       List<Target.Feed> feeds,
-      Unfit unfit,
-      Problems problems)
+      Unfit unfit, Problems problems)
       throws SQLException {
 
     this.designer = designer;
     this.problems = problems;
-    this.first = feeds.get(0).route();
+    this.feeds = feeds;
+ this.first = feeds.get(0).route();
     this.name = first.target();
     checkNames();
-    Target.requireAgreement(feeds);
+    
     for (Target.Feed feed : feeds) {
       Route route = feed.route();
       List<ColumnChoice> own = designer.choose(feed.source(), route);
@@ -59,10 +60,16 @@ final class TargetDesign {
             unfit == Unfit.SET_NULL
                 && !route.key().contains(i)
                 && limits.of(feed.source(), route, i, chosen.type()).isPresent();
-        Column column = new Column(chosen.name(), chosen.type(), chosen.nullable() || mayBeMapped);
+        Column column = new Column(chosen.name(), chosen.type(), chosen.nullable() || mayBeMapped || isMissingInAny(chosen.name()));
         wanted.merge(column.name(), column, (a, b) -> wider(a, b, route));
       }
     }
+  }
+
+  /** As when DDL has reached only some of the shards. */
+  private boolean isMissingInAny(String column) {
+    return feeds.size() > 1
+        && feeds.stream().anyMatch(feed -> !feed.route().targetNames().contains(column));
   }
 
   List<String> key() {
@@ -120,7 +127,13 @@ final class TargetDesign {
 
   /** The type that a written column has at the source. */
   ColumnType sourceType(String column) {
-    return first.layout().get(first.targetNames().indexOf(column)).type();
+    Route route =
+        feeds.stream()
+            .map(Target.Feed::route)
+            .filter(each -> each.targetNames().contains(column))
+            .findFirst()
+            .orElseThrow();
+    return route.layout().get(route.targetNames().indexOf(column)).type();
   }
 
   /** Whether keys that differ at the source are sure to differ in {@code columns}. */

@@ -1,5 +1,9 @@
 package dev.sievesync.job.relational.plan;
 
+import dev.sievesync.job.relational.ledger.Alteration;
+import dev.sievesync.job.relational.ledger.Lineage;
+import java.util.Map;
+import java.util.TreeMap;
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.destination.Constraints;
@@ -41,17 +45,20 @@ record TargetSurvey(
   private record Shape(List<Column> columns, List<Target.Ddl> ddl, Constraints constraints) {}
 
   Target target(List<Target.Feed> feeds, Optional<TableSchema> found) throws SQLException {
-    Route first = feeds.get(0).route();
-    TableName name = first.target();
+    InPlace refused = InPlace.NOT_NEEDED;
+    if (found.isPresent() && history.isDueInPlace(feeds)) {
+      try {
+        return inPlace(feeds, found.get());
+      } catch (NotInPlaceException e) {
+        refused = new InPlace(Map.of(), String.valueOf(e.getMessage()));
+      }
+    }
+    Target.requireAgreement(feeds);
     DistributionRules distribution =
         database instanceof DistributedDatabase distributed
             ? DistributionRules.checked(distributed, feeds)
             : null;
-    TargetDesign design =
-        new TargetDesign(designer, database.valueLimits(), feeds, job.unfitValues(), problems);
-    TablePreparation preparation =
-        new TablePreparation(
-            database, new OwnTable(designer, job.name(), name), feeds, design.choices());
+    TargetDesign design = design(feeds);
     Shape shape =
         found.isPresent()
             ? fit(
@@ -60,9 +67,74 @@ record TargetSurvey(
                 distribution)
             : new Shape(
                 design.columns(),
-                List.of(new Target.Ddl(preparation.creation(design.columns()))),
+                List.of(new Target.Ddl(preparation(feeds, design).creation(design.columns()))),
                 Constraints.NONE);
-    List<Target.Ddl> ddl = preparation.complete(shape.ddl(), found, shape.columns());
+    return target(feeds, found, design, shape, refused);
+  }
+
+  private Target inPlace(List<Target.Feed> planned, TableSchema found)
+      throws SQLException, NotInPlaceException {
+    ColumnMoves moves = new ColumnMoves(history, planned);
+    List<Target.Feed> feeds = moves.shards().stream().map(moves::feed).toList();
+    TargetDesign design = design(feeds);
+    ExistingTable table = new ExistingTable(database, designer, design, found, problems);
+    AlterationPlan plan =
+        new AlterationPlan(
+            table, found.columns(), history.due(table.name()), moves, designer, database.valueLimits());
+    Constraints constraints =
+        table.obstructing(database.constraints(connection, table.name()), plan::nameAfter);
+    if (!constraints.exclusions().isEmpty()
+        && found.columnNames().stream().anyMatch(name -> !plan.nameAfter(name).equals(name))) {
+      throw new NotInPlaceException("a unique index at the destination may use the column");
+    }
+    checkConstraints(table.name(), constraints, design.key());
+    Map<String, Lineage> lineages = new TreeMap<>();
+    for (ColumnMoves.Shard shard : moves.shards()) {
+      Lineage lineage = shard.record().lineage();
+      boolean stays =
+          !history.evolution(shard.route()).orElseThrow().changed()
+              && plan.steps().equals(lineage.due())
+              && moves.paddings(shard).equals(lineage.paddings())
+              && shard.route().writtenSourceNames().equals(shard.record().outline().columns())
+              && moves.feed(shard).route().targetNames().equals(shard.record().outline().targetColumns());
+      lineages.put(
+          shard.route().id(),
+          stays ? lineage : lineage.altered(shard.origins(), plan.steps(), moves.paddings(shard)));
+    }
+    Target target =
+        target(
+            feeds,
+            Optional.of(found),
+            design,
+            new Shape(plan.written(), List.of(), constraints),
+            new InPlace(lineages, ""));
+    InPlaceChecks.run(history, moves, target);
+    return target;
+  }
+
+  private TargetDesign design(List<Target.Feed> feeds) throws SQLException {
+    return new TargetDesign(designer, database.valueLimits(), feeds, job.unfitValues(), problems);
+  }
+
+  private TablePreparation preparation(List<Target.Feed> feeds, TargetDesign design) {
+    OwnTable table = new OwnTable(designer, job.name(), feeds.get(0).route().target());
+    return new TablePreparation(database, table, feeds, design.choices());
+  }
+
+  private Target target(
+      List<Target.Feed> feeds,
+      Optional<TableSchema> found,
+      TargetDesign design,
+      Shape shape,
+      InPlace inPlace)
+      throws SQLException {
+    Route first = feeds.get(0).route();
+    TableName name = first.target();
+    TablePreparation preparation = preparation(feeds, design);
+    boolean alters =
+        !shape.ddl().isEmpty()
+            || inPlace.due().stream().anyMatch(step -> step.action() != Alteration.Action.ADD);
+    List<Target.Ddl> ddl = preparation.complete(shape.ddl(), alters, found, shape.columns());
     notes.addAll(preparation.notes());
     if (mayJoin(name, found.isPresent())) {
       checkRows(name, found.isPresent(), history.into(name));
@@ -90,9 +162,8 @@ record TargetSurvey(
         ddl,
         oneLane ? List.of() : design.laneColumns(shape.columns()),
         tracksOwners ? Bookkeeping.ownersTable(job.name(), name) : null,
-        shape.constraints(),
-        feeds);
-  }
+        shape.constraints(), feeds, inPlace);
+ }
 
   /** A table that another job writes is shared only on purpose. Reports why not. */
   private boolean mayJoin(TableName name, boolean exists) throws SQLException {

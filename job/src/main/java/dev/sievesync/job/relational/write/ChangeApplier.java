@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.write;
 
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.ledger.RouteState;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.Snapshot;
@@ -73,7 +75,9 @@ final class ChangeApplier {
     }
   }
 
-  private final Assignment plan;
+  private static final String NO_SUCH_COLUMN = "42703|42S22";
+
+ private final Assignment plan;
   private final Flow flow;
   private final LedgerEntry entry;
   private final DestinationSession session;
@@ -88,9 +92,10 @@ final class ChangeApplier {
   }
 
   /** Returns, by route id, how many changes it applied. */
-  Map<String, Integer> apply(List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks)
+  Map<String, Integer> apply(
+      List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks, Map<String, RouteState> states)
       throws SQLException {
-    Map<String, Due> routes = due(parts, marks);
+    Map<String, Due> routes = due(parts, marks, states);
     Map<String, List<Witnesses.Witness>> witnesses =
         flow.ledger(connection).witnesses(entry).of(routes.keySet());
     List<WitnessedWrite> witnessed = new ArrayList<>();
@@ -135,6 +140,12 @@ final class ChangeApplier {
       step.run(session.writer(due.route.id()));
     } catch (PlanOutdatedException e) {
       throw new RouteOutdatedException(due.route.id(), e);
+    } catch (SQLException e) {
+      if (Failures.stateOf(e).matches(NO_SUCH_COLUMN)) {
+        // It was reading rows from a source table that has lost a column since the plan.
+        step(due, writer -> flow.source().requireUnaltered(due.route.source()));
+      }
+      throw e;
     }
   }
 
@@ -165,13 +176,18 @@ final class ChangeApplier {
     }
   }
 
-  private Map<String, Due> due(List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks)
+  private Map<String, Due> due(List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks, Map<String, RouteState> states)
       throws SQLException {
     Map<String, Due> byRoute = new TreeMap<>();
     Map<String, Optional<Snapshot>> snapshots = new HashMap<>();
-    for (PendingCommit.Part part : parts) {
-      if (isCopied(part, snapshots)) {
+    for (PendingCommit.Part whole : parts) {
+      long truncated = requireNonNull(states.get(whole.route())).truncated();
+      PendingCommit.Part part = truncated == 0 ? whole : whole.after(truncated);
+      if (part.changes().isEmpty() || isCopied(part, snapshots)) {
         continue;
+      }
+      if (part.origin() == ChangeBatch.Origin.TRUNCATE) {
+        throw new Truncation.DueException(part.route(), part.lastChange());
       }
       Due due = byRoute.computeIfAbsent(part.route(), id -> new Due(session.route(id)));
       (part.origin() == ChangeBatch.Origin.CASCADE ? due.cascades : due.changes)

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.write;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.destination.TransactionlessDatabase;
@@ -112,23 +113,24 @@ public final class ChangeCommitter implements AutoCloseable {
     Set<Integer> lanes = marks.keySet();
     Map<String, List<PendingCommit.Part>> fresh =
         parts.stream()
-            .map(part -> after(requireNonNull(marks.get(part.lane())), part))
+            .map(part -> part.after(requireNonNull(marks.get(part.lane())).applied()))
             .filter(part -> !part.changes().isEmpty())
             .collect(Collectors.groupingBy(PendingCommit.Part::route));
     List<PendingCommit.Part> applied = new ArrayList<>();
     List<ParkedChanges.Chunk> parked = new ArrayList<>();
-    for (Map.Entry<String, RouteState> route : ledger.states(entry).of(fresh.keySet()).entrySet()) {
+    Map<String, RouteState> states = ledger.states(entry).of(fresh.keySet());
+ for (Map.Entry<String, RouteState> route : states.entrySet()) {
       String id = route.getKey();
       Phase phase = route.getValue().phase();
       if (phase.changes() == Phase.Changes.PARKED
           || (mayHaveParked(phase) && ledger.parked(entry).hasAny(id, lanes))) {
-        parked.addAll(Chunks.of(session.route(id), requireNonNull(fresh.get(id))));
+        parked.addAll(Chunks.of(session.route(id), upgraded(requireNonNull(fresh.get(id)))));
       } else if (phase.changes() != Phase.Changes.DROPPED) {
-        applied.addAll(requireNonNull(fresh.get(id)));
+        applied.addAll(upgraded(requireNonNull(fresh.get(id))));
       }
     }
     Map<String, Integer> counts =
-        new ChangeApplier(plan, session, connection).apply(applied, marks);
+        new ChangeApplier(plan, session, connection).apply(applied, marks, states);
     ledger.parked(entry).add(parked);
     ledger.lanes().advance(entry, lanes, lastChange(parts));
     return counts;
@@ -142,9 +144,10 @@ public final class ChangeCommitter implements AutoCloseable {
     return parts.stream().mapToLong(PendingCommit.Part::lastChange).max().orElse(0);
   }
 
-  private static PendingCommit.Part after(LaneMarks.Mark mark, PendingCommit.Part part) {
-    return part.with(
-        part.changes().stream().filter(change -> change.sequence() > mark.applied()).toList());
+  private List<PendingCommit.Part> upgraded(List<PendingCommit.Part> parts) {
+    return parts.stream()
+        .map(part -> RowUpgrade.of(part, session.route(part.route()), entry.of(part.route()).lineage()))
+        .toList();
   }
 
   /** With no locks, a route can begin to follow while a writer is still parking its changes. */
@@ -197,11 +200,11 @@ public final class ChangeCommitter implements AutoCloseable {
     Compactor compactor = new Compactor(flow);
     for (ParkedChanges.Span span : spans) {
       for (byte[] chunk : ledger.parked(entry).read(span)) {
-        Chunks.decode(chunk).forEach(compactor::add);
+        upgraded(Chunks.decode(chunk)).forEach(compactor::add);
       }
     }
     Map<String, Integer> counts =
-        new ChangeApplier(plan, session, connection).apply(compactor.drain(), marks);
+        new ChangeApplier(plan, session, connection).apply(compactor.drain(), marks, ledger.states(entry).of(spans.stream().map(ParkedChanges.Span::route).toList()));
     for (ParkedChanges.Span span : spans) {
       ledger.parked(entry).remove(span);
     }
@@ -216,14 +219,23 @@ public final class ChangeCommitter implements AutoCloseable {
         session.transact(work).forEach(written);
         return;
       } catch (RuntimeException e) {
+        Optional<Truncation.DueException> due = ExceptionUtils.findThrowable(e, Truncation.DueException.class);
+        if (due.isPresent()) {
+          transact(
+              connection -> {
+                new Truncation(plan, session.route(due.get().route)).run(connection, due.get().sequence);
+                return Map.of();
+              });
+          continue;
+        }
         if (DroppedTables.mayExplain(e)) {
           Set<String> gone =
               session.transact(
                   connection -> DroppedTables.suspend(plan, flow.routes(), connection));
           // The first failure is tried again even so, as the table may have been made anew since.
           if (gone.equals(dropped)) {
-            throw e;
-          }
+ throw flow.runs().recordIfFinal(e);
+ }
           dropped = gone;
           continue;
         }

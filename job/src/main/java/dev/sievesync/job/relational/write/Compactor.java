@@ -46,7 +46,7 @@ public final class Compactor {
             unused -> new Kept(part));
     kept.last = part;
     int[] identity = identities.get(part.route());
-    if (identity == null || part.origin() == ChangeBatch.Origin.CASCADE) {
+    if (identity == null || part.origin() != ChangeBatch.Origin.LOG) {
       // These do not overwrite each other, and a replay may be due only some of them.
       kept.all.addAll(part.changes());
       return;

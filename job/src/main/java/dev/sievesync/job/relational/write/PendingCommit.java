@@ -22,18 +22,23 @@ public record PendingCommit(List<Part> parts) {
    * Changes of one route in one lane, in no order. See {@link ChangeBatch} for the rest.
    *
    * @param generation the one in which the route was last copied; a later copy makes them void
-   */
+ * @param version the {@link Lineage#version} of the route whose columns the rows have
+ */
   public record Part(
       String route,
-      int generation,
-      int lane,
+      int generation, int version, int lane,
       ChangeBatch.Origin origin,
       long logOrdinal,
       long transaction,
       Collection<Change> changes) {
 
     public Part with(Collection<Change> others) {
-      return new Part(route, generation, lane, origin, logOrdinal, transaction, others);
+      return new Part(route, generation, version, lane, origin, logOrdinal, transaction, others);
+    }
+
+    /** With only the changes that are numbered higher. */
+    Part after(long sequence) {
+      return with(changes.stream().filter(change -> change.sequence() > sequence).toList());
     }
 
     public long lastChange() {
@@ -55,6 +60,7 @@ public record PendingCommit(List<Part> parts) {
       for (Part part : commit.parts) {
         out.writeUTF(part.route);
         out.writeInt(part.generation);
+ out.writeInt(part.version);
         out.writeInt(part.lane);
         out.writeUTF(part.origin.name());
         out.writeLong(part.logOrdinal);
@@ -79,9 +85,7 @@ public record PendingCommit(List<Part> parts) {
       for (int left = in.readInt(); left > 0; left--) {
         parts.add(
             new Part(
-                in.readUTF(),
-                in.readInt(),
-                in.readInt(),
+                in.readUTF(), in.readInt(), version == 1 ? 0 : in.readInt(), in.readInt(),
                 ChangeBatch.Origin.valueOf(in.readUTF()),
                 in.readLong(),
                 version == 1 ? ChangeBatch.PAST_COPY : in.readLong(),

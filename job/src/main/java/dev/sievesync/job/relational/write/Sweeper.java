@@ -96,6 +96,20 @@ public final class Sweeper {
         database.deleteListed(owners, listKey(), List.of(absentFrom(seen)), List.of(own)));
   }
 
+  /** Deletes all the rows that the route has claimed, and then its claims. It may be repeated. */
+  void deleteOwn(Connection connection) throws SQLException {
+    TableName owners = requireNonNull(target.owners());
+    String tag = "'" + Owners.sourceTag(route) + "'";
+    delete(
+        connection,
+        notTheirs(connection),
+        new Listing(owners, listKey(), Map.of(Owners.SOURCE, tag), true));
+    Sql.execute(
+        connection,
+        "DELETE FROM %s WHERE %s = %s"
+            .formatted(database.qualify(owners), database.quote(Owners.SOURCE), tag));
+  }
+
   /**
    * Deletes the rows from before owners were recorded. Every route into the table must have been
    * copied. While another job has unclaimed rows there too, this is left to that job's next copy.

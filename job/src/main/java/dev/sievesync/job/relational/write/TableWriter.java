@@ -1,5 +1,10 @@
 package dev.sievesync.job.relational.write;
 
+import org.apache.commons.lang3.ArrayUtils;
+import java.util.Arrays;
+import java.util.HexFormat;
+import dev.sievesync.job.relational.ledger.Lineage;
+import java.util.stream.Stream;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.RowWriter;
 import dev.sievesync.job.engine.jdbc.Failures;
@@ -39,6 +44,9 @@ final class TableWriter {
   private final List<Integer> key;
   private final RowWriter writer;
 
+  /** The values of the last columns, which the rows do not bring. */
+  private Row padding = Row.ofText();
+
   /**
    * Makes a writer.
    *
@@ -58,15 +66,42 @@ final class TableWriter {
     this.writer = database.rows(connection);
   }
 
+  /** A writer that gives each row these further columns. */
+  TableWriter padded(List<Lineage.Padding> paddings) {
+    TableWriter padded =
+        new TableWriter(
+            database,
+            connection,
+            table,
+            Stream.concat(columns.stream(), paddings.stream().map(Lineage.Padding::column)).toList(),
+            key);
+    byte[][] cells = new byte[paddings.size()][];
+    for (int i = 0; i < cells.length; i++) {
+      String fill = paddings.get(i).fill();
+      cells[i] = fill == null ? null : HexFormat.of().parseHex(fill);
+    }
+    padded.padding = new Row(cells);
+    return padded;
+  }
+
+  private List<Row> pad(List<Row> rows) {
+    int own = columns.size() - padding.width();
+    return padding.width() == 0
+        ? rows
+        : rows.stream()
+            .map(row -> new Row(ArrayUtils.addAll(Arrays.copyOf(row.cells(), own), padding.cells())))
+            .toList();
+  }
+
   boolean bulkLoad(List<Row> rows) throws SQLException {
     try (WriteDeadline unused = new WriteDeadline(connection)) {
-      return database.bulk(connection).load(table, columns, rows);
+      return database.bulk(connection).load(table, columns, pad(rows));
     }
   }
 
   /** With no key, it inserts. */
   void upsert(List<Row> rows) throws SQLException {
-    for (List<Row> batch : slices(rows, Integer.MAX_VALUE)) {
+    for (List<Row> batch : slices(pad(rows), Integer.MAX_VALUE)) {
       // A driver makes several copies of a large value, and a bulk load none.
       boolean worthIt =
           batch.size() >= FEWEST_BULK_ROWS

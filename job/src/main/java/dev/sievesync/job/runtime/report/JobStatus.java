@@ -42,8 +42,7 @@ public record JobStatus(
   /** Where a table is in its sync. */
   public enum Phase {
     COPYING,
-    INDEXING,
-    MERGING,
+    INDEXING, ALTERING, MERGING,
     FOLLOWING,
     DONE,
     TO_BE_COPIED_AGAIN,

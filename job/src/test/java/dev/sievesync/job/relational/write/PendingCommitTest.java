@@ -34,9 +34,7 @@ class PendingCommitTest {
     assertThat(read.parts())
         .containsExactly(
             new PendingCommit.Part(
-                "r",
-                3,
-                5,
+                "r", 3, 0, 5,
                 ChangeBatch.Origin.LOG,
                 7,
                 ChangeBatch.PAST_COPY,

@@ -1,5 +1,8 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import dev.sievesync.job.engine.source.Drift;
+import java.util.Map;
+import dev.sievesync.job.engine.source.Trace;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlSource;
@@ -201,11 +204,23 @@ public final class Binlog implements ChangeLog {
    * unlogged once the server has become a replica that does not log what it applies.
    */
   @Override
-  public List<TableName> silentlyAltered() throws SQLException {
+  public Drift drift() throws SQLException {
+    List<TableName> all = tables.stream().map(table -> table.schema().name()).toList();
     try (Connection connection = source.connect()) {
       return ReplicaCheck.of(connection) == ReplicaCheck.State.RUNNING
-          ? tables.stream().map(table -> table.schema().name()).toList()
-          : List.of();
+          ? new Drift(all, all, Map.of())
+          : Drift.NONE;
+    }
+  }
+
+  @Override
+  public List<Trace> trace(List<Trace.Question> questions, LogPosition passed, boolean halted)
+      throws SQLException {
+    if (!halted && questions.stream().noneMatch(Trace.Question::differs)) {
+      return Collections.nCopies(questions.size(), Trace.UNTOUCHED);
+    }
+    try (Connection connection = source.connect()) {
+      return new BinlogTracer(source, connection).trace(questions, passed);
     }
   }
 

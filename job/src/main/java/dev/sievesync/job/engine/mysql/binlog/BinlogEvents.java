@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import org.apache.commons.lang3.StringUtils;
 import com.github.shyiko.mysql.binlog.event.ByteArrayEventData;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.RotateEventData;
@@ -39,8 +40,14 @@ final class BinlogEvents {
   private static final Set<Integer> WITHOUT_EFFECT =
       Set.of(5, 9, 11, 13, 14, 17, 27, 28, 29, 36, 37, 41, 160, 164);
 
+  /** Takes the statements that do not steer a transaction. */
+  interface Statements {
+    /** {@code position} is the start of the statement's transaction. */
+    void accept(QueryEvent event, LogPosition position) throws SQLException, InterruptedException;
+  }
+
   private final BinlogTables tables;
-  private final LoggedStatements statements;
+  private final Statements statements;
   private final BinlogCursor cursor;
   private final BinlogTransaction transaction;
 
@@ -49,8 +56,7 @@ final class BinlogEvents {
       Gtids.Flavor flavor,
       LogScope scope,
       BinlogTables tables,
-      LoggedStatements statements,
-      UnlistedXa unlisted,
+      Statements statements, UnlistedXa unlisted,
       LogReader.Listener listener) {
     PreparedTransactions prepared = new PreparedTransactions();
     this.tables = tables;
@@ -147,6 +153,9 @@ final class BinlogEvents {
       throws IOException, SQLException, InterruptedException {
     QueryEvent query = QueryEvent.of(body, format);
     if (!transaction.control(query.textAsUtf8()) && !cursor.isRereading()) {
+      if (StringUtils.containsIgnoreCase(query.textAsUtf8(), "TRUNCATE")) {
+        cursor.beforeEmitting();
+      }
       statements.accept(query, cursor.position());
     }
     between(header);

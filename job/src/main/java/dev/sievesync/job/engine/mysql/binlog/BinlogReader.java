@@ -36,6 +36,7 @@ import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfigFact
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the binlog with Flink CDC's read task, taking each event before Debezium builds records
@@ -63,6 +64,11 @@ final class BinlogReader implements LogReader {
 
   @Override
   public void run(Listener listener) throws Exception {
+    run(listener, null);
+  }
+
+  /** {@code statements}, if given, takes them in place of the tables' own {@link LoggedStatements}. */
+  void run(Listener listener, BinlogEvents.@Nullable Statements statements) throws Exception {
     MySqlUrl url = MySqlUrl.of(source.endpoint());
     MySqlSourceConfig config = connectorConfig(url);
     BinlogContext.GtidPosition start = BinlogContext.start(from);
@@ -88,7 +94,7 @@ final class BinlogReader implements LogReader {
               Gtids.Flavor.of(connection),
               scope,
               new BinlogTables(source, connection, scope, charsets),
-              new LoggedStatements(source, connection, scope),
+              statements != null ? statements : new LoggedStatements(source, connection, scope),
               new UnlistedXa(source, scope, new LogPosition("", start.file(), start.offset())),
               listener);
 

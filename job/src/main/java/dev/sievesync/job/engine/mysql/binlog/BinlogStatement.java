@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import java.util.OptionalInt;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.udf.problem.PlanOutdatedException;
@@ -130,23 +131,28 @@ final class BinlogStatement {
     return tokens.word(at + 1).equals("IF") ? at + 3 : at + 1;
   }
 
-  /** Whether every comma-separated alteration from {@code start} on leaves rows and columns be. */
+  /** Whether every alteration from {@code start} on leaves rows and columns be. */
   private boolean isHarmless(int start) {
-    StringJoiner clause = new StringJoiner(" ");
-    int depth = 0;
-    for (int i = start; i <= tokens.size(); i++) {
-      String word = tokens.word(i);
-      depth += word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
-      if (i < tokens.size() && (depth > 0 || !word.equals(","))) {
-        clause.add(word);
-      } else if (HARMLESS_ALTERATION.matcher(clause.toString()).matches()
-          && !HARMFUL_WORDS.matcher(clause.toString()).find()) {
-        clause = new StringJoiner(" ");
-      } else {
-        return false;
-      }
-    }
-    return true;
+    return tokens.clauses(start).stream().allMatch(BinlogStatement::isHarmless);
+  }
+
+  static boolean isHarmless(StatementTokens alteration) {
+    String words = alteration.words(0, alteration.size());
+    return HARMLESS_ALTERATION.matcher(words).matches() && !HARMFUL_WORDS.matcher(words).find();
+  }
+
+  boolean truncates(TableName table) {
+    return tokens.word(0).equals("TRUNCATE") && names(tokens.word(1).equals("TABLE") ? 2 : 1, table);
+  }
+
+  /** Where the alterations start, if it is an ALTER TABLE of this table that drops no rows. */
+  OptionalInt alterationsOf(TableName table) {
+    int name = afterTableKeyword();
+    return tokens.head().matches("ALTER (ONLINE )?TABLE\\b.*")
+            && names(name, table)
+            && !dropsPrimaryIndex()
+        ? OptionalInt.of(name + (tokens.word(name + 1).equals(".") ? 3 : 1))
+        : OptionalInt.empty();
   }
 
   private boolean mentions(TableName table) {

@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import java.util.Optional;
+import dev.sievesync.job.engine.source.TableVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
@@ -69,8 +71,12 @@ final class BinlogTables {
   /** A table as its last Table_map event laid it out. */
   private static final class Mapped {
     final int tableIndex;
-    final BinlogValues values;
-    byte[] event = {};
+    BinlogValues values;
+
+/** The earlier form that {@code values} reads, if it does. */
+Optional<TableVersion> version = Optional.empty();
+
+ byte[] event = {};
     long number = -1;
 
     /** How many columns its logged rows are known to have. */
@@ -92,6 +98,7 @@ final class BinlogTables {
 
   private final MySqlSource source;
   private final LogScope scope;
+ private final BinlogCharsets charsets;
   private final UnaryOperator<String> fold;
   private final Map<TableName, Mapped> byName = new HashMap<>();
   private final Map<Long, Mapped> byNumber = new HashMap<>();
@@ -100,13 +107,14 @@ final class BinlogTables {
       throws SQLException {
     this.source = source;
     this.scope = scope;
+ this.charsets = charsets;
     this.fold = MySqlDatabase.tableNameFolding(connection);
     for (LoggedTable table : scope.tables()) {
       TableName name = table.schema().name();
       byName.put(
           folded(name),
           new Mapped(
-              byName.size(), new BinlogValues(table, charsets), table.schema().columns().size()));
+              byName.size(), new BinlogValues(table, Optional.empty(), charsets), table.schema().columns().size()));
     }
   }
 
@@ -114,7 +122,7 @@ final class BinlogTables {
   void map(byte[] event) throws IOException, SQLException {
     long number = new EventInput(event).readLong(TABLE_ID_BYTES);
     Mapped known = byNumber.get(number);
-    if (known != null && Arrays.equals(known.event, event)) {
+    if (known != null && Arrays.equals(known.event, event) && known.version.equals(scope.version(known.tableIndex))) {
       return;
     }
     byNumber.remove(number);
@@ -136,8 +144,7 @@ final class BinlogTables {
     }
     TableMapEventData layout =
         layout(event, tableLengthAt + Byte.toUnsignedInt(event[tableLengthAt]) + 2);
-    if (layout.getColumnTypes().length != mapped.width
-        && !fitWidth(mapped, layout.getColumnTypes())) {
+    if (!fitVersion(mapped, layout.getColumnTypes().length) || (layout.getColumnTypes().length != mapped.width && !fitWidth(mapped, layout.getColumnTypes()))) {
       return;
     }
     mapped.values.use(layout);
@@ -145,6 +152,27 @@ final class BinlogTables {
     byNumber.remove(mapped.number, mapped);
     mapped.number = number;
     byNumber.put(number, mapped);
+  }
+
+  /** Returns false if the table is no longer followed, as its rows here cannot be brought up to date. */
+  private boolean fitVersion(Mapped mapped, int loggedWidth) throws SQLException {
+    LoggedTable table = scope.tables().get(mapped.tableIndex);
+    Optional<TableVersion> version = scope.version(mapped.tableIndex);
+    Optional<String> doubt =
+        version.flatMap(
+            old ->
+                old.width() == loggedWidth
+                    ? old.doubt(table.schema(), table.needed())
+                    : Optional.of(PlanOutdatedException.ALTERED));
+    if (doubt.isPresent()) {
+      scope.abandon(mapped.tableIndex, doubt.get());
+    } else if (!version.equals(mapped.version)) {
+      mapped.version = version;
+      mapped.values = new BinlogValues(table, version, charsets);
+      mapped.width = version.map(TableVersion::width).orElse(table.schema().columns().size());
+      mapped.leading = 0;
+    }
+    return doubt.isEmpty();
   }
 
   /**

@@ -1,5 +1,8 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import dev.sievesync.job.engine.source.ColumnOrigin;
+import dev.sievesync.job.engine.source.TableVersion;
+import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -42,11 +45,17 @@ final class BinlogValues {
 
   private final LoggedTable table;
   private final int[] needed;
+
+  /** One for each needed column. */
+  private final ColumnOrigin[] origins;
+
+  private final byte[][] fills;
   private final BitSet unreadWhenOld = new BitSet();
   private final Encoder[] encoders;
   private @Nullable BinlogCells cells;
 
-  BinlogValues(LoggedTable table, BinlogCharsets charsets) {
+  /** {@code version} is the form of the logged rows, unless that is the table's present one. */
+  BinlogValues(LoggedTable table, Optional<TableVersion> version, BinlogCharsets charsets) {
     this.table = table;
     List<Column> columns = table.schema().columns();
     needed =
@@ -56,15 +65,20 @@ final class BinlogValues {
     for (int i = 0; i < needed.length; i++) {
       unreadWhenOld.set(i, !table.neededWhenOld().contains(columns.get(needed[i]).name()));
     }
-    encoders =
-        IntStream.of(needed)
-            .mapToObj(columns::get)
-            .<Encoder>map(
-                column ->
-                    column.type().kind() == Kind.JSON && table.filtered().contains(column.name())
-                        ? BinlogValues::typedJson
-                        : expanding(column.type(), encoder(column.type(), charsets)))
-            .toArray(Encoder[]::new);
+    origins = new ColumnOrigin[needed.length];
+    fills = new byte[needed.length][];
+    encoders = new Encoder[needed.length];
+    for (int i = 0; i < needed.length; i++) {
+      Column column = columns.get(needed[i]);
+      origins[i] =
+          version.isPresent() ? version.get().origins().get(needed[i]) : ColumnOrigin.kept(needed[i]);
+      fills[i] = origins[i].fillValue();
+      ColumnType type = requireNonNullElse(origins[i].type(), column.type());
+      encoders[i] =
+          type.kind() == Kind.JSON && table.filtered().contains(column.name())
+              ? BinlogValues::typedJson
+              : expanding(type, encoder(type, charsets));
+    }
   }
 
   /** Why a column of this type keeps its table's rows from being read, with the remedy. */
@@ -118,10 +132,11 @@ final class BinlogValues {
   private Row encode(Serializable[] decoded, BitSet unread) throws IOException, SQLException {
     byte[][] row = new byte[table.schema().columns().size()][];
     for (int i = 0; i < needed.length; i++) {
-      Serializable cell = decoded[needed[i]];
-      if (cell != null && !unread.get(i)) {
-        row[needed[i]] = encoders[i].encode(cell);
+      if (unread.get(i)) {
+        continue;
       }
+      Serializable cell = origins[i].wasAdded() ? null : decoded[origins[i].index()];
+      row[needed[i]] = cell == null ? fills[i] : encoders[i].encode(cell);
     }
     return new Row(row);
   }

@@ -23,20 +23,17 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Stops following each table that a statement in the binlog may have changed. */
-final class LoggedStatements {
-  /** In hexadecimal, this still fits the smallest default max_allowed_packet. */
-  private static final int MOST_CONVERTED_BYTES = 1 << 20;
-
-  /** The collations of swe7, the only character set of a client that gives ASCII other meanings. */
-  private static final Set<Integer> SWE7 = Set.of(10, 82, 1034, 1106);
-
+/**
+ * Acts on each table that a statement in the binlog may have changed. A truncation is passed on, DDL
+ * on columns waits for a plan that knows of it, and after anything else the table is copied again.
+ */
+final class LoggedStatements implements BinlogEvents.Statements {
   /** Each question gets a new connection, as hours can pass between two. */
   private final MySqlSource source;
 
   private final LogScope scope;
   private final UnaryOperator<String> fold;
-  private final Map<Integer, String> charsets = new HashMap<>();
+  private final StatementReadings texts;
   private @Nullable StatementReach reach;
   private boolean sawDdl;
 
@@ -44,11 +41,12 @@ final class LoggedStatements {
     this.source = source;
     this.scope = scope;
     this.fold = MySqlDatabase.tableNameFolding(connection);
+ this.texts = new StatementReadings(source, fold);
   }
 
-  /** {@code position} is the start of the statement's transaction. */
-  void accept(QueryEvent event, LogPosition position) throws SQLException {
-    List<String> readings = readings(event);
+  @Override
+ public void accept(QueryEvent event, LogPosition position) throws SQLException, InterruptedException {
+    List<LoggedStatement> readings = texts.of(event);
     if (readings.isEmpty()) {
       for (int tableIndex : followed()) {
         scope.abandon(
@@ -56,10 +54,11 @@ final class LoggedStatements {
             "a statement that may change it could not be read in its session's character set");
       }
     }
-    for (String sql : readings) {
-      BinlogStatement statement =
-          new BinlogStatement(fold.apply(event.database()), fold.apply(sql), event.sqlMode());
-      abandonNamed(statement);
+    for (LoggedStatement reading : readings) {
+      BinlogStatement statement = reading.statement();
+      for (int tableIndex : followed()) {
+        actOnNamed(reading, tableIndex);
+      }
       if (statement.kind().mayWriteIndirectly()) {
         abandonReached(statement, event, position);
       }
@@ -67,17 +66,20 @@ final class LoggedStatements {
     }
   }
 
-  private void abandonNamed(BinlogStatement statement) throws SQLException {
-    for (int tableIndex : followed()) {
-      TableName name = name(tableIndex);
-      Optional<String> effect = statement.effectOn(name);
-      if (effect.isPresent()) {
-        scope.abandon(tableIndex, effect.get());
-      } else if (!scope.tables().get(tableIndex).reliedOnIndexes().isEmpty()
-          && statement.dropsIndexOf(name)) {
-        scope.abandon(
-            tableIndex, "an index that may keep its key unique was dropped at the source");
-      }
+  private void actOnNamed(LoggedStatement reading, int table)
+      throws SQLException, InterruptedException {
+    BinlogStatement statement = reading.statement();
+    TableName name = name(table);
+    Optional<String> effect = statement.effectOn(name);
+    if (effect.isPresent() && statement.truncates(name) && !reading.isAmbiguous()) {
+      scope.truncate(table);
+    } else if (effect.isPresent() && AlterTable.of(reading, name).isEmpty()) {
+      scope.abandon(table, effect.get());
+    } else if (!scope.tables().get(table).reliedOnIndexes().isEmpty()
+        && statement.dropsIndexOf(name)) {
+      scope.abandon(table, "an index that may keep its key unique was dropped at the source");
+    } else if (effect.isPresent() && scope.version(table).isEmpty()) {
+      scope.halt(table);
     }
   }
 
@@ -116,63 +118,11 @@ final class LoggedStatements {
     return reach;
   }
 
-  /**
-   * The texts that the statement may have; none if it cannot be read. The server writes some
-   * statements itself, in UTF-8, though their events name the session's character set.
-   */
-  private List<String> readings(QueryEvent event) throws SQLException {
-    String utf8 = event.textAsUtf8();
-    if ((isAscii(utf8) && !SWE7.contains(event.clientCollation()))
-        || charset(event.clientCollation()).matches("utf8.*|binary")) {
-      return List.of(utf8);
-    }
-    String converted =
-        event.text().length > MOST_CONVERTED_BYTES
-            ? ""
-            : convert(event.text(), charset(event.clientCollation()));
-    return Stream.of(converted, Arrays.equals(utf8.getBytes(UTF_8), event.text()) ? utf8 : "")
-        .filter(text -> !text.isEmpty())
-        .toList();
-  }
-
-  /** Java's tables for these character sets differ from the server's. Bad bytes can give "". */
-  private String convert(byte[] text, String charset) throws SQLException {
-    try (Connection connection = source.connect()) {
-      return Sql.string(
-          connection,
-          "SELECT CONVERT(UNHEX(?) USING " + MySqlDatabase.quoted(charset) + ")",
-          HexFormat.of().formatHex(text));
-    }
-  }
-
-  /** MariaDB lists its UCA 14 collations without a number. A client's are all of UTF-8. */
-  private String charset(int collation) throws SQLException {
-    String charset = charsets.get(collation);
-    if (charset == null) {
-      try (Connection connection = source.connect()) {
-        charset =
-            Sql.first(
-                    connection,
-                    "SELECT CHARACTER_SET_NAME FROM information_schema.COLLATIONS WHERE ID = ?",
-                    row -> row.getString(1),
-                    collation)
-                .orElse("utf8mb4");
-      }
-      charsets.put(collation, charset);
-    }
-    return charset;
-  }
-
-  private static boolean isAscii(String text) {
-    return text.chars().allMatch(c -> c < 128);
-  }
-
   private int[] followed() {
     return IntStream.range(0, scope.tables().size()).filter(scope::follows).toArray();
   }
 
   private TableName name(int tableIndex) {
-    TableName name = scope.tables().get(tableIndex).schema().name();
-    return new TableName("", fold.apply(name.namespace()), fold.apply(name.name()));
+    return texts.folded(scope.tables().get(tableIndex).schema().name());
   }
 }

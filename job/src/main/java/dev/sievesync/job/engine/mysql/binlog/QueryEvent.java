@@ -17,7 +17,9 @@ import java.util.Optional;
  * @param text in the session's character set
  * @param clientCollation the number of a collation of that character set; 0 if the event has none
  * @param databases those whose tables the statement opened, also through views, triggers and
- *     functions. Only Oracle MySQL lists them, and no more than 16
+  *     functions. Only Oracle MySQL lists them, and no more than 16
+ * @param inTwoPhases whether it is one of the two events of an ALTER TABLE that MariaDB logs at its
+ *     start and at its end
  */
 @SuppressWarnings("ArrayRecordComponent")
 record QueryEvent(
@@ -25,7 +27,7 @@ record QueryEvent(
     byte[] text,
     long sqlMode,
     int clientCollation,
-    Optional<List<String>> databases) {
+    Optional<List<String>> databases, boolean inTwoPhases) {
   private static final int DATABASE_LENGTH_AT = 8;
   private static final int STATUS_LENGTH_AT = 11;
   private static final int HEADER_BYTES = 13;
@@ -37,10 +39,11 @@ record QueryEvent(
   private static final int CATALOG = 6;
   private static final int INVOKER = 11;
   private static final int UPDATED_DATABASES = 12;
+  private static final int ALTER_PHASE = 130;
   private static final int TOO_MANY_DATABASES = 254;
 
   /** By code, the sizes of the other variables that can precede those. */
-  private static final Map<Integer, Integer> SIZES = Map.of(0, 4, 3, 4, 7, 2, 8, 2, 9, 8, 10, 4);
+  private static final Map<Integer, Integer> SIZES = Map.of(0, 4, 3, 4, 7, 2, 8, 2, 9, 8, 10, 4, 128, 3, 129, 8);
 
   /** How a type of event stores its statement. */
   enum Format {
@@ -58,6 +61,7 @@ record QueryEvent(
 
     long sqlMode = 0;
     int collation = 0;
+ boolean inTwoPhases = false;
     Optional<List<String>> databases = Optional.empty();
     fields.limit(databaseAt).position(statusAt);
     while (fields.hasRemaining()) {
@@ -73,6 +77,10 @@ record QueryEvent(
           skip(fields, nextByte(fields));
           skip(fields, nextByte(fields));
         }
+        case ALTER_PHASE -> {
+          inTwoPhases = true;
+          skip(fields, fields.remaining());
+        }
         case UPDATED_DATABASES -> databases = databases(fields);
         // A variable does not state its size, so an unknown one ends the list, as on a replica.
         default -> skip(fields, SIZES.getOrDefault(code, fields.remaining()));
@@ -84,8 +92,7 @@ record QueryEvent(
             ? BinlogBodies.inflate(body, textAt)
             : Arrays.copyOfRange(body, textAt, body.length),
         sqlMode,
-        collation,
-        databases);
+        collation, databases, inTwoPhases);
   }
 
   /** Right for what the server writes itself, such as the statements that steer a transaction. */

@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 
 /** Cuts a statement into words, names and marks, as a session with some {@code sql_mode} would. */
 final class StatementTokens {
+  /** The {@link #word} of a string, where strings are kept. */
+  static final String STRING = "'";
+
   static final long ANSI_QUOTES = 1 << 2;
   static final long NO_BACKSLASH_ESCAPES = 1 << 20;
 
@@ -22,15 +25,15 @@ final class StatementTokens {
    * in double quotes always counts as a name, which errs on the safe side.
    */
   private static final String TOKEN =
-      "(?s)(?<skip>/\\*M?!\\d*|\\*/|/\\*.*?\\*/|(?:#|--\\s)[^\\n]*+|'%s')"
+      "(?s)(?<skip>/\\*M?!\\d*|\\*/|/\\*.*?\\*/|(?:#|--\\s)[^\\n]*+)|'(?<string>%s)'"
           + "|`(?<ticked>(?:[^`]++|``)*+)`|\"(?<quoted>%s)\"|[\\w$\\x{80}-\\x{10FFFF}]++|\\S";
 
-  private static final String ESCAPED_STRING = "(?:[^'\\\\]++|\\\\.)*+";
+  private static final String ESCAPED_STRING = "(?:[^'\\\\]++|''|\\\\.)*+";
   private static final String PLAIN_NAME = "(?:[^\"]++|\"\")*+";
   private static final Pattern USUAL =
       Pattern.compile(TOKEN.formatted(ESCAPED_STRING, "(?:[^\"\\\\]++|\"\"|\\\\.)*+"));
   private static final Pattern ANSI = Pattern.compile(TOKEN.formatted(ESCAPED_STRING, PLAIN_NAME));
-  private static final Pattern UNESCAPED = Pattern.compile(TOKEN.formatted("[^']*+", PLAIN_NAME));
+  private static final Pattern UNESCAPED = Pattern.compile(TOKEN.formatted("(?:[^']++|'')*+", PLAIN_NAME));
 
   /** A name in quotes has {@code ?} as its {@code word}, so it is never taken for a keyword. */
   private record Token(String text, String word) {}
@@ -41,13 +44,21 @@ final class StatementTokens {
 
   /** Leaves off MariaDB's {@code SET STATEMENT ... FOR}. */
   StatementTokens(String sql, long sqlMode) {
-    List<Token> all = cut(sql, sqlMode);
+    this(cut(sql, sqlMode, false));
+  }
+
+  /** Keeps the strings too, each with its value as its text. */
+  static StatementTokens withStrings(String sql, long sqlMode) {
+    return new StatementTokens(cut(sql, sqlMode, true));
+  }
+
+  private StatementTokens(List<Token> all) {
     List<String> words = all.stream().map(Token::word).toList();
     boolean prefixed = words.size() > 2 && words.subList(0, 2).equals(List.of("SET", "STATEMENT"));
     this.tokens = all.subList(prefixed ? words.indexOf("FOR") + 1 : 0, all.size());
   }
 
-  private static List<Token> cut(String sql, long sqlMode) {
+  private static List<Token> cut(String sql, long sqlMode, boolean strings) {
     Pattern pattern =
         (sqlMode & NO_BACKSLASH_ESCAPES) != 0
             ? UNESCAPED
@@ -57,6 +68,12 @@ final class StatementTokens {
     while (token.find()) {
       if (token.group("ticked") != null) {
         all.add(new Token(token.group("ticked").replace("``", "`"), "?"));
+      } else if (token.group("string") != null) {
+        if (strings) {
+          all.add(new Token(value(token.group("string"), "'", sqlMode), STRING));
+        }
+      } else if (token.group("quoted") != null && strings && (sqlMode & ANSI_QUOTES) == 0) {
+        all.add(new Token(value(token.group("quoted"), "\"", sqlMode), STRING));
       } else if (token.group("quoted") != null) {
         all.add(new Token(token.group("quoted").replace("\"\"", "\""), "?"));
       } else if (token.group("skip") == null) {
@@ -64,6 +81,45 @@ final class StatementTokens {
       }
     }
     return all;
+  }
+
+  private static String value(String quoted, String quote, long sqlMode) {
+    String escapes = (sqlMode & NO_BACKSLASH_ESCAPES) == 0 ? "|\\\\." : "";
+    return Pattern.compile("(?s)" + quote + quote + escapes)
+        .matcher(quoted)
+        .replaceAll(escape -> Matcher.quoteReplacement(unescaped(escape.group())));
+  }
+
+  private static String unescaped(String escape) {
+    return switch (escape.charAt(1)) {
+      case '0' -> "\0";
+      case 'b' -> "\b";
+      case 'n' -> "\n";
+      case 'r' -> "\r";
+      case 't' -> "\t";
+      case 'Z' -> "\032";
+      case '%', '_' -> escape;
+      default -> escape.substring(1);
+    };
+  }
+
+  /** The tokens from {@code start} on, cut at each comma outside parentheses. */
+  List<StatementTokens> clauses(int start) {
+    List<StatementTokens> clauses = new ArrayList<>();
+    int depth = 0;
+    int from = Math.min(start, size());
+    for (int i = from; i <= size(); i++) {
+      depth += word(i).equals("(") ? 1 : word(i).equals(")") ? -1 : 0;
+      if (i == size() || (depth == 0 && word(i).equals(","))) {
+        clauses.add(slice(from, i));
+        from = i + 1;
+      }
+    }
+    return clauses;
+  }
+
+  StatementTokens slice(int from, int to) {
+    return new StatementTokens(tokens.subList(from, to));
   }
 
   int size() {

@@ -1,5 +1,11 @@
 package dev.sievesync.job.engine.mysql.write;
 
+import dev.sievesync.udf.row.Column;
+import java.sql.Connection;
+import dev.sievesync.udf.row.Kind;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Set;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.udf.row.TableName;
@@ -8,6 +14,9 @@ import java.util.Optional;
 
 /** Alters a table whose primary key may be a {@link SurrogateKey}. */
 final class MySqlChanges extends TableChanges {
+  /** Oracle MySQL takes none for a text, a blob or JSON. */
+  private static final Set<Integer> TAKES_NO_SUCH_DEFAULT = Set.of(1067, 1101);
+
   MySqlChanges(MySqlDestination database, TableDesigner designer, TableName table) {
     super(database, designer, table);
   }
@@ -17,5 +26,27 @@ final class MySqlChanges extends TableChanges {
     return primary.equals(List.of(SurrogateKey.COLUMN))
         ? Optional.of(addPrimaryKey(key) + ", DROP PRIMARY KEY, DROP COLUMN " + SurrogateKey.COLUMN)
         : Optional.empty();
+  }
+
+  /** The driver puts the value into the statement. */
+  @Override
+  public boolean addColumnWith(Connection connection, Column column, Kind kind, byte[] value)
+      throws SQLException {
+    try (PreparedStatement add = connection.prepareStatement(addColumn(column) + " DEFAULT ?")) {
+      database.bind(add, 1, kind, value);
+      add.execute();
+      return true;
+    } catch (SQLException e) {
+      if (!TAKES_NO_SUCH_DEFAULT.contains(e.getErrorCode())) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  /** DROP DEFAULT would make an insert that leaves the column out fail. */
+  @Override
+  public List<String> afterAdding(Column column) {
+    return List.of(alter() + " ALTER " + database.quote(column.name()) + " SET DEFAULT NULL");
   }
 }

@@ -1,5 +1,9 @@
 package dev.sievesync.job.engine.postgres.wal;
 
+import java.util.ArrayList;
+import dev.sievesync.job.engine.source.Drift;
+import java.util.HashMap;
+import java.util.Map;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresCatalog;
 import dev.sievesync.job.engine.source.LoggedTable;
@@ -42,14 +46,14 @@ final class Alterations implements Serializable {
   private final Publication publication;
   private final List<LoggedTable> tables;
   private String comparedDigest = "";
-  private List<TableName> found = List.of();
+  private Drift found = Drift.NONE;
 
   Alterations(Publication publication, List<LoggedTable> tables) {
     this.publication = publication;
     this.tables = tables;
   }
 
-  synchronized List<TableName> find(Connection connection) throws SQLException {
+  synchronized Drift find(Connection connection) throws SQLException {
     // The digest comes first, so that DDL during the comparison leads to another.
     String digest = Sql.string(connection, DIGEST, PostgresCatalog.oids(tables));
     if (!digest.equals(comparedDigest)) {
@@ -59,19 +63,37 @@ final class Alterations implements Serializable {
     return found;
   }
 
-  private List<TableName> compare(Connection connection) throws SQLException {
+  private Drift compare(Connection connection) throws SQLException {
     Set<TableName> published = publication.publishedWhole(connection);
-    List<TableName> altered =
-        LoggedTable.alteredAmong(tables, publication.source().catalog(connection));
+    Map<TableName, TableSchema> schemas =
+        publication
+            .source()
+            .catalog(connection)
+            .describeAll(tables.stream().map(table -> table.schema().name()).toList());
     Set<Long> parents = TableChecks.inheritanceParents(connection, tables);
-    return tables.stream()
-        .map(LoggedTable::schema)
-        .filter(
-            table ->
-                altered.contains(table.name())
-                    || !published.contains(table.name())
-                    || parents.contains(PostgresCatalog.oid(table)))
-        .map(TableSchema::name)
-        .toList();
+    Drift drift = new Drift(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
+    for (LoggedTable table : tables) {
+      TableSchema planned = table.schema();
+      TableSchema now = schemas.get(planned.name());
+      if (now == null
+          || !published.contains(planned.name())
+          || parents.contains(PostgresCatalog.oid(planned))
+          || hasLostIndex(table, now)) {
+        drift.gaps().add(planned.name());
+        drift.altered().add(planned.name());
+      } else if (!now.shape().equals(planned.shape()) || !now.stamps().equals(planned.stamps())) {
+        drift.altered().add(planned.name());
+      } else if (!now.traces().equals(planned.traces())) {
+        drift.traces().put(planned.name(), now.traces());
+      }
+    }
+    return drift;
+  }
+
+  /** An index whose column was renamed is not lost. */
+  private static boolean hasLostIndex(LoggedTable table, TableSchema now) {
+    return table.reliedOnIndexes().stream()
+        .anyMatch(
+            index -> now.columnNames().containsAll(index) && !now.uniqueColumns().contains(index));
   }
 }

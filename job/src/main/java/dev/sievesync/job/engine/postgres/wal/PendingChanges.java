@@ -20,7 +20,7 @@ final class PendingChanges {
   private final GeneratedValues generated;
   private final LogReader.Listener listener;
   private final List<LogEvent.RowChange> changes = new ArrayList<>();
-  private WalRelations.@Nullable Relation relation;
+  private @Nullable Relation relation;
   private long bytes;
 
   PendingChanges(GeneratedValues generated, LogReader.Listener listener) {
@@ -28,7 +28,7 @@ final class PendingChanges {
     this.listener = listener;
   }
 
-  void add(WalRelations.Relation of, LogEvent.RowChange change)
+  void add(Relation of, LogEvent.RowChange change)
       throws SQLException, InterruptedException {
     if (relation != null && relation.tableIndex() != of.tableIndex()) {
       flush();

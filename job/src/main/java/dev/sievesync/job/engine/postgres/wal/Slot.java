@@ -1,5 +1,8 @@
 package dev.sievesync.job.engine.postgres.wal;
 
+import java.util.Collections;
+import dev.sievesync.job.engine.source.Drift;
+import dev.sievesync.job.engine.source.Trace;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresSource;
 import dev.sievesync.job.engine.source.ChangeLog;
@@ -201,10 +204,31 @@ public final class Slot implements ChangeLog {
   }
 
   @Override
-  public List<TableName> silentlyAltered() throws SQLException {
+  public Drift drift() throws SQLException {
     try (Connection connection = source.connect()) {
       continuity().requireUsable(connection);
       return alterations.find(connection);
+    }
+  }
+
+  @Override
+  public List<Trace> trace(List<Trace.Question> questions, LogPosition passed, boolean halted)
+      throws SQLException {
+    if (questions.stream().noneMatch(Trace.Question::differs)) {
+      return Collections.nCopies(questions.size(), Trace.UNTOUCHED);
+    }
+    try (Connection connection = source.connect()) {
+      // All DDL that the plan has seen lies before this.
+      LogPosition until =
+          WalOrigin.of(connection).at(lsn(connection, "SELECT pg_current_wal_insert_lsn() - '0/0'"));
+      List<Trace> traces = new ArrayList<>();
+      for (Trace.Question question : questions) {
+        traces.add(
+            question.differs()
+                ? new CatalogTracer(connection).trace(question, source.catalog(connection), until)
+                : Trace.UNTOUCHED);
+      }
+      return traces;
     }
   }
 

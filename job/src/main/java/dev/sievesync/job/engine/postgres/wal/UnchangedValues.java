@@ -26,8 +26,8 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fetches by key the TOAST values that the log leaves out, so that tables can keep their default
- * replica identity. A value may be newer than the change; the change that made it then follows. It
+  * Fetches by key the TOAST values that the log leaves out, so that tables can keep their default
+ * replica identity, and those that it cannot tell after DDL. A value may be newer than the change; the change that made it then follows. It
  * is never of a version that a filter would keep from the destination.
  */
 final class UnchangedValues implements AutoCloseable {
@@ -39,6 +39,9 @@ final class UnchangedValues implements AutoCloseable {
       SELECT 1 FROM txid_current_snapshot() s, txid_snapshot_xmax(s) next
       WHERE txid_visible_in_snapshot(next + ((?::bigint - next + 2147483648) & 4294967295) - 2147483648, s)
       """;
+
+  private static final String LOCKED =
+      "SELECT 1 FROM pg_locks WHERE relation = ?::oid AND mode = 'AccessExclusiveLock' AND granted";
 
   private final PostgresSource source;
   private final GeneratedValues generated;
@@ -57,8 +60,37 @@ final class UnchangedValues implements AutoCloseable {
     return generated;
   }
 
+  /**
+   * Throws {@link ColumnCheck.AlteredException} if DDL has touched the table's columns, in this
+   * transaction or any other. One that has such DDL keeps its lock until queries see it.
+   */
+  void requireUnaltered(TableSchema table, long transaction)
+      throws SQLException, InterruptedException {
+    while (!Sql.exists(connection(), VISIBLE, transaction)
+        && Sql.exists(connection(), LOCKED, table.objectId())) {
+      Thread.sleep(POLL_MILLIS);
+    }
+    ColumnCheck.require(connection(), table);
+  }
+
+  /** Whether a type of the table has changed, which touches none of its columns. */
+  boolean hasOtherTypes(TableSchema table) throws SQLException {
+    return source
+        .catalog(connection())
+        .describe(table.name())
+        .filter(now -> !now.shape().equals(table.shape()))
+        .isPresent();
+  }
+
+  private Connection connection() throws SQLException {
+    if (connection == null) {
+      connection = source.connect();
+    }
+    return connection;
+  }
+
   /** Fills in the {@code absent} cells, or returns false if the row no longer exists. */
-  boolean fill(WalRelations.Relation relation, byte[][] cells, BitSet absent, long transaction)
+  boolean fill(Relation relation, byte[][] cells, BitSet absent, long transaction)
       throws SQLException, InterruptedException {
     LoggedTable table = relation.table();
     List<String> names = table.schema().columnNames();
@@ -119,10 +151,8 @@ final class UnchangedValues implements AutoCloseable {
   private Optional<byte[][]> fetch(
       TableSchema schema, byte[][] cells, BitSet absent, BitSet wanted, long transaction)
       throws SQLException, InterruptedException {
-    if (connection == null) {
-      connection = source.connect();
-    }
-    // A commit is in the WAL a moment before queries see it.
+    Connection connection = connection();
+ // A commit is in the WAL a moment before queries see it.
     while (transaction != visibleTransaction && !Sql.exists(connection, VISIBLE, transaction)) {
       Thread.sleep(POLL_MILLIS);
     }
@@ -137,18 +167,21 @@ final class UnchangedValues implements AutoCloseable {
     }
     RowSelect select = source.rowSelect();
     String sql =
-        "SELECT %s FROM %s WHERE %s"
+        "SELECT %s FROM %s WHERE %s AND %s"
             .formatted(
                 select.selectList(columns),
                 source.qualify(schema.name()),
-                source.allEqual(schema.key()));
+                source.allEqual(schema.key()),
+                // After DDL, a name may be that of another column.
+                ColumnCheck.condition(schema));
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       for (int i = 0; i < key.length; i++) {
         source.bind(statement, i + 1, schema.columns().get(key[i]).type().kind(), cells[key[i]]);
       }
       try (ResultSet result = statement.executeQuery()) {
         if (!result.next()) {
-          return Optional.empty();
+ ColumnCheck.require(connection, schema);
+ return Optional.empty();
         }
         byte[][] fetched = select.readRow(result, columns).cells();
         byte[][] newest = new byte[cells.length][];
@@ -158,6 +191,9 @@ final class UnchangedValues implements AutoCloseable {
         return Optional.of(newest);
       }
     } catch (SQLException e) {
+      if (!Failures.mayPass(e)) {
+        ColumnCheck.require(connection, schema);
+      }
       throw Failures.about(
           schema.name() + ": a large value was not fetched", FilterFailure.ofGenerated(columns, e));
     }

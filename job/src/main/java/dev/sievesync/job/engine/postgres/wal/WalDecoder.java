@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.postgres.UnreadableText;
-import dev.sievesync.job.engine.postgres.wal.WalRelations.Relation;
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
@@ -41,6 +40,9 @@ final class WalDecoder {
   private final PendingChanges pending;
   private final LogPosition from;
   private boolean inTransaction;
+
+  /** That of the change which is being decoded. */
+  private @Nullable Relation current;
 
   /** Whether the transaction was read before the reader started. Only its relations matter. */
   private boolean replayed;
@@ -84,29 +86,41 @@ final class WalDecoder {
     switch (buffer.get(0)) {
       case 'R' -> relations.describe(buffer.position(RELATION_AT));
       case 'T' -> truncate(buffer.position(TRUNCATED_RELATIONS_AT));
-      case 'I', 'U', 'D' -> {
-        if (follows(relations.relation(buffer.getInt(RELATION_AT)))) {
-          process(buffer);
-        }
-      }
+      case 'I', 'U', 'D' -> decodeChange(buffer);
       default -> process(buffer);
     }
   }
 
-  private void truncate(ByteBuffer oids) throws SQLException {
+  private void truncate(ByteBuffer oids) throws SQLException, InterruptedException {
     while (oids.hasRemaining()) {
-      Relation relation = relations.relation(oids.getInt());
-      if (relation != null) {
-        scope.abandon(relation.tableIndex(), "the table was truncated at the source");
+      Integer table = relations.tableIndex(oids.getInt());
+      if (table != null) {
+        scope.truncate(table);
       }
     }
   }
 
-  private boolean follows(@Nullable Relation relation) throws SQLException {
-    if (relation != null && !relation.mismatch().isEmpty()) {
-      scope.abandon(relation.tableIndex(), relation.mismatch());
+  private void decodeChange(ByteBuffer buffer) throws SQLException, InterruptedException {
+    int oid = buffer.getInt(RELATION_AT);
+    Integer table = relations.tableIndex(oid);
+    if (table == null || !scope.follows(table)) {
+      return;
     }
-    return relation != null && scope.follows(relation.tableIndex());
+    try {
+      // The message can look the same after DDL, as when a column is dropped and added again.
+      if (relations.isNewlyDescribed(oid)) {
+        unchanged.requireUnaltered(scope.tables().get(table).schema(), transaction);
+      }
+      Relation relation = relations.relation(oid, table, scope);
+      if (relation.mismatch().isEmpty()) {
+        current = relation;
+        process(buffer);
+      } else {
+        scope.abandon(table, relation.mismatch());
+      }
+    } catch (ColumnCheck.AlteredException e) {
+      scope.halt(table);
+    }
   }
 
   private void process(ByteBuffer buffer) throws SQLException, InterruptedException {
@@ -129,11 +143,13 @@ final class WalDecoder {
       }
       case COMMIT -> inTransaction = false;
       case INSERT, UPDATE, DELETE -> {
-        Relation relation = requireNonNull(relations.relation(buffer.getInt(RELATION_AT)));
-        try {
+        Relation relation = requireNonNull(current);
+ try {
           LogEvent.RowChange change = change(relation, message, buffer);
           if (relation.knowsLabelsOf(change.after())) {
             pending.add(relation, change);
+          } else if (unchanged.hasOtherTypes(relation.table().schema())) {
+            scope.halt(relation.tableIndex());
           } else {
             scope.abandon(relation.tableIndex(), "an enum that it uses was altered at the source");
           }
@@ -158,6 +174,10 @@ final class WalDecoder {
         oldTuple == null
             ? null
             : new Row(cells(relation, relation.oldColumns(), oldTuple, absent, buffer));
+    List<String> names = relation.unsure().isEmpty() ? List.of() : relation.table().schema().columnNames();
+    relation.unsure().stream()
+        .filter(column -> relation.table().neededWhenOld().contains(names.get(column)))
+        .forEach(absent::set);
     boolean beforeKnown = buffer.get(TUPLE_KIND_AT) == 'O' && absent.isEmpty();
 
     if (message.getOperation() == ReplicationMessage.Operation.DELETE) {
@@ -175,10 +195,11 @@ final class WalDecoder {
         }
       }
     }
-    boolean stillThere = absent.isEmpty() || unchanged.fill(relation, cells, absent, transaction);
+    relation.unsure().forEach(absent::set);
+ boolean stillThere = absent.isEmpty() || unchanged.fill(relation, cells, absent, transaction);
 
     Row after = new Row(cells);
-    if (before == null && message.getOperation() == ReplicationMessage.Operation.UPDATE) {
+    if (before == null && (!stillThere || message.getOperation() == ReplicationMessage.Operation.UPDATE)) {
       // No old tuple means that the key did not change.
       before = after;
     }
@@ -195,7 +216,7 @@ final class WalDecoder {
       ByteBuffer message)
       throws SQLException {
     List<Column> columns = relation.table().schema().columns();
-    byte[][] cells = new byte[columns.size()][];
+    byte[][] cells = relation.version().isPresent() ? relation.fills().cells() : new byte[columns.size()][];
     for (int i = 0; i < tuple.size(); i++) {
       int index = indexes.get(i);
       ReplicationMessage.Column value = tuple.get(i);
@@ -203,12 +224,16 @@ final class WalDecoder {
         absent.set(index);
       } else if (index >= 0 && value.getValue(null, true) instanceof String text) {
         UnreadableText.requireIntact(text, message);
-        cells[index] =
-            columns.get(index).type().kind() == Kind.BINARY
-                ? HexFormat.of().parseHex(text, "\\x".length(), text.length())
-                : text.getBytes(UTF_8);
+        cells[index] = cell(columns.get(index), text);
       }
     }
     return cells;
+  }
+
+  /** A value as the server prints it, in the text form of a row. */
+  static byte[] cell(Column column, String text) {
+    return column.type().kind() == Kind.BINARY
+        ? HexFormat.of().parseHex(text, "\\x".length(), text.length())
+        : text.getBytes(UTF_8);
   }
 }

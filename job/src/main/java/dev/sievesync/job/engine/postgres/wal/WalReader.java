@@ -114,7 +114,7 @@ final class WalReader implements LogReader {
   /** A value that is fetched by key can be of a table that has been dropped or altered since. */
   private Exception outdated(SQLException failure, Listener listener) throws SQLException {
     String cause = PlanOutdatedException.ALTERED;
-    List<TableName> altered = slot.silentlyAltered();
+    List<TableName> altered = slot.drift().altered();
     for (TableName table : altered) {
       listener.abandon(table, cause);
     }

@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.postgres.write;
 
+import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.destination.BulkWriter;
 import dev.sievesync.job.engine.destination.Constraints;
@@ -176,5 +177,10 @@ public class PostgresDestination extends PostgresDatabase implements Destination
   @Override
   public BulkWriter bulk(Connection connection) {
     return new PostgresBulk(this, connection);
+  }
+
+  @Override
+  public TableChanges changes(TableDesigner designer, TableName table) {
+    return new PostgresChanges(this, designer, table);
   }
 }

@@ -114,10 +114,26 @@ final class ChangeRouter {
     return bytes;
   }
 
+  /** Like {@link #add}. Each lane gets it, so that no writer can apply a later change first. */
+  long truncate(long sequence, int table, LogPosition boundary, long transaction) {
+    Change mark = Change.upsert(sequence, Row.ofText());
+    long bytes = 0;
+    for (RouteProjection route : routesByTable.get(table)) {
+      for (int lane = 0; lane < ChangeBatch.LANES; lane++) {
+        bytes += add(route, lane, Origin.TRUNCATE, mark, boundary, transaction);
+      }
+    }
+    return bytes;
+  }
+
   private long add(
       RouteProjection route, Origin origin, Change change, LogPosition boundary, long transaction) {
+    return add(route, route.lane(change.row()), origin, change, boundary, transaction);
+  }
+
+  private long add(
+      RouteProjection route, int lane, Origin origin, Change change, LogPosition boundary, long transaction) {
     changed.set(route.index);
-    int lane = route.lane(change.row());
     Bucket bucket =
         beforeCopyEnd.get(route.index)
             ? new Bucket(route.index, lane, origin, transaction, boundary.ordinal())

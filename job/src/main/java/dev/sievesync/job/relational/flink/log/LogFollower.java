@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.flink.log;
 
+import java.util.concurrent.CountDownLatch;
+import dev.sievesync.job.engine.source.LoggedTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.LogEvent;
@@ -47,7 +49,7 @@ final class LogFollower implements LogReader.Listener {
   private record Mark(LogPosition position, long emittedBytes) {}
 
   /** The reading thread makes it before the first event. */
-  private record Opened(LogReader reader, ChangeCounter counter, ChangeRouter router) {}
+  private record Opened(LogReader reader, List<LoggedTable> tables, ChangeCounter counter, ChangeRouter router) {}
 
   private final Assignment plan;
   private final Resumption resumption;
@@ -55,7 +57,9 @@ final class LogFollower implements LogReader.Listener {
   private final Handoff<LogEvent> handoff;
   private final NavigableMap<Long, Mark> checkpoints = new TreeMap<>();
   private volatile @Nullable Opened opened;
-  private @Nullable Thread thread;
+  private final CountDownLatch closed = new CountDownLatch(1);
+ private @Nullable Thread thread;
+ private @Nullable TableName haltedAt;
 
   /** Null until the first event, and with it the saved state, has passed the source's checks. */
   private @Nullable ChangeCounter counter;
@@ -82,11 +86,11 @@ final class LogFollower implements LogReader.Listener {
     LogPosition from = plan.flow().log().locate(resumption.split().position());
     Flow followed = resumption.followable(from);
     List<LogPosition> since = resumption.since(followed);
-    LogReader reader = followed.log().reader(from, since);
+    List<LoggedTable> tables = resumption.tables(followed, from);
+    LogReader reader = followed.source().changeLog(followed.name(), tables).reader(from, since);
     opened =
         new Opened(
-            reader,
-            new ChangeCounter(resumption.split(), followed.loggedTables(), since),
+            reader, tables, new ChangeCounter(resumption.split(), tables, since),
             new ChangeRouter(plan.flow(), followed, resumption::isPastCopy));
     reader.run(this);
   }
@@ -94,6 +98,22 @@ final class LogFollower implements LogReader.Listener {
   @Override
   public void accept(LogEvent event) throws InterruptedException {
     handoff.add(event, event.heapBytes());
+    if (event instanceof LogEvent.Halt) {
+      closed.await();
+      throw new InterruptedException("The reader was closed");
+    }
+  }
+
+  @Override
+  public boolean followsDdl() {
+    return true;
+  }
+
+  /** The table at whose DDL the reader has just stopped, if it has. All before that is emitted. */
+  Optional<TableName> takeHalt() {
+    Optional<TableName> table = Optional.ofNullable(haltedAt);
+    haltedAt = null;
+    return table;
   }
 
   /**
@@ -122,6 +142,14 @@ final class LogFollower implements LogReader.Listener {
           emittedBytes += router.add(sequence, change, numbers.position(), transaction);
           gauges.changeRead();
         }
+      } else if (event instanceof LogEvent.Truncation truncation) {
+        long sequence = numbers.next(truncation.table());
+        if (sequence > 0) {
+          emittedBytes += router.truncate(sequence, truncation.table(), numbers.position(), transaction);
+          gauges.changeRead();
+        }
+      } else if (event instanceof LogEvent.Halt halt) {
+        haltedAt = requireNonNull(opened).tables().get(halt.table()).schema().name();
       } else if (event instanceof LogEvent.Begin begin) {
         transaction = begin.transaction();
       } else if (event instanceof LogEvent.Boundary boundary) {
@@ -195,6 +223,7 @@ final class LogFollower implements LogReader.Listener {
   void close() throws InterruptedException {
     // A reader that starts after this ends at its first event.
     handoff.close();
+ closed.countDown();
     Optional.ofNullable(opened).ifPresent(open -> open.reader().stop());
     if (thread != null) {
       thread.interrupt();

@@ -42,7 +42,8 @@ final class LogGauges implements AutoCloseable {
   private final Set<String> tables = new HashSet<>();
   private volatile @Nullable Following following;
   private volatile LogPosition position = LogPosition.NONE;
-  private volatile boolean copying = true;
+  private volatile LogPosition passed = LogPosition.NONE;
+ private volatile boolean copying = true;
   private volatile boolean caughtUp;
 
   /** The routes that do not follow the log yet, each with the time since which it is behind. */
@@ -78,7 +79,9 @@ final class LogGauges implements AutoCloseable {
           () -> requireNonNull(following).probe().retainedBytes().orElse(0L));
       metrics.gauge(MetricNames.POSITION, () -> position.ordinal());
       reporter = flow.reporter(Reporter.Kind.LOG, "", this::figures);
-      reporter.reportSoon();
+      passed = from;
+ reporter.reportPassed(() -> passed);
+ reporter.reportSoon();
     }
     flow.routes().stream()
         .map(Route::id)
@@ -112,6 +115,7 @@ final class LogGauges implements AutoCloseable {
   }
 
   void checkpointed(LogPosition upTo, long bytes) {
+ passed = upTo;
     requireNonNull(following).applied().checkpointed(upTo, bytes);
   }
 

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.flink.log;
 
+import dev.sievesync.udf.row.TableName;
 import dev.sievesync.job.relational.lifecycle.Briefing;
 import dev.sievesync.job.relational.lifecycle.Readers;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -21,6 +22,9 @@ final class Messages {
 
   /** From the reader. */
   record Reached(Readers.Progress progress) implements SourceEvent {}
+
+  /** From the reader: it has met DDL on a table that the plan with this serial does not know of. */
+  record Halted(long serial, TableName table) implements SourceEvent {}
 
   /** From the reader, for the user. */
   record Notice(String message) implements SourceEvent {}

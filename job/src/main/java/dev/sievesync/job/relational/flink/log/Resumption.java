@@ -1,5 +1,8 @@
 package dev.sievesync.job.relational.flink.log;
 
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.TableHistory;
+import dev.sievesync.job.engine.source.TableVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.LogPosition;
@@ -45,6 +48,13 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
       for (TableName table : altered) {
         states.markStale(table, PlanOutdatedException.ALTERED);
       }
+      for (Route route : flow.routes()) {
+        if (entry.of(route).lineage().tables().stream().anyMatch(table -> hasLostForms(table, from))) {
+          states.markStale(
+              List.of(route.id()),
+              "the table was altered, and the job cannot read its log from before that");
+        }
+      }
       for (Map.Entry<String, RouteState> route : states.unsteady().entrySet()) {
         // The reader has seen this copy end, and would pass over none of what it loads now.
         if (route.getValue().phase() == Phase.COPYING
@@ -59,6 +69,29 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
             return !state.isStale() && state.phase().changes() != Phase.Changes.DROPPED;
           });
     }
+  }
+
+  /** As with an old savepoint, or with positions of a server that is gone. */
+  private boolean hasLostForms(TableHistory table, LogPosition from) {
+    LogPosition saved = split.position();
+    LogPosition needed = from.server().equals(saved.server()) ? table.floor() : table.knownUntil();
+    return needed.server().equals(saved.server()) && saved.compareTo(needed) < 0;
+  }
+
+  /** The tables that some routes need, each with the earlier forms that its log has from here on. */
+  List<LoggedTable> tables(Flow followed, LogPosition from) {
+    Map<TableName, List<TableVersion>> longest = new HashMap<>();
+    for (Route route : followed.routes()) {
+      for (TableHistory table : entry.of(route).lineage().tables()) {
+        longest.merge(
+            table.schema().name(),
+            table.after(from).earlier(),
+            (a, b) -> a.size() >= b.size() ? a : b);
+      }
+    }
+    return followed.loggedTables().stream()
+        .map(table -> table.after(longest.getOrDefault(table.schema().name(), List.of())))
+        .toList();
   }
 
   /** For each table that some routes need, where its changes start to count. */

@@ -188,6 +188,8 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
       context.setIsProcessingBacklog(idle.idle());
     } else if (event instanceof Messages.Reached reached) {
       readers().report(flow, reached.progress());
+    } else if (event instanceof Messages.Halted halted) {
+      readers().halt(flow, halted.serial(), halted.table());
     } else if (event instanceof Messages.Notice notice) {
       readers().notice(notice.message());
     }

@@ -1,5 +1,8 @@
 package dev.sievesync.job.relational.flink.log;
 
+import java.util.Optional;
+import java.sql.SQLException;
+import dev.sievesync.udf.row.TableName;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.relational.flink.FlowEvent;
@@ -26,7 +29,9 @@ import org.jspecify.annotations.Nullable;
  * plan down every lane, and reads on from the same position, so no restart is needed.
  */
 final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
-  private final SourceReaderContext context;
+  private static final int MOST_HALTS_AT_ONE_PLACE = 10;
+
+ private final SourceReaderContext context;
   private final RangeScheduler ranges;
   private final LogGauges gauges;
   private Messages.@Nullable Plan unsent;
@@ -43,7 +48,9 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   private long planCheckpoint = Long.MAX_VALUE;
 
   private Readers.Progress progress = Readers.Progress.NONE;
-  private boolean idle;
+  private List<Object> lastHalt = List.of();
+ private int halts;
+ private boolean idle;
   private boolean dismissed;
   private CompletableFuture<Void> news = new CompletableFuture<>();
 
@@ -141,7 +148,7 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   }
 
   private void follow(Assignment under, ReaderOutput<FlowEvent> output)
-      throws InterruptedException {
+      throws InterruptedException, SQLException {
     if (follower == null) {
       return;
     }
@@ -153,6 +160,10 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
       }
       // The log's reader could not get past a table that is stale now. The next leaves it out.
       reopen(under);
+    }
+    Optional<TableName> halt = requireNonNull(follower).takeHalt();
+    if (halt.isPresent()) {
+      halt(under, halt.get());
     }
     LogFollower following = requireNonNull(follower);
     long reached = goal != null && following.reaches(goal.position()) ? goal.serial() : 0;
@@ -167,6 +178,20 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
     if (idle != (following.isIdle() && under.flows() == 1)) {
       idle = !idle;
       context.sendSourceEventToCoordinator(new Messages.Idle(idle));
+    }
+  }
+
+  /** Asks for a plan that knows of some DDL, unless plans keep coming too late for it. */
+  private void halt(Assignment under, TableName table) throws SQLException, InterruptedException {
+    LogFollower halted = requireNonNull(follower);
+    List<Object> place = List.of(table, halted.split().position().ordinal());
+    halts = place.equals(lastHalt) ? halts + 1 : 1;
+    lastHalt = place;
+    if (halts <= MOST_HALTS_AT_ONE_PLACE) {
+      context.sendSourceEventToCoordinator(new Messages.Halted(under.serial(), table));
+    } else {
+      halted.abandon(table, "the table was altered again and again, faster than the job plans");
+      reopen(under);
     }
   }
 

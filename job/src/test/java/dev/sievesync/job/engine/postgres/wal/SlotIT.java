@@ -81,18 +81,18 @@ class SlotIT extends Stories {
         "SELECT tablename FROM pg_publication_tables WHERE pubname = '" + slot.name() + "'";
     try {
       slot.create(notice -> {});
-      assertThat(slot.silentlyAltered()).isEmpty();
+      assertThat(slot.drift().altered()).isEmpty();
       source.execute("ALTER TABLE a RENAME id TO key");
-      assertThat(slot.silentlyAltered()).extracting(TableName::name).containsExactly("a");
+      assertThat(slot.drift().altered()).extracting(TableName::name).containsExactly("a");
       source.execute("ALTER TABLE b RENAME TO other");
-      assertThat(slot.silentlyAltered()).extracting(TableName::name).containsExactly("a", "b");
+      assertThat(slot.drift().altered()).extracting(TableName::name).containsExactly("a", "b");
       source.execute("DROP TABLE c");
-      assertThat(slot.silentlyAltered()).hasSize(3);
+      assertThat(slot.drift().altered()).hasSize(3);
       assertThatThrownBy(slot::revise).isInstanceOf(PlanOutdatedException.class);
 
       empty.revise();
       assertThat(source.rows(published)).isEmpty();
-      assertThat(empty.silentlyAltered()).isEmpty();
+      assertThat(empty.drift().altered()).isEmpty();
       empty.drop();
       LogPosition start = empty.create(notice -> {});
       source.execute("INSERT INTO a VALUES (1)");

@@ -131,7 +131,7 @@ class LagMeterTest {
   }
 
   private Lag reported() {
-    return Lag.of(new Reports.Report("LOG ", now, meter.lag().figures()));
+    return Lag.of(new Reports.Report("LOG ", now, meter.lag().figures(), null));
   }
 
   private long lag(String route) {

@@ -1,0 +1,151 @@
+package dev.sievesync.job.engine.mysql.binlog;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.sievesync.udf.problem.CannotContinueException;
+import java.sql.Connection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import dev.sievesync.job.engine.source.LogEvent;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.LogReader;
+import java.util.Map;
+import dev.sievesync.job.engine.mysql.MySqlDatabase;
+import dev.sievesync.job.engine.mysql.MySqlSource;
+import java.util.Optional;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import java.sql.SQLException;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import dev.sievesync.job.engine.source.TableVersion;
+import dev.sievesync.job.engine.source.Trace;
+/**
+ * Reads the binlog ahead of the job's reader, for the DDL that has led from each table as it was
+ * recorded to the one in the catalog.
+ */
+final class BinlogTracer {
+
+  private record Found(LoggedStatement reading, LogPosition position) {}
+
+  private final MySqlSource source;
+  private final Connection connection;
+  private final StatementReadings texts;
+
+  /** By a word in them, in lower case. */
+  private final Map<String, List<Found>> statements = new HashMap<>();
+
+  BinlogTracer(MySqlSource source, Connection connection) throws SQLException {
+    this.source = source;
+    this.connection = connection;
+    this.texts = new StatementReadings(source, MySqlDatabase.tableNameFolding(connection));
+  }
+
+  List<Trace> trace(List<Trace.Question> questions, LogPosition passed) throws SQLException {
+    LogPosition end = Binlog.end(connection);
+    boolean readable = passed.server().equals(end.server()) && read(passed, end);
+    List<Trace> traces = new ArrayList<>();
+    for (Trace.Question question : questions) {
+      traces.add(
+          readable
+              ? trace(question)
+              : question.differs() ? Trace.doubted(PlanOutdatedException.ALTERED) : Trace.UNTOUCHED);
+    }
+    return traces;
+  }
+
+  /** Returns false if the server no longer has that part of its log. */
+  private boolean read(LogPosition from, LogPosition end) throws SQLException {
+    BinlogReader reader = new BinlogReader(source, List.of(), from, List.of());
+    AtomicBoolean reached = new AtomicBoolean();
+    try {
+      reader.run(
+          new LogReader.Listener() {
+            @Override
+            public void accept(LogEvent event) {
+              if (event instanceof LogEvent.Boundary boundary
+                  && boundary.position().compareTo(end) >= 0) {
+                reached.set(true);
+                reader.stop();
+              }
+            }
+
+            @Override
+            public void abandon(TableName table, String cause) {
+              throw new IllegalStateException("It follows no table");
+            }
+          },
+          (event, position) -> {
+            if (!reached.get()) {
+              keep(event, position);
+            }
+          });
+      return reached.get();
+    } catch (CannotContinueException e) {
+      return false;
+    } catch (SQLException | RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new SQLException("The binlog could not be searched for DDL", "08006", e);
+    }
+  }
+
+  private void keep(QueryEvent event, LogPosition position) throws SQLException {
+    for (LoggedStatement reading : texts.of(event)) {
+      if (reading.statement().kind().isDdl()) {
+        for (String name : reading.statement().tokens().names()) {
+          statements
+              .computeIfAbsent(name, unused -> new ArrayList<>())
+              .add(new Found(reading, position));
+        }
+      }
+    }
+  }
+
+  /**
+   * The catalog was read a moment ago, so the last statements may be newer than it. The reader
+   * halts at those.
+   */
+  private Trace trace(Trace.Question question) throws SQLException {
+    TableSchema now = question.now();
+    TableName name = texts.folded(now.name());
+    LogPosition since = question.since();
+    Optional<List<TableVersion>> versions =
+        question.differs() ? Optional.empty() : Optional.of(List.of());
+    ColumnReplay replay = null;
+    for (Found found : statements.getOrDefault(name.name().toLowerCase(Locale.ROOT), List.of())) {
+      LogPosition at = found.position();
+      Optional<String> effect = found.reading().statement().effectOn(name);
+      if (effect.isEmpty() || (at.server().equals(since.server()) && at.compareTo(since) < 0)) {
+        continue;
+      }
+      if (replay == null) {
+        replay =
+            new ColumnReplay(question.recorded().schema(), TableFacts.of(connection, now.name()));
+      }
+      Optional<AlterTable> alter = AlterTable.of(found.reading(), name);
+      if (alter.isEmpty()
+          || !replay.apply(alter.get(), new LogPosition(at.server(), at.file(), at.offset() + 1))) {
+        return Trace.doubted(
+            effect.get().equals(PlanOutdatedException.ALTERED)
+                ? effect.get() + ", by a statement that the job does not follow in place"
+                : effect.get());
+      }
+      Optional<List<TableVersion>> longer = replay.leadingTo(now);
+      versions = longer.isPresent() ? longer : versions;
+    }
+    if (replay != null && versions.filter(found -> !found.isEmpty()).isEmpty()) {
+      // Unless the catalog has moved on, the next plan would not match the statements either.
+      return isStill(now) || versions.isEmpty()
+          ? Trace.doubted(PlanOutdatedException.ALTERED + ", not as its statements say")
+          : Trace.UNTOUCHED;
+    }
+    return versions
+        .map(found -> new Trace(found, ""))
+        .orElse(Trace.doubted(PlanOutdatedException.ALTERED + ", and the binlog does not say how"));
+  }
+
+  private boolean isStill(TableSchema planned) throws SQLException {
+    return source.catalog(connection).describe(planned.name()).equals(Optional.of(planned));
+  }
+}

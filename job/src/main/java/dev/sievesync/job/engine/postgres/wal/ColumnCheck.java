@@ -1,0 +1,44 @@
+package dev.sievesync.job.engine.postgres.wal;
+
+import java.sql.Connection;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.job.engine.postgres.PostgresCatalog;
+import java.sql.SQLException;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.row.TableSchema;
+import static java.util.stream.Collectors.joining;
+/** Tells cheaply whether any DDL has touched a table's columns since it was planned. */
+final class ColumnCheck {
+
+  /** The reader has met a table whose columns are not as they were planned. */
+  static final class AlteredException extends SQLException {
+    private static final long serialVersionUID = 1L;
+
+    AlteredException(TableSchema table) {
+      super(table.name() + ": " + PlanOutdatedException.ALTERED);
+    }
+  }
+
+  private ColumnCheck() {}
+
+  /** SQL that is true while none has. It holds only numbers from the catalog. */
+  static String condition(TableSchema table) {
+    return """
+        (SELECT count(*) = %d AND coalesce(string_agg(attnum || ':' || xmin::text, ',' ORDER BY attnum)
+                FILTER (WHERE NOT attisdropped), '') = '%s'
+         FROM pg_attribute WHERE attrelid = %d AND attnum > 0)\
+        """
+        .formatted(
+            PostgresCatalog.lastColumnNumber(table),
+            table.stamps().stream()
+                .map(stamp -> stamp.number() + ":" + stamp.version())
+                .collect(joining(",")),
+            PostgresCatalog.oid(table));
+  }
+
+  static void require(Connection connection, TableSchema table) throws SQLException {
+    if (!Sql.exists(connection, "SELECT 1 WHERE " + condition(table))) {
+      throw new AlteredException(table);
+    }
+  }
+}

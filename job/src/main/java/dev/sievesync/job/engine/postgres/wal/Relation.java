@@ -1,0 +1,168 @@
+package dev.sievesync.job.engine.postgres.wal;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.job.engine.source.ColumnOrigin;
+import java.util.HashSet;
+import dev.sievesync.udf.row.Kind;
+import java.util.List;
+import dev.sievesync.job.engine.source.LoggedTable;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.job.engine.postgres.PostgresCatalog;
+import dev.sievesync.udf.row.Row;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import io.debezium.relational.TableId;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import dev.sievesync.job.engine.source.TableVersion;
+import io.debezium.relational.Table;
+import io.debezium.relational.TableEditor;
+
+/**
+ * A logged table as the stream sends it.
+ *
+ * @param version the earliest form that the stream may be in, unless that is the present one
+ * @param columns for each column in the stream, its index in the table, or -1 if not needed
+ * @param oldColumns the same for an old row
+ * @param fills a row of the table with the values of the columns that were added later
+ * @param unsure indexes in the table of the needed columns that the stream cannot tell
+ * @param computed the needed generated columns that the stream leaves out
+ * @param enums indexes in the table of the needed enum columns
+ * @param mismatch why its changes cannot be read; else empty
+ */
+record Relation(
+    int tableIndex,
+    LoggedTable table,
+    Optional<TableVersion> version,
+    List<Integer> columns,
+    List<Integer> oldColumns,
+    Row fills,
+    List<Integer> unsure,
+    Table asText,
+    List<Column> computed,
+    List<Integer> enums,
+    String mismatch) {
+
+  private static final String IDENTITY = "its key or replica identity was altered at the source";
+
+  /** The oids of text and varchar, between which a column can be retyped with no rewrite. */
+  private static final Set<String> TEXTS = Set.of("25", "1043");
+
+  static Relation of(
+      int tableIndex, LoggedTable table, Optional<TableVersion> version, RelationMessage message) {
+    TableSchema schema = table.schema();
+    List<String> names = schema.columnNames();
+    List<String> sent = message.columns().stream().map(RelationMessage.Sent::name).toList();
+    List<Integer> byName = names.stream().map(sent::indexOf).toList();
+    Optional<List<Integer>> matched =
+        version.isPresent()
+            ? ColumnMatch.of(sent, schema, version.get())
+            : Optional.of(byName).filter(unused -> names.containsAll(sent));
+    List<Integer> places = matched.orElse(byName);
+    List<Column> computed =
+        GeneratedValues.outputs(table).stream()
+            .filter(column -> places.get(names.indexOf(column.name())) < 0)
+            .toList();
+    Set<String> needed = new HashSet<>(table.needed());
+    GeneratedValues.inputs(table, computed).forEach(column -> needed.add(column.name()));
+    computed.forEach(column -> needed.remove(column.name()));
+
+    List<String> mismatches = new ArrayList<>();
+    if (!schema.name().equals(
+        new TableName(schema.name().catalog(), message.namespace(), message.name()))) {
+      mismatches.add("the table was renamed at the source");
+    }
+    if (matched.isEmpty()) {
+      mismatches.add(PlanOutdatedException.ALTERED);
+    }
+    if (!message.fullIdentity() && GeneratedValues.identifyRows(table, computed)) {
+      mismatches.add(IDENTITY);
+    }
+    version.flatMap(old -> old.doubt(schema, needed)).ifPresent(mismatches::add);
+    List<Integer> columns = new ArrayList<>(Collections.nCopies(sent.size(), -1));
+    byte[][] fills = new byte[names.size()][];
+    List<Integer> unsure = new ArrayList<>();
+    List<String> types = PostgresCatalog.wireTypes(schema);
+    for (int i = 0; i < names.size(); i++) {
+      String name = names.get(i);
+      int place = places.get(i);
+      ColumnOrigin origin = version.isPresent() ? version.get().origins().get(i) : ColumnOrigin.kept(i);
+      boolean identifies = table.identifying().contains(name);
+      if (!needed.contains(name)) {
+        continue;
+      }
+      if (place >= 0) {
+        columns.set(place, i);
+        RelationMessage.Sent column = message.columns().get(place);
+        if (!(version.isPresent() ? isAlike(types.get(i), column.type()) : types.get(i).equals(column.type()))) {
+          mismatches.add("the column \"" + name + "\" was altered at the source");
+        } else if (!message.fullIdentity() && !column.identifies() && identifies) {
+          mismatches.add(IDENTITY);
+        }
+      } else if (place == ColumnMatch.ABSENT && origin.wasAdded()) {
+        fills[i] = origin.fillValue();
+      } else if (place == ColumnMatch.UNSURE
+          && !identifies
+          && computed.isEmpty()
+          && !schema.key().isEmpty()
+          && !schema.key().contains(name)) {
+        unsure.add(i);
+      } else {
+        mismatches.add("the log does not tell \"" + name + "\" from a column that was dropped");
+      }
+    }
+    return new Relation(
+        tableIndex,
+        table,
+        version,
+        columns,
+        // Generated columns are computed from the old row's other values.
+        columns.stream()
+            .map(
+                column ->
+                    column < 0
+                            || !computed.isEmpty()
+                            || table.neededWhenOld().contains(names.get(column))
+                        ? column
+                        : -1)
+            .toList(),
+        new Row(fills),
+        unsure,
+        asText(tableIndex, sent.size()),
+        computed,
+        columns.stream()
+            .filter(column -> column >= 0 && schema.columns().get(column).type().kind() == Kind.ENUM)
+            .toList(),
+        mismatches.isEmpty() ? "" : mismatches.get(0));
+  }
+
+  /** With no rewrite, a modifier can only have been widened. */
+  private static boolean isAlike(String type, String other) {
+    String one = StringUtils.substringBefore(type, ':');
+    String two = StringUtils.substringBefore(other, ':');
+    return one.equals(two) || (TEXTS.contains(one) && TEXTS.contains(two));
+  }
+
+  private static Table asText(int tableIndex, int width) {
+    TableEditor table = Table.editor().tableId(new TableId(null, "wal", "t" + tableIndex));
+    for (int i = 0; i < width; i++) {
+      table.addColumn(io.debezium.relational.Column.editor().name("c" + i).type("text").create());
+    }
+    return table.create();
+  }
+
+  /** The stream does not tell of a label that was added or renamed. */
+  boolean knowsLabelsOf(@Nullable Row row) {
+    for (int column : enums) {
+      String label = row == null ? null : row.text(column);
+      if (label != null && !table.schema().columns().get(column).type().labels().contains(label)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.sievesync.job.engine.postgres.wal;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** What the stream says of a table before its first change, and again after DDL. */
+record RelationMessage(String namespace, String name, boolean fullIdentity, List<Sent> columns) {
+
+  /**
+   * One of its columns.
+   *
+   * @param type its oid and modifier, with a colon between them
+   */
+  record Sent(boolean identifies, String name, String type) {}
+
+  /** The buffer is past the table's oid. */
+  static RelationMessage read(ByteBuffer message) {
+    String namespace = string(message);
+    String name = string(message);
+    boolean fullIdentity = message.get() == 'f';
+    List<Sent> columns = new ArrayList<>();
+    for (int i = message.getShort(); i > 0; i--) {
+      columns.add(
+          new Sent(
+              (message.get() & 1) != 0,
+              string(message),
+              Integer.toUnsignedString(message.getInt()) + ":" + message.getInt()));
+    }
+    return new RelationMessage(namespace, name, fullIdentity, columns);
+  }
+
+  private static String string(ByteBuffer message) {
+    int start = message.position();
+    int end = start;
+    while (message.get(end) != 0) {
+      end++;
+    }
+    message.position(end + 1);
+    return UTF_8.decode(message.slice(start, end - start)).toString();
+  }
+}

@@ -1,0 +1,61 @@
+package dev.sievesync.job.relational.ledger;
+
+import dev.sievesync.udf.row.Column;
+import java.util.HexFormat;
+import dev.sievesync.udf.row.Kind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.io.Serializable;
+import java.util.stream.Stream;
+/**
+ * One statement that brings a destination table in line with DDL at the source. The ledger lists
+ * those that are due, as JSON under these names. Each is struck off once it has run, and the table
+ * itself tells whether the first one has.
+ *
+ * @param name the column's name before it
+ * @param column the column after it, or the one that is dropped
+ * @param fill what the old rows get for a column that is added; null for NULL
+ */
+public record Alteration(Action action, String name, Column column, @Nullable Fill fill)
+    implements Serializable {
+
+  /** What it does. */
+  public enum Action {
+    DROP,
+    RENAME,
+    ADD,
+    WIDEN
+  }
+
+  /** A value of a source column of some kind, in hexadecimal. */
+  public record Fill(Kind kind, String hexadecimal) implements Serializable {
+
+    public byte[] value() {
+      return HexFormat.of().parseHex(hexadecimal);
+    }
+  }
+
+  /** For the plan. */
+  public String describe() {
+    return switch (action) {
+      case DROP -> "Drops the column \"%s\".".formatted(name);
+      case RENAME -> "Renames the column \"%s\" to \"%s\".".formatted(name, column.name());
+      case ADD -> "Adds the column \"%s\" as %s.".formatted(name, column.type().declaration());
+      case WIDEN ->
+          "Makes the column \"%s\" %s%s."
+              .formatted(name, column.type().declaration(), column.nullable() ? " NULL" : "");
+    };
+  }
+
+  /** A table's columns after it, whether or not it has run on them already. */
+  public List<Column> applyTo(List<Column> columns) {
+    boolean found = columns.stream().anyMatch(each -> each.name().equals(name));
+    if (action == Action.ADD) {
+      return found ? columns : Stream.concat(columns.stream(), Stream.of(column)).toList();
+    }
+    return columns.stream()
+        .filter(each -> action != Action.DROP || !each.name().equals(name))
+        .map(each -> each.name().equals(name) ? column : each)
+        .toList();
+  }
+}

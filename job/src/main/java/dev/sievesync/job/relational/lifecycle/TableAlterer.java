@@ -1,0 +1,149 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import dev.sievesync.job.relational.ledger.Alteration;
+import java.util.stream.Collectors;
+import dev.sievesync.udf.row.Column;
+import java.sql.Connection;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import java.util.List;
+import java.util.Map;
+import dev.sievesync.job.relational.ledger.Phase;
+import java.sql.PreparedStatement;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.relational.ledger.RouteStates;
+import java.sql.SQLException;
+import dev.sievesync.job.relational.write.Scratch;
+import java.util.Set;
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.destination.TableChanges;
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.job.relational.plan.Target;
+/**
+ * Does the work of {@link Phase#ALTERING}. MySQL's DDL is no part of a transaction, so each statement
+ * is struck off the ledger's list after it has run, and the first on the list can be repeated.
+ */
+record TableAlterer(List<Parked> routes) {
+
+  /** A route whose changes are parked meanwhile. */
+  record Parked(Flow flow, LedgerEntry entry, Route route) {}
+
+  /** Every writer must have the plan, so that none parks or applies changes under an older one. */
+  void run() throws SQLException {
+    Map<String, List<Parked>> byCatalog =
+        routes.stream().collect(Collectors.groupingBy(each -> each.flow.destinationCatalog()));
+    for (List<Parked> all : byCatalog.values()) {
+      Flow flow = all.get(0).flow;
+      try (Connection connection = flow.connectToWrite();
+          SilenceWatch unused = new SilenceWatch(flow.destination(), connection)) {
+        TableDesigner designer = flow.destination().designer(connection);
+        for (List<Parked> feeds :
+            all.stream().collect(Collectors.groupingBy(each -> each.route.target())).values()) {
+          alterOrSuspend(feeds, connection, designer);
+        }
+      }
+    }
+  }
+
+  private static void alterOrSuspend(List<Parked> feeds, Connection connection, TableDesigner designer)
+      throws SQLException {
+    try {
+      alter(feeds, connection, designer);
+    } catch (SQLException e) {
+      if (Failures.mayPass(e)) {
+        throw e;
+      }
+      for (Parked feed : feeds) {
+        states(feed, connection)
+            .suspend(
+                feed.route.id(),
+                "its table could not be altered in place: " + Failures.serverMessage(e));
+      }
+    }
+  }
+
+  private static void alter(List<Parked> feeds, Connection connection, TableDesigner designer)
+      throws SQLException {
+    Flow flow = feeds.get(0).flow;
+    Target target = flow.target(feeds.get(0).route);
+    for (Target.Ddl ddl : target.ddl()) {
+      Sql.execute(connection, ddl.statement());
+    }
+    List<Alteration> due = target.inPlace().due();
+    for (int i = 0; i < due.size(); i++) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw Failures.retry("The run has ended, and no longer has the job's lock");
+      }
+      run(due.get(i), flow.destination(), connection, designer, target.name());
+      strikeOff(feeds, due.subList(i + 1, due.size()), connection);
+    }
+    if (target.needsScratch()) {
+      Scratch.prepare(List.of(flow.keeping(route -> route.target().equals(target.name()))), Set.of());
+    }
+    for (Parked feed : feeds) {
+      states(feed, connection).advance(List.of(feed.route.id()), Phase.ALTERING);
+    }
+  }
+
+  private static void run(
+      Alteration step,
+      DestinationDatabase database,
+      Connection connection,
+      TableDesigner designer,
+      TableName table)
+      throws SQLException {
+    TableChanges changes = database.changes(designer, table);
+    boolean found =
+        database.catalog(connection).describe(table).flatMap(now -> now.column(step.name())).isPresent();
+    Column column = step.column();
+    Alteration.Fill fill = step.fill();
+    if (step.action() != Alteration.Action.ADD) {
+      if (found) {
+        Sql.execute(
+            connection,
+            switch (step.action()) {
+              case DROP -> changes.dropColumn(step.name());
+              case RENAME -> changes.renameColumn(step.name(), column.name());
+              default -> changes.widenColumn(column);
+            });
+      }
+      return;
+    }
+    if (found || fill == null || !changes.addColumnWith(connection, column, fill.kind(), fill.value())) {
+      if (!found) {
+        Sql.execute(connection, changes.addColumn(column));
+      }
+      if (fill != null) {
+        try (PreparedStatement update =
+            connection.prepareStatement(
+                "UPDATE %1$s SET %2$s = ? WHERE %2$s IS NULL"
+                    .formatted(database.qualify(table), database.quote(column.name())))) {
+          database.bind(update, 1, fill.kind(), fill.value());
+          update.executeLargeUpdate();
+        }
+      }
+    }
+    if (fill != null) {
+      Sql.execute(connection, changes.afterAdding(column).toArray(String[]::new));
+    }
+  }
+
+  private static void strikeOff(List<Parked> feeds, List<Alteration> rest, Connection connection)
+      throws SQLException {
+    for (Parked feed : feeds) {
+      RouteRecord record = feed.entry.of(feed.route);
+      String id = feed.route.id();
+      RouteRecord next = record.amended(record.outline(), record.traces(), record.lineage().withDue(rest));
+      feed.flow.ledger(connection).amend(feed.entry.with(Map.of(id, next)), List.of(id));
+    }
+  }
+
+  private static RouteStates states(Parked feed, Connection connection) {
+    return feed.flow.ledger(connection).states(feed.entry);
+  }
+}

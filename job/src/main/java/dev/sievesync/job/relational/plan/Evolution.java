@@ -1,0 +1,58 @@
+package dev.sievesync.job.relational.plan;
+
+import dev.sievesync.udf.objects.Cascade;
+import dev.sievesync.job.engine.source.ColumnOrigin;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.sievesync.udf.objects.Route;
+import java.util.Set;
+import dev.sievesync.job.engine.source.TableHistory;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+/**
+ * What DDL has done to a route's source tables since the route was recorded.
+ *
+ * @param tables their histories, brought up to date
+ * @param origins for each column of the source table, where it was in the recorded one; none if no
+ *     DDL has touched that table
+ * @param moved whether DDL has touched any of the tables, so that the reader has to know
+ * @param changed whether the route's record or its table may have to change for that
+ * @param doubt why the route cannot follow it in place; else empty
+ */
+record Evolution(
+    List<TableHistory> tables,
+    List<ColumnOrigin> origins,
+    boolean moved,
+    boolean changed,
+    String doubt) {
+
+  static Evolution doubted(String cause) {
+    return new Evolution(List.of(), List.of(), true, true, cause);
+  }
+
+  /** The source table and then its parents, as a {@link Lineage} lists them. */
+  static List<TableSchema> tablesOf(Route route) {
+    Map<TableName, TableSchema> tables = new LinkedHashMap<>();
+    tables.put(route.source().name(), route.source());
+    route.cascades().forEach(cascade -> tables.putIfAbsent(cascade.parent().name(), cascade.parent()));
+    return List.copyOf(tables.values());
+  }
+
+  static List<String> foreignKeysOf(Route route) {
+    return route.cascades().stream().map(Cascade::foreignKeyShape).toList();
+  }
+
+  /** By source table, the columns that any of the routes writes. */
+  static Map<TableName, Set<String>> written(List<Route> routes) {
+    Map<TableName, Set<String>> written = new HashMap<>();
+    routes.forEach(
+        route ->
+            written
+                .computeIfAbsent(route.source().name(), unused -> new HashSet<>())
+                .addAll(route.writtenSourceNames()));
+    return written;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.sievesync.job.relational.write;
+
+import dev.sievesync.job.relational.plan.Assignment;
+import java.sql.Connection;
+import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.ledger.LaneMarks;
+import dev.sievesync.job.relational.ledger.Ledger;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import java.util.List;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.job.relational.ledger.RouteState;
+import java.sql.SQLException;
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+/**
+ * Deletes a route's rows where its source table was truncated. Every lane brings the truncation, and
+ * the first writer to get there does it for all, while it keeps the others waiting.
+ */
+public final class Truncation {
+
+  /** Has a writer roll back, do the truncation, and try again. */
+  static final class DueException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    final String route;
+    final long sequence;
+
+    DueException(String route, long sequence) {
+      this.route = route;
+      this.sequence = sequence;
+    }
+  }
+
+  private final Flow flow;
+  private final LedgerEntry entry;
+  private final Route route;
+
+  Truncation(Assignment plan, Route route) {
+    this.flow = plan.flow();
+    this.entry = plan.entry();
+    this.route = route;
+  }
+
+  /** It may be repeated, as no later change is applied until {@code connection} has committed. */
+  void run(Connection connection, long sequence) throws SQLException {
+    Ledger ledger = flow.ledger(connection);
+    ledger.lanes().lock(entry, LaneMarks.ALL);
+    RouteState state = ledger.states(entry).of(route.id());
+    if (state.truncated() >= sequence
+        || !(state.phase() == Phase.MERGING || state.phase() == Phase.FOLLOWING)) {
+      return;
+    }
+    Target target = flow.target(route);
+    boolean alone =
+        target.feeds().size() == 1
+            && target.others().isEmpty()
+            && !target.isShared()
+            && entry.routes().values().stream()
+                    .filter(other -> other.outline().target().equals(target.name().id()))
+                    .count()
+                == 1;
+    // With no locks, a second writer could empty the table after the first has gone on.
+    if (flow.destination() instanceof TransactionlessDatabase
+        || !(alone || (target.owners() != null && entry.of(route).copied()))) {
+      ledger.states(entry).suspend(route.id(), "the table was truncated at the source");
+      return;
+    }
+    // On MySQL, TRUNCATE would commit the transaction that holds the locks.
+    try (Connection other = flow.destination().limitWaits(flow.connectToWrite());
+        SilenceWatch unused = new SilenceWatch(flow.destination(), other)) {
+      flow.ledger(other).witnesses(entry).discard(List.of(route.id()));
+      if (alone) {
+        empty(flow.destination(), other, target.name());
+        if (target.owners() != null) {
+          empty(flow.destination(), other, target.owners());
+        }
+      } else {
+        new Sweeper(flow, route).deleteOwn(other);
+      }
+    }
+    ledger.states(entry).recordTruncation(route.id(), sequence);
+  }
+
+  /**
+   * TRUNCATE is much faster, but takes a privilege that writing does not, and a foreign key can
+   * forbid it.
+   */
+  public static void empty(DestinationDatabase database, Connection connection, TableName table)
+      throws SQLException {
+    try {
+      Sql.execute(connection, "TRUNCATE TABLE " + database.qualify(table));
+    } catch (SQLException e) {
+      if (!Failures.stateOf(e).matches("(42|0A)...")) {
+        throw e;
+      }
+      Sql.execute(connection, "DELETE FROM " + database.qualify(table));
+    }
+  }
+}

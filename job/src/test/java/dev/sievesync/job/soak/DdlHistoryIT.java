@@ -1,0 +1,41 @@
+package dev.sievesync.job.soak;
+
+import dev.sievesync.job.testing.AlsoOnNewest;
+import dev.sievesync.job.testing.MySqlTestEngine;
+import java.nio.file.Path;
+import dev.sievesync.job.testing.PostgresTestEngine;
+import java.util.Random;
+import dev.sievesync.job.testing.Scenario;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import dev.sievesync.job.testing.TestEngine;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Timeout;
+import static org.assertj.core.api.Assertions.assertThat;
+/** A seeded {@link DdlHistory} ends equal to the source, and only the DDL that must costs a copy. */
+@Timeout(value = 2, unit = TimeUnit.HOURS)
+class DdlHistoryIT {
+
+  private static final int STATEMENTS = Integer.getInteger("sievesync.statements", 100);
+  private static final long SEED = Long.getLong("sievesync.seed", 1);
+
+  @TempDir Path folder;
+
+  @Test
+  @AlsoOnNewest
+  void fromMySql() throws Exception {
+    run(new MySqlTestEngine(), new PostgresTestEngine());
+  }
+
+  @Test
+  void fromPostgres() throws Exception {
+    run(new PostgresTestEngine(), new MySqlTestEngine());
+  }
+
+  private void run(TestEngine from, TestEngine to) throws Exception {
+    try (Scenario scenario = new Scenario(from, to, folder)) {
+      DdlHistory history = new DdlHistory(scenario, from instanceof MySqlTestEngine, new Random(SEED));
+      assertThat(history.run(STATEMENTS)).isGreaterThan(STATEMENTS / 10);
+    }
+  }
+}
