@@ -87,7 +87,7 @@ final class FlowStatus {
       case COPYING -> JobStatus.Phase.COPYING;
       case INDEXING -> JobStatus.Phase.INDEXING;
       case ALTERING -> JobStatus.Phase.ALTERING;
- case MERGING -> JobStatus.Phase.MERGING;
+      case MERGING -> JobStatus.Phase.MERGING;
       case FOLLOWING -> JobStatus.Phase.FOLLOWING;
       case DONE -> JobStatus.Phase.DONE;
       case RETIRED -> JobStatus.Phase.REMOVED;

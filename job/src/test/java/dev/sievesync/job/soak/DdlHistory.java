@@ -1,20 +1,22 @@
 package dev.sievesync.job.soak;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.testing.JobProcess;
+import dev.sievesync.job.testing.Scenario;
+import dev.sievesync.job.testing.Side;
+import java.io.IOException;
 import java.sql.Connection;
 import java.util.HashSet;
-import java.io.IOException;
-import dev.sievesync.job.testing.JobProcess;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.Random;
-import dev.sievesync.job.testing.Scenario;
 import java.util.Set;
-import dev.sievesync.job.testing.Side;
-import dev.sievesync.job.engine.jdbc.Sql;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Random DDL and DML in rounds. Each round has a backlog, a running job, a {@code kill -9} in the
  * middle of an alteration, and another backlog.
@@ -55,12 +57,16 @@ final class DdlHistory {
     slice = table("slice", 0, "id int PRIMARY KEY, secret varchar(9) DEFAULT 'planted'");
     bag = table("bag", 0, "id int");
     wild = table("wild", 0, "id int PRIMARY KEY");
-    shards = List.of(table("shard0", 0, "id int PRIMARY KEY"), table("shard1", 1_000_000, "id int PRIMARY KEY"));
+    shards =
+        List.of(
+            table("shard0", 0, "id int PRIMARY KEY"),
+            table("shard1", 1_000_000, "id int PRIMARY KEY"));
     tables = List.of(plain, slice, bag, wild, shards.get(0), shards.get(1));
     source.execute(source.engine.logWholeRows("bag"));
     scenario.job(
-        ("AllTable: true, TableIncludes: [{TableName: \"shard.\", NewTableName: shards}, {TableName: slice,"
-            + " FilterCondition: \"%s\", ColumnExcludes: [{ColumnName: secret}]}]")
+        ("AllTable: true, TableIncludes: [{TableName: \"shard.\", NewTableName: shards},"
+                + " {TableName: slice, FilterCondition: \"%s\", ColumnExcludes: [{ColumnName:"
+                + " secret}]}]")
             .formatted(FILTER));
   }
 
@@ -117,9 +123,17 @@ final class DdlHistory {
       execute(List.of(table.insert()));
       job.await(
           () ->
-              scenario.destination.rows(
-                      "SELECT 1 FROM " + scenario.ledger("routes") + " WHERE phase = 'ALTERING'").size() > 0
-                  && scenario.destination.number("SELECT count(*) FROM " + scenario.ledger("parked")) > 0);
+              scenario
+                          .destination
+                          .rows(
+                              "SELECT 1 FROM "
+                                  + scenario.ledger("routes")
+                                  + " WHERE phase = 'ALTERING'")
+                          .size()
+                      > 0
+                  && scenario.destination.number(
+                          "SELECT count(*) FROM " + scenario.ledger("parked"))
+                      > 0);
       job.kill();
     }
   }
@@ -170,7 +184,8 @@ final class DdlHistory {
   private void execute(List<String> some) {
     source.execute(some);
     statements += some.size();
-    alterations += (int) some.stream().filter(sql -> !sql.matches("(INSERT|UPDATE|DELETE).*")).count();
+    alterations +=
+        (int) some.stream().filter(sql -> !sql.matches("(INSERT|UPDATE|DELETE).*")).count();
   }
 
   private void awaitSame(JobProcess job) {

@@ -1,18 +1,22 @@
 package dev.sievesync.job.soak;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
-import java.nio.file.Path;
 import dev.sievesync.job.testing.PostgresTestEngine;
-import java.util.Random;
 import dev.sievesync.job.testing.Scenario;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import dev.sievesync.job.testing.TestEngine;
+import java.nio.file.Path;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
-/** A seeded {@link DdlHistory} ends equal to the source, and only the DDL that must costs a copy. */
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * A seeded {@link DdlHistory} ends equal to the source, and only the DDL that must costs a copy.
+ */
 @Timeout(value = 2, unit = TimeUnit.HOURS)
 class DdlHistoryIT {
 
@@ -34,7 +38,8 @@ class DdlHistoryIT {
 
   private void run(TestEngine from, TestEngine to) throws Exception {
     try (Scenario scenario = new Scenario(from, to, folder)) {
-      DdlHistory history = new DdlHistory(scenario, from instanceof MySqlTestEngine, new Random(SEED));
+      DdlHistory history =
+          new DdlHistory(scenario, from instanceof MySqlTestEngine, new Random(SEED));
       assertThat(history.run(STATEMENTS)).isGreaterThan(STATEMENTS / 10);
     }
   }

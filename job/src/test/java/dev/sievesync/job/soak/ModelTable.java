@@ -1,11 +1,13 @@
 package dev.sievesync.job.soak;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+
 /** A source table with the key {@code id}, and random statements that suit its columns. */
 final class ModelTable {
 
@@ -44,7 +46,9 @@ final class ModelTable {
         .formatted(
             name,
             others,
-            fields.stream().map(field -> field.name + " " + definition(field)).collect(joining(", ")));
+            fields.stream()
+                .map(field -> field.name + " " + definition(field))
+                .collect(joining(", ")));
   }
 
   List<String> columns() {
@@ -71,7 +75,8 @@ final class ModelTable {
       case 0 -> insert();
       case 1 -> "DELETE FROM %s WHERE id %% 7 = %d AND id < %d".formatted(name, id % 7, nextId - 4);
       default ->
-          "UPDATE %s SET %s = %s WHERE id %% 5 = %d".formatted(name, field.name, value(field), id % 5);
+          "UPDATE %s SET %s = %s WHERE id %% 5 = %d"
+              .formatted(name, field.name, value(field), id % 5);
     };
   }
 
@@ -103,8 +108,16 @@ final class ModelTable {
         Field wider = new Field(field.name, field.family, field.rung + (widens ? 1 : 0), true);
         fields.set(index, wider);
         return onMySql
-            ? alter("MODIFY " + field.name + " " + definition(wider) + " COMMENT 'it''s'" + position(draw, field))
-            : alter("ALTER %1$s TYPE %2$s, ALTER %1$s DROP NOT NULL".formatted(field.name, type(wider)));
+            ? alter(
+                "MODIFY "
+                    + field.name
+                    + " "
+                    + definition(wider)
+                    + " COMMENT 'it''s'"
+                    + position(draw, field))
+            : alter(
+                "ALTER %1$s TYPE %2$s, ALTER %1$s DROP NOT NULL"
+                    .formatted(field.name, type(wider)));
       }
       case 4 -> {
         return alter("ALTER COLUMN " + field.name + " SET DEFAULT " + constant(field, draw));
@@ -119,7 +132,8 @@ final class ModelTable {
       default -> {
         int other = (index + 1) % fields.size();
         String otherName = fields.get(other).name;
-        return Stream.of(rename(index, "spare"), rename(other, field.name), rename(index, otherName))
+        return Stream.of(
+                rename(index, "spare"), rename(other, field.name), rename(index, otherName))
             .flatMap(clause -> alter(clause).stream())
             .toList();
       }
@@ -138,7 +152,8 @@ final class ModelTable {
               alter("ALTER %1$s TYPE int USING %1$s + id".formatted(column)));
     }
     return concat(
-        alter("ADD " + column + " decimal(5,1) DEFAULT 2.5"), alter("MODIFY " + column + " mediumint unsigned"));
+        alter("ADD " + column + " decimal(5,1) DEFAULT 2.5"),
+        alter("MODIFY " + column + " mediumint unsigned"));
   }
 
   private List<String> add(String column, Random draw) {

@@ -18,7 +18,7 @@ import org.apache.commons.lang3.StringUtils;
  *     starts with the {@link #objectId}, up to a slash
  * @param traces values that all change when DDL rewrites the rows without logging them; any one
  *     alone changes for harmless reasons too
-  * @param indexes every index, the primary key too
+ * @param indexes every index, the primary key too
  * @param stamps one for each column; none where the log has the DDL
  */
 public record TableSchema(
@@ -28,7 +28,9 @@ public record TableSchema(
     List<List<String>> uniqueColumns,
     String identity,
     List<String> traces,
-    List<Index> indexes, List<ColumnStamp> stamps) implements Serializable {
+    List<Index> indexes,
+    List<ColumnStamp> stamps)
+    implements Serializable {
   public TableSchema(
       TableName name,
       List<Column> columns,

@@ -3,6 +3,7 @@ package dev.sievesync.udf.row;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+
 /** Tells which changes of a source column's type leave every value as it was. */
 public final class Widening {
 

@@ -1,11 +1,11 @@
 package dev.sievesync.job.engine.analyticpostgres;
 
-import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.destination.BulkWriter;
 import dev.sievesync.job.engine.destination.Constraints;
 import dev.sievesync.job.engine.destination.DistributedDatabase;
 import dev.sievesync.job.engine.destination.RowWriter;
+import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;

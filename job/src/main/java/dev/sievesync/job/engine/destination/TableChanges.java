@@ -1,10 +1,10 @@
 package dev.sievesync.job.engine.destination;
 
-import java.sql.Connection;
-import dev.sievesync.udf.row.Kind;
-import java.sql.SQLException;
 import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 

@@ -150,7 +150,8 @@ final class MySqlCatalog implements Catalog {
                         own.stream().map(IndexPart::part).toList(),
                         "",
                         List.of()))
-            .toList(), List.of());
+            .toList(),
+        List.of());
   }
 
   @Override

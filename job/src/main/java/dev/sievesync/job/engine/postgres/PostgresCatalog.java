@@ -1,15 +1,14 @@
 package dev.sievesync.job.engine.postgres;
 
-import java.util.stream.Collectors;
-import dev.sievesync.udf.row.ColumnStamp;
-import dev.sievesync.job.engine.source.SourceDatabase;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.jdbc.Catalog;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.write.PostgresDesigner;
 import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnStamp;
 import dev.sievesync.udf.row.Index;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
@@ -21,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads PostgreSQL's system catalogs. */

@@ -1,11 +1,12 @@
 package dev.sievesync.job.engine.postgres;
 
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.ColumnStamp;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.sql.SQLException;
-import dev.sievesync.job.engine.jdbc.Sql;
+
 /** Reads what the catalog tells of the past of tables' columns. */
 final class PostgresStamps {
 

@@ -97,8 +97,8 @@ public interface ChangeLog extends Serializable {
 
   /**
    * Ends it if keeping this log makes the source's own writes fail, whichever tables it was kept
-   * for. A table that is no longer logged for that is among the {@link Drift#gaps}. Throws
-   * {@link CannotContinueException} if the user may not end it.
+   * for. A table that is no longer logged for that is among the {@link Drift#gaps}. Throws {@link
+   * CannotContinueException} if the user may not end it.
    *
    * @return whether any writes were failing
    */

@@ -1,10 +1,11 @@
 package dev.sievesync.job.engine.source;
 
 import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Widening;
+import java.io.Serializable;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
-import dev.sievesync.udf.row.Widening;
+
 /**
  * Where a column's values are in the rows of an earlier {@link TableVersion}. It is stored as JSON
  * under these names.
@@ -25,7 +26,8 @@ public record ColumnOrigin(
 
   /** {@code fill} is in the text form of a row. */
   public static ColumnOrigin added(byte @Nullable [] fill) {
-    return new ColumnOrigin(-1, null, true, fill == null ? null : HexFormat.of().formatHex(fill), "");
+    return new ColumnOrigin(
+        -1, null, true, fill == null ? null : HexFormat.of().formatHex(fill), "");
   }
 
   public ColumnOrigin renamed() {

@@ -1,9 +1,10 @@
 package dev.sievesync.job.engine.source;
 
+import dev.sievesync.udf.row.TableName;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import java.io.Serializable;
-import dev.sievesync.udf.row.TableName;
+
 /**
  * How the tables differ from their plan, in ways that the log need not show.
  *

@@ -1,10 +1,10 @@
 package dev.sievesync.job.engine.source;
 
-import java.util.Optional;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 
 /** Which tables a reader follows at the position that it has reached. */
 public final class LogScope {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param needed the columns to decode; the others arrive as NULL
  * @param neededWhenOld those of them that are of use in the old row of an update or delete
  * @param identifying the columns whose old values every update and delete must bring
-  * @param filters those of its routes
+ * @param filters those of its routes
  * @param earlier the forms that it had before DDL which the reader has yet to pass, oldest first
  */
 public record LoggedTable(
@@ -27,7 +27,9 @@ public record LoggedTable(
     Set<String> needed,
     Set<String> neededWhenOld,
     Set<String> identifying,
-    List<RowFilter> filters, List<TableVersion> earlier) implements Serializable {
+    List<RowFilter> filters,
+    List<TableVersion> earlier)
+    implements Serializable {
 
   /** A table that no filter reads. */
   public LoggedTable(

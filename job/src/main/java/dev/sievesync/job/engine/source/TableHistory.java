@@ -1,15 +1,16 @@
 package dev.sievesync.job.engine.source;
 
+import dev.sievesync.job.support.Digest;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
-import dev.sievesync.job.support.Digest;
-import java.util.stream.IntStream;
 import dev.sievesync.udf.row.Kind;
-import java.util.List;
-import java.io.Serializable;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.sievesync.udf.row.TableSchema;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * A source table as it was last planned, and the earlier forms that its log may still bring. The
  * ledger stores it as JSON under these names. Of a column that is not written it keeps no label,

@@ -1,11 +1,12 @@
 package dev.sievesync.job.engine.source;
 
+import dev.sievesync.udf.row.TableSchema;
+import java.io.Serializable;
 import java.util.Collection;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Optional;
-import java.io.Serializable;
-import dev.sievesync.udf.row.TableSchema;
+import java.util.stream.IntStream;
+
 /**
  * A form that a table had before some DDL, and how a row of that form becomes one of the present.
  * It is stored as JSON under these names.
@@ -31,7 +32,9 @@ public record TableVersion(LogPosition until, int width, int lastNumber, List<Co
     return new TableVersion(until, width, lastNumber, others);
   }
 
-  /** Why one of these columns of the present table cannot be told from such a row, if one cannot. */
+  /**
+   * Why one of these columns of the present table cannot be told from such a row, if one cannot.
+   */
   public Optional<String> doubt(TableSchema present, Collection<String> columns) {
     return IntStream.range(0, origins.size())
         .filter(i -> columns.contains(present.columns().get(i).name()))

@@ -1,9 +1,10 @@
 package dev.sievesync.job.engine.source;
 
 import dev.sievesync.udf.row.Column;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.sievesync.udf.row.TableSchema;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * What DDL has done to a table since it was recorded.
  *

@@ -1,12 +1,13 @@
 package dev.sievesync.job.relational.ledger;
 
 import dev.sievesync.udf.row.Column;
-import java.util.HexFormat;
 import dev.sievesync.udf.row.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.io.Serializable;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One statement that brings a destination table in line with DDL at the source. The ledger lists
  * those that are due, as JSON under these names. Each is struck off once it has run, and the table

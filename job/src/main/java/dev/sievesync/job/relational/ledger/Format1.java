@@ -36,14 +36,15 @@ final class Format1 {
                         route.copied(),
                         route.sweep(),
                         route.since(),
-                        route.traces(), Lineage.NONE, new RouteState(
+                        route.traces(),
+                        Lineage.NONE,
+                        new RouteState(
                             route.generation(),
                             phase(route, generation, flowPhase),
                             route.stale(),
                             0,
-                            figures
-                                .getOrDefault(id, Map.of())
-                                .getOrDefault(MetricNames.COPIED, 0L), 0))));
+                            figures.getOrDefault(id, Map.of()).getOrDefault(MetricNames.COPIED, 0L),
+                            0))));
     return routes;
   }
 

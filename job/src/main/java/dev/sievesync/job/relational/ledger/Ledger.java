@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.ledger;
 
-import java.util.Collection;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.config.Mode;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
@@ -16,6 +15,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.ledger;
 
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.config.Mode;
@@ -9,6 +8,7 @@ import dev.sievesync.job.support.Digest;
 import dev.sievesync.udf.objects.Route;
 import java.io.Serializable;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * What the destination had recorded about one flow when it was read. The routes' states move on, so

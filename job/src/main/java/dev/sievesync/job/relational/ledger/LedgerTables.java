@@ -43,7 +43,9 @@ public record LedgerTables(DestinationDatabase database, Connection connection, 
           name("phase"),
           text("stale"),
           number("behind_since"),
-          number("rows_copied"), number("truncated"), text("details"));
+          number("rows_copied"),
+          number("truncated"),
+          text("details"));
   static final List<String> ROUTES_KEY = List.of("flow", "route");
   static final List<Column> RANGES =
       List.of(

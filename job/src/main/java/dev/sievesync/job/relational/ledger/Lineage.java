@@ -1,14 +1,15 @@
 package dev.sievesync.job.relational.ledger;
 
-import dev.sievesync.udf.row.Column;
 import dev.sievesync.job.engine.source.ColumnOrigin;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.io.Serializable;
-import java.util.stream.Stream;
 import dev.sievesync.job.engine.source.TableHistory;
+import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What lets a route follow DDL with no new copy. It is stored as JSON under these names.
  *
@@ -58,7 +59,8 @@ public record Lineage(
   }
 
   /** The next version, whose written columns have these origins among this one's. */
-  public Lineage altered(List<ColumnOrigin> origins, List<Alteration> statements, List<Padding> pads) {
+  public Lineage altered(
+      List<ColumnOrigin> origins, List<Alteration> statements, List<Padding> pads) {
     return new Lineage(
         tables,
         foreignKeys,

@@ -60,7 +60,7 @@ public enum Phase {
       case COPYING -> INDEXING;
       case INDEXING -> mode.follows() ? MERGING : DONE;
       case ALTERING -> MERGING;
- case MERGING -> FOLLOWING;
+      case MERGING -> FOLLOWING;
       case WAITING, FOLLOWING, DONE, RETIRED ->
           throw new IllegalStateException("Only a new plan ends the phase " + this);
     };

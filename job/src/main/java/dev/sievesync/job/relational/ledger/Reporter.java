@@ -1,7 +1,7 @@
 package dev.sievesync.job.relational.ledger;
 
-import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.source.LogPosition;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -51,7 +51,7 @@ public final class Reporter implements AutoCloseable {
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("sievesync-report"));
   private volatile Supplier<@Nullable LogPosition> passed = () -> null;
- private @Nullable Map<String, Map<String, Long>> inherited;
+  private @Nullable Map<String, Map<String, Long>> inherited;
   private @Nullable Map<String, Map<String, Long>> reported;
 
   /** {@code figures} is called on another thread. */
@@ -108,7 +108,9 @@ public final class Reporter implements AutoCloseable {
                     .orElse(Map.of());
       }
       reports.write(
-          flow, new Reports.Report(name, System.currentTimeMillis(), sum(List.of(inherited, now)), passed.get()));
+          flow,
+          new Reports.Report(
+              name, System.currentTimeMillis(), sum(List.of(inherited, now)), passed.get()));
       reported = now;
     }
   }

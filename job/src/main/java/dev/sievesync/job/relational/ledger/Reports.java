@@ -1,10 +1,9 @@
 package dev.sievesync.job.relational.ledger;
 
-import dev.sievesync.job.engine.source.LogPosition;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.runtime.report.LastRun;
 import dev.sievesync.job.support.Json;
 import dev.sievesync.udf.row.Row;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The figures that a flow's operators leave at the destination, where {@code status} finds them

@@ -18,7 +18,9 @@ public record RouteRecord(
     boolean copied,
     Sweep sweep,
     LogPosition since,
-    List<String> traces, Lineage lineage, RouteState state)
+    List<String> traces,
+    Lineage lineage,
+    RouteState state)
     implements Serializable {
 
   /**
@@ -149,6 +151,10 @@ public record RouteRecord(
         outline,
         copied,
         sweep,
-        since, traces, lineage, new RouteState(generation(), phase, stale, behindSince, state.rowsCopied(), state.truncated()));
+        since,
+        traces,
+        lineage,
+        new RouteState(
+            generation(), phase, stale, behindSince, state.rowsCopied(), state.truncated()));
   }
 }

@@ -24,7 +24,8 @@ record RouteRows(DestinationDatabase database, Connection connection, TableName 
       boolean copied,
       RouteRecord.Sweep sweep,
       LogPosition since,
-      List<String> traces, Lineage lineage) {}
+      List<String> traces,
+      Lineage lineage) {}
 
   /** By route id. */
   Map<String, RouteRecord> read(String flow) throws SQLException {
@@ -42,7 +43,8 @@ record RouteRows(DestinationDatabase database, Connection connection, TableName 
                       details.copied(),
                       details.sweep(),
                       details.since(),
-                      details.traces(), details.lineage(),
+                      details.traces(),
+                      details.lineage(),
                       RouteStates.state(row)));
             },
             flow)

@@ -10,7 +10,8 @@ import java.io.Serializable;
  * @param behindSince when it went stale or joined the job, in epoch milliseconds; 0 while it
  *     follows
  * @param rowsCopied by its latest copy, but for those that {@link CopyProgress} still counts
- * @param truncated the number of the last truncation that its table has had; earlier changes are void
+ * @param truncated the number of the last truncation that its table has had; earlier changes are
+ *     void
  */
 public record RouteState(
     int generation, Phase phase, String stale, long behindSince, long rowsCopied, long truncated)

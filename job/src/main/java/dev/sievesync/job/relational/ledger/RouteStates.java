@@ -56,7 +56,8 @@ public final class RouteStates {
         Phase.valueOf(row.getString("phase")),
         row.getString("stale"),
         row.getLong("behind_since"),
-        row.getLong("rows_copied"), row.getLong("truncated"));
+        row.getLong("rows_copied"),
+        row.getLong("truncated"));
   }
 
   /** Has every one of the routes. One that was planned again since counts as WAITING. */

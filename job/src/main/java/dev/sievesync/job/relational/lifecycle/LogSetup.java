@@ -41,7 +41,10 @@ record LogSetup(JobSpec job, History history, Flow flow, Consumer<String> notice
     }
     Set<TableName> gaps =
         flow.routes().stream()
-            .filter(route -> history.since(flow, route).isPresent() || flow.target(route).inPlace().applies())
+            .filter(
+                route ->
+                    history.since(flow, route).isPresent()
+                        || flow.target(route).inPlace().applies())
             .map(route -> route.source().name())
             .collect(Collectors.toCollection(HashSet::new));
     gaps.retainAll(Set.copyOf(flow.log().drift().gaps()));

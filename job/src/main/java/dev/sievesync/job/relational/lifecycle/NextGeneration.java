@@ -1,10 +1,9 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.ledger.Lineage;
-import java.util.List;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.Lineage;
 import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.ledger.RouteRecord.Sweep;
@@ -16,6 +15,7 @@ import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -30,12 +30,12 @@ final class NextGeneration {
   private final History history;
   private final Flow flow;
   private final Map<TableName, Set<String>> written;
- private final Set<String> kept = new HashSet<>();
+  private final Set<String> kept = new HashSet<>();
 
   NextGeneration(History history, Flow flow, Setup.Occasion occasion) {
     this.history = history;
     this.flow = flow;
- this.written = flow.writtenColumns();
+    this.written = flow.writtenColumns();
     Set<TableName> keylessToCopy = new HashSet<>();
     for (Route route : flow.routes()) {
       if (history.of(route).isPresent()
@@ -67,7 +67,9 @@ final class NextGeneration {
     return lineage != null
         && history
             .of(route)
-            .filter(old -> old.phase() == Phase.ALTERING || old.lineage().version() != lineage.version())
+            .filter(
+                old ->
+                    old.phase() == Phase.ALTERING || old.lineage().version() != lineage.version())
             .isPresent();
   }
 
@@ -147,7 +149,8 @@ final class NextGeneration {
                 before
                     .routes()
                     .forEach(
-                        (id, route) -> routes.put(id, kept.contains(id) ? old.of(id) : route.retire())));
+                        (id, route) ->
+                            routes.put(id, kept.contains(id) ? old.of(id) : route.retire())));
     for (Route route : flow.routes()) {
       if (!keeps(route)) {
         long behindSince =
@@ -162,7 +165,9 @@ final class NextGeneration {
                 copies(),
                 sweep(route),
                 history.since(flow, route).orElse(position),
-                route.source().traces(), history.lineage(flow, route, written, true), new RouteState(
+                route.source().traces(),
+                history.lineage(flow, route, written, true),
+                new RouteState(
                     generation, copies() ? Phase.COPYING : Phase.INDEXING, "", behindSince, 0, 0)));
       }
     }

@@ -1,27 +1,28 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import java.util.ArrayList;
-import dev.sievesync.job.engine.source.Drift;
-import dev.sievesync.job.relational.ledger.Ledger;
-import dev.sievesync.job.relational.ledger.Lineage;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteRecord;
-import dev.sievesync.job.engine.source.TableHistory;
 import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.Drift;
 import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.TableHistory;
+import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.Lineage;
+import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.ledger.RouteState;
 import dev.sievesync.job.relational.ledger.RouteStates;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.write.TableWatch;
+import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +38,7 @@ final class PlanWatch {
   private record Watched(Flow flow, LedgerEntry entry, ChangeLog log, TableWatch tables) {}
 
   private final List<Watched> flows;
- private final Map<String, Map<TableName, List<String>>> recordedTraces = new HashMap<>();
+  private final Map<String, Map<TableName, List<String>>> recordedTraces = new HashMap<>();
 
   PlanWatch(Setup setup) {
     flows =
@@ -79,7 +80,7 @@ final class PlanWatch {
         return;
       }
       Drift drift = watched.log().drift();
- List<TableName> altered = drift.altered();
+      List<TableName> altered = drift.altered();
       try (Connection connection = flow.destination().connect()) {
         for (TableName table : drift.gaps()) {
           states(watched, connection).markStale(table, PlanOutdatedException.ALTERED);
@@ -88,8 +89,8 @@ final class PlanWatch {
           throw new PlanOutdatedException(altered.get(0), PlanOutdatedException.ALTERED);
         }
         recordTraces(watched, drift.traces(), connection);
- refreshNeighbours(flow, connection);
- }
+        refreshNeighbours(flow, connection);
+      }
       Optional<String> cause = flow.newTables().find();
       if (cause.isPresent()) {
         throw new PlanOutdatedException(cause.get());
@@ -98,7 +99,8 @@ final class PlanWatch {
   }
 
   /** Otherwise a VACUUM FULL today and DDL next week would look like one rewrite. */
-  private void recordTraces(Watched watched, Map<TableName, List<String>> traces, Connection connection)
+  private void recordTraces(
+      Watched watched, Map<TableName, List<String>> traces, Connection connection)
       throws SQLException {
     if (traces.isEmpty() || traces.equals(recordedTraces.get(watched.flow().name()))) {
       return;
@@ -114,7 +116,9 @@ final class PlanWatch {
         List<TableHistory> tables = new ArrayList<>(lineage.tables());
         tables.set(0, tables.get(0).withTraces(now));
         amended.put(
-            route.id(), record.amended(record.outline(), now, lineage.withTables(tables, lineage.foreignKeys())));
+            route.id(),
+            record.amended(
+                record.outline(), now, lineage.withTables(tables, lineage.foreignKeys())));
       }
     }
     ledger.amend(entry.with(amended), amended.keySet());

@@ -1,11 +1,11 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.udf.row.TableName;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.row.TableName;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -45,6 +45,7 @@ public final class Readers {
   private final Map<String, Assignment> assignments = new LinkedHashMap<>();
   private final Map<String, Listener> listeners = new HashMap<>();
   private final Map<String, Progress> progress = new HashMap<>();
+
   /** By flow, the table at whose DDL its reader waits for another assignment. */
   private final Map<String, TableName> halts = new HashMap<>();
 
@@ -124,7 +125,9 @@ public final class Readers {
   /** Gives a flow a new assignment, unless its operators would work the same under the last. */
   synchronized void assign(Flow flow, LedgerEntry entry, int flows) {
     Assignment last = assignments.get(flow.name());
-    if (halts.remove(flow.name()) != null || last == null || last.entry().generation() != entry.generation()
+    if (halts.remove(flow.name()) != null
+        || last == null
+        || last.entry().generation() != entry.generation()
         || last.flows() != flows
         || meetsOtherJobs(flow)) {
       withdrawGoal();

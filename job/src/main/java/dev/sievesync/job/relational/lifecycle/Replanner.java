@@ -1,7 +1,5 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import java.util.Optional;
-import dev.sievesync.udf.row.TableName;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Failures;
@@ -13,9 +11,11 @@ import dev.sievesync.job.runtime.Backoff;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.TableName;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -71,7 +71,8 @@ final class Replanner {
   void begin(Setup setup) throws SQLException, InterruptedException {
     setup.suspend();
     if (plan.job().mode().follows()
-        && (setup.isDue() || setup.followsDdl()) && setup.kept().stream().anyMatch(flow -> !flow.routes().isEmpty())) {
+        && (setup.isDue() || setup.followsDdl())
+        && setup.kept().stream().anyMatch(flow -> !flow.routes().isEmpty())) {
       assign(setup, setup.kept());
       unfinished = setup;
     } else {
@@ -136,7 +137,7 @@ final class Replanner {
 
   private Setup planAgain() throws SQLException, InterruptedException {
     boolean halted = readers.haltedAt().isPresent();
- Plan made = SourceGuard.plan(plan.job(), halted, parts.notices());
+    Plan made = SourceGuard.plan(plan.job(), halted, parts.notices());
     parts.check().accept(made);
     Plan next = parts.locks().acquire(made);
     next.summary().forEach(parts.notices());
@@ -154,7 +155,9 @@ final class Replanner {
 
   /** Waits for a reason to look, or a few seconds, and throws if the plan is outdated. */
   private void look() throws SQLException, InterruptedException {
-    boolean asked = readers.haltedAt().isPresent() || parts.due().tryAcquire(WATCH_MILLIS, TimeUnit.MILLISECONDS);
+    boolean asked =
+        readers.haltedAt().isPresent()
+            || parts.due().tryAcquire(WATCH_MILLIS, TimeUnit.MILLISECONDS);
     parts.due().drainPermits();
     Optional<TableName> halt = readers.haltedAt();
     if (halt.isPresent()) {

@@ -20,7 +20,8 @@ final class Setbacks {
   /** It only ever rises for one copy of a route, in one version. */
   private record Stage(int generation, int version, boolean stale, Phase phase, long rangesLeft) {
     boolean isBefore(Stage other) {
-      return generation == other.generation && version == other.version
+      return generation == other.generation
+          && version == other.version
           && !stale
           && (other.stale
               || phase.compareTo(other.phase) < 0
@@ -43,7 +44,8 @@ final class Setbacks {
       RouteState state = unsteady.get(id);
       Stage now =
           new Stage(
-              route.getValue().generation(), route.getValue().lineage().version(),
+              route.getValue().generation(),
+              route.getValue().lineage().version(),
               state != null && state.isStale(),
               state == null ? Phase.FOLLOWING : state.phase(),
               Optional.ofNullable(totals.get(id))
@@ -54,7 +56,9 @@ final class Setbacks {
         RouteStates states = plan.flow().ledger(connection).states(plan.entry());
         // Otherwise it only looks so, as a later plan has taken it over.
         if (states.of(id).phase().changes() != Phase.Changes.DROPPED
- && !(now.phase().compareTo(Phase.ALTERING) >= 0 && plan.flow().ledger(connection).generation(plan.entry()) > plan.entry().generation())) {
+            && !(now.phase().compareTo(Phase.ALTERING) >= 0
+                && plan.flow().ledger(connection).generation(plan.entry())
+                    > plan.entry().generation())) {
           states.suspend(id, RouteStates.LOST_COMMITS);
         }
       }

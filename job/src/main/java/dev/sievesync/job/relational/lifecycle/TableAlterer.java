@@ -1,32 +1,34 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.ledger.Alteration;
-import java.util.stream.Collectors;
-import dev.sievesync.udf.row.Column;
-import java.sql.Connection;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
-import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.relational.plan.Flow;
-import dev.sievesync.job.relational.ledger.LedgerEntry;
-import java.util.List;
-import java.util.Map;
-import dev.sievesync.job.relational.ledger.Phase;
-import java.sql.PreparedStatement;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteRecord;
-import dev.sievesync.job.relational.ledger.RouteStates;
-import java.sql.SQLException;
-import dev.sievesync.job.relational.write.Scratch;
-import java.util.Set;
-import dev.sievesync.job.engine.jdbc.SilenceWatch;
-import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
-import dev.sievesync.udf.row.TableName;
+import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.relational.ledger.Alteration;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.job.relational.ledger.RouteStates;
+import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.write.Scratch;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
 /**
- * Does the work of {@link Phase#ALTERING}. MySQL's DDL is no part of a transaction, so each statement
- * is struck off the ledger's list after it has run, and the first on the list can be repeated.
+ * Does the work of {@link Phase#ALTERING}. MySQL's DDL is no part of a transaction, so each
+ * statement is struck off the ledger's list after it has run, and the first on the list can be
+ * repeated.
  */
 record TableAlterer(List<Parked> routes) {
 
@@ -50,8 +52,8 @@ record TableAlterer(List<Parked> routes) {
     }
   }
 
-  private static void alterOrSuspend(List<Parked> feeds, Connection connection, TableDesigner designer)
-      throws SQLException {
+  private static void alterOrSuspend(
+      List<Parked> feeds, Connection connection, TableDesigner designer) throws SQLException {
     try {
       alter(feeds, connection, designer);
     } catch (SQLException e) {
@@ -83,7 +85,8 @@ record TableAlterer(List<Parked> routes) {
       strikeOff(feeds, due.subList(i + 1, due.size()), connection);
     }
     if (target.needsScratch()) {
-      Scratch.prepare(List.of(flow.keeping(route -> route.target().equals(target.name()))), Set.of());
+      Scratch.prepare(
+          List.of(flow.keeping(route -> route.target().equals(target.name()))), Set.of());
     }
     for (Parked feed : feeds) {
       states(feed, connection).advance(List.of(feed.route.id()), Phase.ALTERING);
@@ -99,7 +102,11 @@ record TableAlterer(List<Parked> routes) {
       throws SQLException {
     TableChanges changes = database.changes(designer, table);
     boolean found =
-        database.catalog(connection).describe(table).flatMap(now -> now.column(step.name())).isPresent();
+        database
+            .catalog(connection)
+            .describe(table)
+            .flatMap(now -> now.column(step.name()))
+            .isPresent();
     Column column = step.column();
     Alteration.Fill fill = step.fill();
     if (step.action() != Alteration.Action.ADD) {
@@ -114,7 +121,9 @@ record TableAlterer(List<Parked> routes) {
       }
       return;
     }
-    if (found || fill == null || !changes.addColumnWith(connection, column, fill.kind(), fill.value())) {
+    if (found
+        || fill == null
+        || !changes.addColumnWith(connection, column, fill.kind(), fill.value())) {
       if (!found) {
         Sql.execute(connection, changes.addColumn(column));
       }
@@ -138,7 +147,8 @@ record TableAlterer(List<Parked> routes) {
     for (Parked feed : feeds) {
       RouteRecord record = feed.entry.of(feed.route);
       String id = feed.route.id();
-      RouteRecord next = record.amended(record.outline(), record.traces(), record.lineage().withDue(rest));
+      RouteRecord next =
+          record.amended(record.outline(), record.traces(), record.lineage().withDue(rest));
       feed.flow.ledger(connection).amend(feed.entry.with(Map.of(id, next)), List.of(id));
     }
   }

@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.write.Truncation;
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
@@ -9,6 +8,7 @@ import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.plan.History;
 import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.job.relational.write.Owners;
+import dev.sievesync.job.relational.write.Truncation;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -57,5 +57,4 @@ record TableMaker(
       Sql.execute(connection, ddl.ifValuesDoNotFit().toArray(String[]::new));
     }
   }
-
 }

@@ -1,17 +1,19 @@
 package dev.sievesync.job.relational.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.destination.ValueLimits;
 import dev.sievesync.job.relational.ledger.Alteration;
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.sievesync.job.engine.destination.TableDesigner;
-import dev.sievesync.job.engine.destination.ValueLimits;
-import static java.util.Objects.requireNonNull;
+
 /** The statements that carry {@link ColumnMoves} out on a table, and keep each of its values. */
 final class AlterationPlan {
 
@@ -44,7 +46,8 @@ final class AlterationPlan {
     this.columns = found;
     earlier.forEach(this::add);
     for (String name : moves.dropped()) {
-      find(name).ifPresent(old -> add(new Alteration(Alteration.Action.DROP, old.name(), old, null)));
+      find(name)
+          .ifPresent(old -> add(new Alteration(Alteration.Action.DROP, old.name(), old, null)));
     }
     rename();
     for (Column need : table.design().columns()) {
@@ -85,7 +88,9 @@ final class AlterationPlan {
           due.keySet().stream()
               .filter(
                   from ->
-                      find(requireNonNull(due.get(from))).map(taken -> taken.name().equals(from)).orElse(true))
+                      find(requireNonNull(due.get(from)))
+                          .map(taken -> taken.name().equals(from))
+                          .orElse(true))
               .findFirst();
       String from = ready.orElse(due.keySet().iterator().next());
       String to = requireNonNull(due.remove(from));
@@ -97,7 +102,12 @@ final class AlterationPlan {
         to = SPARE_NAME;
       }
       Column old = require(from);
-      add(new Alteration(Alteration.Action.RENAME, old.name(), new Column(to, old.type(), old.nullable()), null));
+      add(
+          new Alteration(
+              Alteration.Action.RENAME,
+              old.name(),
+              new Column(to, old.type(), old.nullable()),
+              null));
     }
   }
 
@@ -110,7 +120,9 @@ final class AlterationPlan {
     int index = first.getValue();
     String text = first.getKey().origins().get(index).fill();
     Alteration.Fill fill =
-        text == null ? null : new Alteration.Fill(feed.route().layout().get(index).type().kind(), text);
+        text == null
+            ? null
+            : new Alteration.Fill(feed.route().layout().get(index).type().kind(), text);
     if (fill != null
         && limits
             .of(feed.source(), feed.route(), index, need.type())
@@ -119,9 +131,12 @@ final class AlterationPlan {
                     limit.objection(fill.value()) != null
                         || !Arrays.equals(limit.converted(fill.value()), fill.value()))
             .isPresent()) {
-      throw new NotInPlaceException("the default of \"" + need.name() + "\" does not fit the destination");
+      throw new NotInPlaceException(
+          "the default of \"" + need.name() + "\" does not fit the destination");
     }
-    add(new Alteration(Alteration.Action.ADD, need.name(), new Column(need.name(), need.type(), true), fill));
+    add(
+        new Alteration(
+            Alteration.Action.ADD, need.name(), new Column(need.name(), need.type(), true), fill));
     return need;
   }
 
@@ -143,11 +158,14 @@ final class AlterationPlan {
 
   private Column require(String name) throws NotInPlaceException {
     return find(name)
-        .orElseThrow(() -> new NotInPlaceException("the destination has no column \"" + name + "\""));
+        .orElseThrow(
+            () -> new NotInPlaceException("the destination has no column \"" + name + "\""));
   }
 
   private Optional<Column> find(String name) {
     String folded = designer.foldColumnName(name);
-    return columns.stream().filter(each -> designer.foldColumnName(each.name()).equals(folded)).findFirst();
+    return columns.stream()
+        .filter(each -> designer.foldColumnName(each.name()).equals(folded))
+        .findFirst();
   }
 }

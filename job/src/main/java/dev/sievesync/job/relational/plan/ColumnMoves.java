@@ -1,25 +1,27 @@
 package dev.sievesync.job.relational.plan;
 
-import java.util.ArrayList;
-import dev.sievesync.udf.row.Column;
+import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.source.ColumnOrigin;
+import dev.sievesync.job.relational.ledger.Lineage;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
-import dev.sievesync.job.relational.ledger.Lineage;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteRecord;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Works out what DDL on its routes' tables means for the columns of a destination table. Merged
- * shards get their DDL one after another, so a column is added for the first of them, and renamed or
- * dropped for the last.
+ * shards get their DDL one after another, so a column is added for the first of them, and renamed
+ * or dropped for the last.
  */
 final class ColumnMoves {
 
@@ -56,7 +58,8 @@ final class ColumnMoves {
       for (int i = 0; i < shard.origins.size(); i++) {
         if (!shard.origins.get(i).wasAdded()) {
           String before = shard.nameBefore(i);
-          kept.merge(before, shard.route().targetNames().get(i), (a, b) -> a.equals(b) ? a : before);
+          kept.merge(
+              before, shard.route().targetNames().get(i), (a, b) -> a.equals(b) ? a : before);
         }
       }
     }
@@ -96,7 +99,8 @@ final class ColumnMoves {
       if (origin.wasAdded()) {
         origins.add(origin);
       } else if (record.outline().columns().contains(before.get(origin.index()))) {
-        origins.add(ColumnOrigin.kept(record.outline().columns().indexOf(before.get(origin.index()))));
+        origins.add(
+            ColumnOrigin.kept(record.outline().columns().indexOf(before.get(origin.index()))));
       } else {
         throw new NotInPlaceException("\"" + name + "\" was left out until now");
       }
@@ -115,11 +119,13 @@ final class ColumnMoves {
               .filter(padding -> padding.throughout() && Objects.equals(padding.fill(), fill))
               .isPresent();
     } else {
-      Map.Entry<Shard, Integer> first = added.computeIfAbsent(name, unused -> Map.entry(shard, index));
+      Map.Entry<Shard, Integer> first =
+          added.computeIfAbsent(name, unused -> Map.entry(shard, index));
       agrees = Objects.equals(first.getKey().origins.get(first.getValue()).fill(), fill);
     }
     if (!agrees) {
-      throw new NotInPlaceException("its old rows get other values for \"" + name + "\" than another shard's");
+      throw new NotInPlaceException(
+          "its old rows get other values for \"" + name + "\" than another shard's");
     }
   }
 
@@ -177,7 +183,10 @@ final class ColumnMoves {
           paddings.add(
               new Lineage.Padding(
                   column,
-                  origin.map(ColumnOrigin::fill).or(() -> before.map(Lineage.Padding::fill)).orElse(null),
+                  origin
+                      .map(ColumnOrigin::fill)
+                      .or(() -> before.map(Lineage.Padding::fill))
+                      .orElse(null),
                   origin.isPresent() || before.filter(Lineage.Padding::throughout).isPresent()));
         }
       }

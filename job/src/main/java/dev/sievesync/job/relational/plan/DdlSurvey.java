@@ -1,30 +1,31 @@
 package dev.sievesync.job.relational.plan;
 
-import java.util.ArrayList;
-import dev.sievesync.udf.objects.Cascade;
 import dev.sievesync.job.engine.source.ChangeLog;
 import dev.sievesync.job.engine.source.ColumnOrigin;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import java.util.List;
 import dev.sievesync.job.engine.source.LogPosition;
-import java.util.Map;
-import java.util.Optional;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteRecord;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.sievesync.job.engine.source.TableHistory;
-import dev.sievesync.udf.row.TableName;
-import dev.sievesync.udf.row.TableSchema;
 import dev.sievesync.job.engine.source.TableVersion;
 import dev.sievesync.job.engine.source.Trace;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.udf.objects.Cascade;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** The part of planning that asks a flow's log what DDL has done to the tables of its routes. */
 final class DdlSurvey {
 
@@ -64,7 +65,8 @@ final class DdlSurvey {
     Map<String, Evolution> found = new HashMap<>();
     for (Route route : routes) {
       List<Trace.Question> own = questions(route).toList();
-      found.put(route.id(), evolution(route, own, own.stream().map(each -> traces.next()).toList()));
+      found.put(
+          route.id(), evolution(route, own, own.stream().map(each -> traces.next()).toList()));
     }
     return found;
   }
@@ -93,7 +95,9 @@ final class DdlSurvey {
       Optional<String> doubt = doubt(route, question, traces.get(i));
       if (doubt.isPresent()) {
         return Evolution.doubted(
-            i == 0 ? doubt.get() : "changes cascade to it from " + table.name() + ", where " + doubt.get());
+            i == 0
+                ? doubt.get()
+                : "changes cascade to it from " + table.name() + ", where " + doubt.get());
       }
       tables.add(
           question
@@ -114,7 +118,13 @@ final class DdlSurvey {
                     i ->
                         origins.get(i).index() != i
                             || (route.source().columns().get(i).nullable()
-                                && !questions.get(0).recorded().schema().columns().get(i).nullable()));
+                                && !questions
+                                    .get(0)
+                                    .recorded()
+                                    .schema()
+                                    .columns()
+                                    .get(i)
+                                    .nullable()));
     return new Evolution(tables, origins, moved, changed, "");
   }
 
@@ -138,7 +148,9 @@ final class DdlSurvey {
       needed.addAll(now.key());
     }
     Optional<String> cause = first.doubt(now, needed);
-    if (cause.isEmpty() && isSource && !now.key().stream().map(oldName).toList().equals(old.key())) {
+    if (cause.isEmpty()
+        && isSource
+        && !now.key().stream().map(oldName).toList().equals(old.key())) {
       cause = Optional.of("its key has changed");
     }
     for (String name : fixed) {

@@ -1,17 +1,17 @@
 package dev.sievesync.job.relational.plan;
 
-import dev.sievesync.job.engine.source.LogPosition;
-import dev.sievesync.job.relational.ledger.Reports;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Catalog;
+import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.Bookkeeping;
 import dev.sievesync.job.relational.ledger.KnownTables;
 import dev.sievesync.job.relational.ledger.KnownTablesStore;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.OtherWriter;
+import dev.sievesync.job.relational.ledger.Reports;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
@@ -194,7 +194,7 @@ final class DestinationSurvey implements AutoCloseable {
   History ledger() {
     Map<String, LedgerEntry> entries = new HashMap<>();
     List<KnownTables> known = new ArrayList<>();
- Map<String, LogPosition> passed = new HashMap<>();
+    Map<String, LogPosition> passed = new HashMap<>();
     for (String catalog : servers.destinationCatalogs()) {
       sessions.run(
           catalog,

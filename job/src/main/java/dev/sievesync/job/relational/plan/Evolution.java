@@ -1,17 +1,18 @@
 package dev.sievesync.job.relational.plan;
 
-import dev.sievesync.udf.objects.Cascade;
 import dev.sievesync.job.engine.source.ColumnOrigin;
+import dev.sievesync.job.engine.source.TableHistory;
+import dev.sievesync.udf.objects.Cascade;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.sievesync.udf.objects.Route;
 import java.util.Set;
-import dev.sievesync.job.engine.source.TableHistory;
-import dev.sievesync.udf.row.TableName;
-import dev.sievesync.udf.row.TableSchema;
+
 /**
  * What DDL has done to a route's source tables since the route was recorded.
  *
@@ -37,7 +38,9 @@ record Evolution(
   static List<TableSchema> tablesOf(Route route) {
     Map<TableName, TableSchema> tables = new LinkedHashMap<>();
     tables.put(route.source().name(), route.source());
-    route.cascades().forEach(cascade -> tables.putIfAbsent(cascade.parent().name(), cascade.parent()));
+    route
+        .cascades()
+        .forEach(cascade -> tables.putIfAbsent(cascade.parent().name(), cascade.parent()));
     return List.copyOf(tables.values());
   }
 

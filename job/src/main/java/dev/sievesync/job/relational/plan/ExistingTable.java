@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.plan;
 
-import java.util.function.UnaryOperator;
 import dev.sievesync.job.engine.destination.ColumnChoice;
 import dev.sievesync.job.engine.destination.Constraints;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
@@ -18,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Compares a table that the destination has with the one that its routes need. */
@@ -105,13 +105,17 @@ final class ExistingTable {
             .filter(
                 index ->
                     design.key().isEmpty()
-                        || !fold(index.wholeColumns().stream().map(nameAfter).toList()).containsAll(fold(design.key())))
+                        || !fold(index.wholeColumns().stream().map(nameAfter).toList())
+                            .containsAll(fold(design.key())))
             .filter(
                 index ->
                     index.wholeColumns().isEmpty()
                         || index.wholeColumns().size() < index.parts().size()
-                        || !index.wholeColumns().stream().map(nameAfter).toList().equals(index.wholeColumns())
- || !Collections.disjoint(fold(index.wholeColumns()), written))
+                        || !index.wholeColumns().stream()
+                            .map(nameAfter)
+                            .toList()
+                            .equals(index.wholeColumns())
+                        || !Collections.disjoint(fold(index.wholeColumns()), written))
             .toList(),
         all.foreignKeys());
   }

@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.plan;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -31,6 +30,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -138,7 +138,8 @@ public record Flow(
                         new HashSet<>(),
                         new HashSet<>(),
                         new HashSet<>(),
-                        new ArrayList<>(), List.of()));
+                        new ArrayList<>(),
+                        List.of()));
     for (Route route : routes) {
       LoggedTable table = logged.apply(route.source());
       table.needed().addAll(route.source().key());

@@ -75,9 +75,15 @@ final class FlowSurvey {
             });
     // While DDL goes round the shards, a route may write to a column under its old name.
     Map<String, Route> fed = new HashMap<>();
-    targets.values().forEach(target -> target.feeds().forEach(feed -> fed.put(feed.route().id(), feed.route())));
+    targets
+        .values()
+        .forEach(
+            target -> target.feeds().forEach(feed -> fed.put(feed.route().id(), feed.route())));
     List<Flow> flows =
-        group(routes.stream().map(route -> requireNonNull(fed.get(route.id()))).toList(), targets, held);
+        group(
+            routes.stream().map(route -> requireNonNull(fed.get(route.id()))).toList(),
+            targets,
+            held);
     if (history.isEmpty()) {
       return flows;
     }
@@ -115,7 +121,9 @@ final class FlowSurvey {
                         List.of(),
                         List.of(),
                         null,
-                        Constraints.NONE, feeds, InPlace.NOT_NEEDED));
+                        Constraints.NONE,
+                        feeds,
+                        InPlace.NOT_NEEDED));
     return new Surveyed(target, problems);
   }
 

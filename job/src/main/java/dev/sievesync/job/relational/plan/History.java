@@ -1,15 +1,14 @@
 package dev.sievesync.job.relational.plan;
 
-import dev.sievesync.job.relational.ledger.Alteration;
-import dev.sievesync.job.relational.ledger.Lineage;
-import dev.sievesync.job.relational.ledger.Phase;
-import java.util.stream.Stream;
-import dev.sievesync.job.engine.source.TableHistory;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.TableHistory;
+import dev.sievesync.job.relational.ledger.Alteration;
 import dev.sievesync.job.relational.ledger.KnownTables;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.Lineage;
+import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.ledger.RouteRecord.Outline;
 import dev.sievesync.udf.objects.Route;
@@ -24,6 +23,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What the ledger says that the job has done so far, against which a plan is compared. */
 public final class History {
@@ -41,7 +41,10 @@ public final class History {
   private final Map<String, Evolution> evolutions;
 
   /** {@code passed} has, by flow, the last position that its reader has reported. */
-  History(Map<String, LedgerEntry> entries, Optional<KnownTables> known, Map<String, LogPosition> passed) {
+  History(
+      Map<String, LedgerEntry> entries,
+      Optional<KnownTables> known,
+      Map<String, LogPosition> passed) {
     this(entries, known, passed, Map.of());
   }
 
@@ -220,14 +223,17 @@ public final class History {
   private boolean isAltered(Route route, RouteRecord old) {
     Evolution evolution = evolutions.get(old.outline().routeId());
     return !old.outline().shape().equals(Flow.shape(route))
-        || (evolution == null ? route.source().isRewrittenSince(old.traces()) : evolution.changed());
+        || (evolution == null
+            ? route.source().isRewrittenSince(old.traces())
+            : evolution.changed());
   }
 
   /**
-   * What a route is to record of its tables. One that is copied keeps their earlier forms only if it
-   * shares the start of a route that had them.
+   * What a route is to record of its tables. One that is copied keeps their earlier forms only if
+   * it shares the start of a route that had them.
    */
-  public Lineage lineage(Flow flow, Route route, Map<TableName, Set<String>> written, boolean copied) {
+  public Lineage lineage(
+      Flow flow, Route route, Map<TableName, Set<String>> written, boolean copied) {
     if (!flow.mode().follows()) {
       return Lineage.NONE;
     }
@@ -240,7 +246,8 @@ public final class History {
                     Evolution.tablesOf(route).stream()
                         .map(
                             table ->
-                                TableHistory.of(table, written.getOrDefault(table.name(), Set.of())))
+                                TableHistory.of(
+                                    table, written.getOrDefault(table.name(), Set.of())))
                         .toList());
     Lineage base =
         copied
@@ -285,7 +292,9 @@ public final class History {
               }
               if (isAltered(route, old) || old.phase() == Phase.ALTERING) {
                 return Stream.of(
-                        evolution(route).map(Evolution::doubt).orElse(PlanOutdatedException.ALTERED),
+                        evolution(route)
+                            .map(Evolution::doubt)
+                            .orElse(PlanOutdatedException.ALTERED),
                         inPlace.refusal(),
                         PlanOutdatedException.ALTERED)
                     .filter(cause -> !cause.isEmpty())

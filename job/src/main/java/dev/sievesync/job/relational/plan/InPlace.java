@@ -2,10 +2,11 @@ package dev.sievesync.job.relational.plan;
 
 import dev.sievesync.job.relational.ledger.Alteration;
 import dev.sievesync.job.relational.ledger.Lineage;
-import java.util.List;
-import java.util.Map;
 import dev.sievesync.udf.objects.Route;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
 /**
  * Whether a destination table follows DDL with no new copy.
  *

@@ -1,15 +1,16 @@
 package dev.sievesync.job.relational.plan;
 
-import dev.sievesync.job.relational.ledger.Alteration;
-import dev.sievesync.udf.row.Column;
 import dev.sievesync.job.engine.source.ColumnOrigin;
-import java.util.stream.IntStream;
+import dev.sievesync.job.relational.ledger.Alteration;
+import dev.sievesync.job.relational.ledger.RouteRecord;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableSchema;
 import java.util.List;
 import java.util.Optional;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.relational.ledger.RouteRecord;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.sievesync.udf.row.TableSchema;
+
 /** What must stay as it was for a table's rows, lanes and owners to outlast DDL. */
 final class InPlaceChecks {
 
@@ -36,7 +37,8 @@ final class InPlaceChecks {
               || !target.constraints().exclusions().isEmpty()
               || (target.owners() != null && route.sourceKey().isEmpty());
       if (rereads && reusesName(history, route)) {
-        throw new NotInPlaceException("rows may have been read from it under a name that has changed hands");
+        throw new NotInPlaceException(
+            "rows may have been read from it under a name that has changed hands");
       }
     }
   }
@@ -56,7 +58,8 @@ final class InPlaceChecks {
             .equals(target.laneColumns().stream().map(target.key()::indexOf).toList())) {
       throw new NotInPlaceException("its key has changed");
     }
-    List<Integer> identity = Stream.concat(route.key().stream(), route.sourceKey().stream()).toList();
+    List<Integer> identity =
+        Stream.concat(route.key().stream(), route.sourceKey().stream()).toList();
     TableSchema recorded = shard.record().lineage().tables().get(0).schema();
     for (int index : identity) {
       Column now = route.layout().get(index);
@@ -70,7 +73,8 @@ final class InPlaceChecks {
         throw new NotInPlaceException("its key has changed");
       }
       if ((target.owners() != null || !target.others().isEmpty())
-          && !(before.get().name().equals(now.name()) && old.keyShape().equals(target.keyShape()))) {
+          && !(before.get().name().equals(now.name())
+              && old.keyShape().equals(target.keyShape()))) {
         throw new NotInPlaceException("its key has changed, by which the job knows its own rows");
       }
     }
@@ -79,7 +83,8 @@ final class InPlaceChecks {
   /** A writer reads by name, and may have done so between the DDL and this plan. */
   private static boolean reusesName(History history, Route route) {
     Evolution evolution = history.evolution(route).orElseThrow();
-    List<String> before = history.of(route).orElseThrow().lineage().tables().get(0).schema().columnNames();
+    List<String> before =
+        history.of(route).orElseThrow().lineage().tables().get(0).schema().columnNames();
     boolean several = evolution.tables().get(0).earlier().size() > 1;
     List<String> now = route.source().columnNames();
     return IntStream.range(0, evolution.origins().size())

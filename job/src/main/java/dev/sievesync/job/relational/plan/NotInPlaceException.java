@@ -1,7 +1,10 @@
 package dev.sievesync.job.relational.plan;
 
 import dev.sievesync.udf.problem.PlanOutdatedException;
-/** Says why a table cannot follow some DDL in place, so that its altered routes are copied again. */
+
+/**
+ * Says why a table cannot follow some DDL in place, so that its altered routes are copied again.
+ */
 final class NotInPlaceException extends Exception {
   private static final long serialVersionUID = 1L;
 

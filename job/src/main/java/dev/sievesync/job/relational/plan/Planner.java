@@ -1,27 +1,27 @@
 package dev.sievesync.job.relational.plan;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.udf.objects.Route;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.Engine;
 import dev.sievesync.job.engine.Engines;
 import dev.sievesync.job.relational.ledger.KnownTables;
 import dev.sievesync.udf.objects.DatabaseRule;
 import dev.sievesync.udf.objects.Naming;
+import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.objects.TableRule;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.problem.Problems;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Checks a job against both servers, changing nothing, and makes its plan. */
 public final class Planner {
   private static final Logger LOG = LoggerFactory.getLogger(Planner.class);
 
- private final JobServers servers;
+  private final JobServers servers;
   private final JobSpec job;
   private final Problems problems;
 
@@ -91,11 +91,14 @@ public final class Planner {
       checkSyntax(job, servers.sourceEngine(), problems);
       problems.throwIfAny();
     }
-    Optional<History> recorded = to.flatMap(reached -> problems.attempt(() -> destination.history(problems)));
+    Optional<History> recorded =
+        to.flatMap(reached -> problems.attempt(() -> destination.history(problems)));
     TableChoice choice = new TableChoice(source, recorded.orElseGet(History::none), problems);
     KnownTables known =
         choice.known(
-            selections -> recorded.flatMap(
+            selections ->
+                recorded
+                    .flatMap(
                         past ->
                             problems.attempt(
                                 () -> Admission.screen(servers, source, past, choice, selections)))
@@ -105,7 +108,8 @@ public final class Planner {
     Optional<History> history =
         recorded.map(
             past -> problems.attempt(() -> source.traceDdl(past, routes, halted)).orElse(past));
-    List<Flow> flows = new FlowSurvey(servers, source, destination, history, isOneServer)
+    List<Flow> flows =
+        new FlowSurvey(servers, source, destination, history, isOneServer)
             .flows(routes, known.held(), problems);
     if (job.mode().follows()) {
       source.logs(history, problems).check(flows);

@@ -181,10 +181,7 @@ public final class Reshaping {
     Set<String> kept =
         table.fold(columns.stream().map(column -> presentName(column.name())).toList());
     for (String old :
-        history.stream()
-            .flatMap(route -> route.tableColumns().stream())
-            .distinct()
-            .toList()) {
+        history.stream().flatMap(route -> route.tableColumns().stream()).distinct().toList()) {
       String drop = changes.dropColumn(old);
       if (kept.contains(designer.foldColumnName(old)) || table.find(old).isEmpty()) {
         continue;

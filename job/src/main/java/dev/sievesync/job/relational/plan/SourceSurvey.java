@@ -1,12 +1,12 @@
 package dev.sievesync.job.relational.plan;
 
-import dev.sievesync.job.engine.source.ChangeLog;
-import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.engine.jdbc.Catalog;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.ChangeLog;
 import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.relational.ledger.Bookkeeping;
+import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.objects.ColumnSelector;
 import dev.sievesync.udf.objects.Naming;

@@ -52,11 +52,12 @@ final class TablePreparation {
   /**
    * Puts what must come first before the statements that create or alter the table.
    *
-    * @param alters whether it is altered, by these statements or in place
+   * @param alters whether it is altered, by these statements or in place
    * @param found the table, if it exists
    * @param columns its written columns as they will be
    */
-  List<Target.Ddl> complete(List<Target.Ddl> ddl, boolean alters, Optional<TableSchema> found, List<Column> columns)
+  List<Target.Ddl> complete(
+      List<Target.Ddl> ddl, boolean alters, Optional<TableSchema> found, List<Column> columns)
       throws SQLException {
     Set<String> first = new LinkedHashSet<>();
     for (ColumnChoice choice : choices) {

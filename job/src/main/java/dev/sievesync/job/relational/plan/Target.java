@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param owners the table that records which source row each row came from; null where the key
  *     itself says so
  * @param constraints those that rows can run into, which the key's own index is not among
-  * @param feeds every route into this table, of any flow
+ * @param feeds every route into this table, of any flow
  * @param inPlace if that applies, {@code ddl} is what must come before its statements
  */
 public record Target(
@@ -40,7 +40,9 @@ public record Target(
     List<String> laneColumns,
     @Nullable TableName owners,
     Constraints constraints,
-    List<Feed> feeds, InPlace inPlace) implements Serializable {
+    List<Feed> feeds,
+    InPlace inPlace)
+    implements Serializable {
 
   /** A statement, and those to run instead if the table's values do not allow it. */
   public record Ddl(String statement, List<String> ifValuesDoNotFit) implements Serializable {

@@ -31,7 +31,7 @@ final class TargetDesign {
   private final TableDesigner designer;
   private final Problems problems;
   private final List<Target.Feed> feeds;
- private final Route first;
+  private final Route first;
   private final TableName name;
   private final Map<String, Column> wanted = new LinkedHashMap<>();
   private final List<ColumnChoice> choices = new ArrayList<>();
@@ -40,16 +40,17 @@ final class TargetDesign {
       TableDesigner designer,
       ValueLimits limits,
       List<Target.Feed> feeds,
-      Unfit unfit, Problems problems)
+      Unfit unfit,
+      Problems problems)
       throws SQLException {
 
     this.designer = designer;
     this.problems = problems;
     this.feeds = feeds;
- this.first = feeds.get(0).route();
+    this.first = feeds.get(0).route();
     this.name = first.target();
     checkNames();
-    
+
     for (Target.Feed feed : feeds) {
       Route route = feed.route();
       List<ColumnChoice> own = designer.choose(feed.source(), route);
@@ -60,7 +61,11 @@ final class TargetDesign {
             unfit == Unfit.SET_NULL
                 && !route.key().contains(i)
                 && limits.of(feed.source(), route, i, chosen.type()).isPresent();
-        Column column = new Column(chosen.name(), chosen.type(), chosen.nullable() || mayBeMapped || isMissingInAny(chosen.name()));
+        Column column =
+            new Column(
+                chosen.name(),
+                chosen.type(),
+                chosen.nullable() || mayBeMapped || isMissingInAny(chosen.name()));
         wanted.merge(column.name(), column, (a, b) -> wider(a, b, route));
       }
     }

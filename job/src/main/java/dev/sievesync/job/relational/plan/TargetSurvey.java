@@ -1,9 +1,5 @@
 package dev.sievesync.job.relational.plan;
 
-import dev.sievesync.job.relational.ledger.Alteration;
-import dev.sievesync.job.relational.ledger.Lineage;
-import java.util.Map;
-import java.util.TreeMap;
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.destination.Constraints;
@@ -12,7 +8,9 @@ import dev.sievesync.job.engine.destination.DistributedDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Catalog;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.relational.ledger.Alteration;
 import dev.sievesync.job.relational.ledger.Bookkeeping;
+import dev.sievesync.job.relational.ledger.Lineage;
 import dev.sievesync.job.relational.ledger.OtherWriter;
 import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.udf.objects.Route;
@@ -23,8 +21,10 @@ import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +80,12 @@ record TargetSurvey(
     ExistingTable table = new ExistingTable(database, designer, design, found, problems);
     AlterationPlan plan =
         new AlterationPlan(
-            table, found.columns(), history.due(table.name()), moves, designer, database.valueLimits());
+            table,
+            found.columns(),
+            history.due(table.name()),
+            moves,
+            designer,
+            database.valueLimits());
     Constraints constraints =
         table.obstructing(database.constraints(connection, table.name()), plan::nameAfter);
     if (!constraints.exclusions().isEmpty()
@@ -96,7 +101,11 @@ record TargetSurvey(
               && plan.steps().equals(lineage.due())
               && moves.paddings(shard).equals(lineage.paddings())
               && shard.route().writtenSourceNames().equals(shard.record().outline().columns())
-              && moves.feed(shard).route().targetNames().equals(shard.record().outline().targetColumns());
+              && moves
+                  .feed(shard)
+                  .route()
+                  .targetNames()
+                  .equals(shard.record().outline().targetColumns());
       lineages.put(
           shard.route().id(),
           stays ? lineage : lineage.altered(shard.origins(), plan.steps(), moves.paddings(shard)));
@@ -162,8 +171,10 @@ record TargetSurvey(
         ddl,
         oneLane ? List.of() : design.laneColumns(shape.columns()),
         tracksOwners ? Bookkeeping.ownersTable(job.name(), name) : null,
-        shape.constraints(), feeds, inPlace);
- }
+        shape.constraints(),
+        feeds,
+        inPlace);
+  }
 
   /** A table that another job writes is shared only on purpose. Reports why not. */
   private boolean mayJoin(TableName name, boolean exists) throws SQLException {

@@ -135,7 +135,8 @@ final class Repair implements Recheck.Repairer, AutoCloseable {
       if (made.flows().stream()
           .allMatch(
               flow ->
-                  !history.isRevised(flow) && flow.routes().stream().noneMatch(history::hasMoved)
+                  !history.isRevised(flow)
+                      && flow.routes().stream().noneMatch(history::hasMoved)
                       && history.started(flow).filter(LedgerEntry::isSteady).isPresent())) {
         return made;
       }

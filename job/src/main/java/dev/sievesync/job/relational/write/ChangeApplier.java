@@ -1,12 +1,12 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.relational.ledger.RouteState;
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.relational.ledger.LaneMarks;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
+import dev.sievesync.job.relational.ledger.RouteState;
 import dev.sievesync.job.relational.ledger.Witnesses;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
@@ -77,7 +77,7 @@ final class ChangeApplier {
 
   private static final String NO_SUCH_COLUMN = "42703|42S22";
 
- private final Assignment plan;
+  private final Assignment plan;
   private final Flow flow;
   private final LedgerEntry entry;
   private final DestinationSession session;
@@ -93,7 +93,9 @@ final class ChangeApplier {
 
   /** Returns, by route id, how many changes it applied. */
   Map<String, Integer> apply(
-      List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks, Map<String, RouteState> states)
+      List<PendingCommit.Part> parts,
+      Map<Integer, LaneMarks.Mark> marks,
+      Map<String, RouteState> states)
       throws SQLException {
     Map<String, Due> routes = due(parts, marks, states);
     Map<String, List<Witnesses.Witness>> witnesses =
@@ -176,7 +178,10 @@ final class ChangeApplier {
     }
   }
 
-  private Map<String, Due> due(List<PendingCommit.Part> parts, Map<Integer, LaneMarks.Mark> marks, Map<String, RouteState> states)
+  private Map<String, Due> due(
+      List<PendingCommit.Part> parts,
+      Map<Integer, LaneMarks.Mark> marks,
+      Map<String, RouteState> states)
       throws SQLException {
     Map<String, Due> byRoute = new TreeMap<>();
     Map<String, Optional<Snapshot>> snapshots = new HashMap<>();

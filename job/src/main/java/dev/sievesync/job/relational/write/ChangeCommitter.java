@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.destination.TransactionlessDatabase;
@@ -18,6 +17,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -119,7 +119,7 @@ public final class ChangeCommitter implements AutoCloseable {
     List<PendingCommit.Part> applied = new ArrayList<>();
     List<ParkedChanges.Chunk> parked = new ArrayList<>();
     Map<String, RouteState> states = ledger.states(entry).of(fresh.keySet());
- for (Map.Entry<String, RouteState> route : states.entrySet()) {
+    for (Map.Entry<String, RouteState> route : states.entrySet()) {
       String id = route.getKey();
       Phase phase = route.getValue().phase();
       if (phase.changes() == Phase.Changes.PARKED
@@ -146,7 +146,9 @@ public final class ChangeCommitter implements AutoCloseable {
 
   private List<PendingCommit.Part> upgraded(List<PendingCommit.Part> parts) {
     return parts.stream()
-        .map(part -> RowUpgrade.of(part, session.route(part.route()), entry.of(part.route()).lineage()))
+        .map(
+            part ->
+                RowUpgrade.of(part, session.route(part.route()), entry.of(part.route()).lineage()))
         .toList();
   }
 
@@ -204,7 +206,11 @@ public final class ChangeCommitter implements AutoCloseable {
       }
     }
     Map<String, Integer> counts =
-        new ChangeApplier(plan, session, connection).apply(compactor.drain(), marks, ledger.states(entry).of(spans.stream().map(ParkedChanges.Span::route).toList()));
+        new ChangeApplier(plan, session, connection)
+            .apply(
+                compactor.drain(),
+                marks,
+                ledger.states(entry).of(spans.stream().map(ParkedChanges.Span::route).toList()));
     for (ParkedChanges.Span span : spans) {
       ledger.parked(entry).remove(span);
     }
@@ -219,11 +225,13 @@ public final class ChangeCommitter implements AutoCloseable {
         session.transact(work).forEach(written);
         return;
       } catch (RuntimeException e) {
-        Optional<Truncation.DueException> due = ExceptionUtils.findThrowable(e, Truncation.DueException.class);
+        Optional<Truncation.DueException> due =
+            ExceptionUtils.findThrowable(e, Truncation.DueException.class);
         if (due.isPresent()) {
           transact(
               connection -> {
-                new Truncation(plan, session.route(due.get().route)).run(connection, due.get().sequence);
+                new Truncation(plan, session.route(due.get().route))
+                    .run(connection, due.get().sequence);
                 return Map.of();
               });
           continue;
@@ -234,8 +242,8 @@ public final class ChangeCommitter implements AutoCloseable {
                   connection -> DroppedTables.suspend(plan, flow.routes(), connection));
           // The first failure is tried again even so, as the table may have been made anew since.
           if (gone.equals(dropped)) {
- throw flow.runs().recordIfFinal(e);
- }
+            throw flow.runs().recordIfFinal(e);
+          }
           dropped = gone;
           continue;
         }

@@ -22,11 +22,13 @@ public record PendingCommit(List<Part> parts) {
    * Changes of one route in one lane, in no order. See {@link ChangeBatch} for the rest.
    *
    * @param generation the one in which the route was last copied; a later copy makes them void
- * @param version the {@link Lineage#version} of the route whose columns the rows have
- */
+   * @param version the {@link Lineage#version} of the route whose columns the rows have
+   */
   public record Part(
       String route,
-      int generation, int version, int lane,
+      int generation,
+      int version,
+      int lane,
       ChangeBatch.Origin origin,
       long logOrdinal,
       long transaction,
@@ -60,7 +62,7 @@ public record PendingCommit(List<Part> parts) {
       for (Part part : commit.parts) {
         out.writeUTF(part.route);
         out.writeInt(part.generation);
- out.writeInt(part.version);
+        out.writeInt(part.version);
         out.writeInt(part.lane);
         out.writeUTF(part.origin.name());
         out.writeLong(part.logOrdinal);
@@ -85,7 +87,10 @@ public record PendingCommit(List<Part> parts) {
       for (int left = in.readInt(); left > 0; left--) {
         parts.add(
             new Part(
-                in.readUTF(), in.readInt(), version == 1 ? 0 : in.readInt(), in.readInt(),
+                in.readUTF(),
+                in.readInt(),
+                version == 1 ? 0 : in.readInt(),
+                in.readInt(),
                 ChangeBatch.Origin.valueOf(in.readUTF()),
                 in.readLong(),
                 version == 1 ? ChangeBatch.PAST_COPY : in.readLong(),

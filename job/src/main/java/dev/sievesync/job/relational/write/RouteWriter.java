@@ -42,8 +42,8 @@ public final class RouteWriter {
     this.connection = connection;
     this.table =
         new TableWriter(
-            flow.destination(), connection, route.target(), route.written(), route.key())
- .padded(flow.target(route).inPlace().paddings(route));
+                flow.destination(), connection, route.target(), route.written(), route.key())
+            .padded(flow.target(route).inPlace().paddings(route));
     Target target = flow.target(route);
     this.owners = target.owners() == null ? null : new Owners(flow, feed, connection, lookup);
     this.shared =

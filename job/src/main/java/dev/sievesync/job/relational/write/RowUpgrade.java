@@ -1,14 +1,15 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.Arrays;
-import dev.sievesync.udf.change.Change;
-import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.job.engine.source.ColumnOrigin;
 import dev.sievesync.job.relational.ledger.Lineage;
-import java.util.List;
-import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.change.Change;
+import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.Row;
+import java.util.Arrays;
+import java.util.List;
+
 /** Gives changes that were read before some DDL the columns that their route has now. */
 final class RowUpgrade {
 
@@ -25,7 +26,8 @@ final class RowUpgrade {
                 () ->
                     new ChangeApplier.RouteOutdatedException(
                         route.id(),
-                        new PlanOutdatedException("the table was altered many times while its changes waited")));
+                        new PlanOutdatedException(
+                            "the table was altered many times while its changes waited")));
     int width = route.layout().size();
     return new PendingCommit.Part(
         part.route(),

@@ -1,15 +1,11 @@
 package dev.sievesync.job.relational.write;
 
-import org.apache.commons.lang3.ArrayUtils;
-import java.util.Arrays;
-import java.util.HexFormat;
-import dev.sievesync.job.relational.ledger.Lineage;
-import java.util.stream.Stream;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.RowWriter;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Matching;
 import dev.sievesync.job.engine.jdbc.RowLock;
+import dev.sievesync.job.relational.ledger.Lineage;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
@@ -19,7 +15,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** Batched statements on one table, for rows whose first cells are its columns. */
 final class TableWriter {
@@ -73,7 +73,8 @@ final class TableWriter {
             database,
             connection,
             table,
-            Stream.concat(columns.stream(), paddings.stream().map(Lineage.Padding::column)).toList(),
+            Stream.concat(columns.stream(), paddings.stream().map(Lineage.Padding::column))
+                .toList(),
             key);
     byte[][] cells = new byte[paddings.size()][];
     for (int i = 0; i < cells.length; i++) {
@@ -89,7 +90,8 @@ final class TableWriter {
     return padding.width() == 0
         ? rows
         : rows.stream()
-            .map(row -> new Row(ArrayUtils.addAll(Arrays.copyOf(row.cells(), own), padding.cells())))
+            .map(
+                row -> new Row(ArrayUtils.addAll(Arrays.copyOf(row.cells(), own), padding.cells())))
             .toList();
   }
 

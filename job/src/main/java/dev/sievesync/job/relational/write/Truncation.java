@@ -1,26 +1,27 @@
 package dev.sievesync.job.relational.write;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import java.sql.Connection;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
 import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.ledger.LaneMarks;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import java.util.List;
 import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.objects.Route;
 import dev.sievesync.job.relational.ledger.RouteState;
-import java.sql.SQLException;
-import dev.sievesync.job.engine.jdbc.SilenceWatch;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.udf.row.TableName;
+import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
-import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
 /**
- * Deletes a route's rows where its source table was truncated. Every lane brings the truncation, and
- * the first writer to get there does it for all, while it keeps the others waiting.
+ * Deletes a route's rows where its source table was truncated. Every lane brings the truncation,
+ * and the first writer to get there does it for all, while it keeps the others waiting.
  */
 public final class Truncation {
 

@@ -42,7 +42,9 @@ public record JobStatus(
   /** Where a table is in its sync. */
   public enum Phase {
     COPYING,
-    INDEXING, ALTERING, MERGING,
+    INDEXING,
+    ALTERING,
+    MERGING,
     FOLLOWING,
     DONE,
     TO_BE_COPIED_AGAIN,

@@ -34,7 +34,10 @@ class PendingCommitTest {
     assertThat(read.parts())
         .containsExactly(
             new PendingCommit.Part(
-                "r", 3, 0, 5,
+                "r",
+                3,
+                0,
+                5,
                 ChangeBatch.Origin.LOG,
                 7,
                 ChangeBatch.PAST_COPY,

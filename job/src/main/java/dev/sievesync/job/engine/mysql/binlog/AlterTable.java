@@ -1,13 +1,13 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
+import dev.sievesync.udf.row.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.OptionalInt;
-import dev.sievesync.udf.row.TableName;
-import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An ALTER TABLE that does nothing but add, drop, rename and redefine columns, beside what is
@@ -73,7 +73,10 @@ record AlterTable(List<Clause> clauses, List<String> defaulted, boolean strict) 
     String verb = words.take("ADD|DROP|CHANGE|MODIFY|RENAME").toUpperCase(Locale.ROOT);
     if (!words.accept("COLUMN")
         && (verb.equals("RENAME")
-            || words.peek().matches("CONSTRAINT|PRIMARY|FOREIGN|PARTITION|PERIOD|SYSTEM|VECTOR|INDEX|KEY|UNIQUE|CHECK"))) {
+            || words
+                .peek()
+                .matches(
+                    "CONSTRAINT|PRIMARY|FOREIGN|PARTITION|PERIOD|SYSTEM|VECTOR|INDEX|KEY|UNIQUE|CHECK"))) {
       throw new UnknownSyntaxException();
     }
     boolean conditional = words.accept("IF", "EXISTS") || words.accept("IF", "NOT", "EXISTS");

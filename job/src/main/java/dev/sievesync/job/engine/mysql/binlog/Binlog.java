@@ -1,17 +1,16 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import dev.sievesync.job.engine.source.Drift;
-import java.util.Map;
-import dev.sievesync.job.engine.source.Trace;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.mysql.ReplicaCheck;
 import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.Drift;
 import dev.sievesync.job.engine.source.LogEnd;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
 import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.Trace;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
@@ -21,6 +20,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 

@@ -1,6 +1,5 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import org.apache.commons.lang3.StringUtils;
 import com.github.shyiko.mysql.binlog.event.ByteArrayEventData;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.RotateEventData;
@@ -11,6 +10,7 @@ import dev.sievesync.job.engine.source.LogScope;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 
 /** Follows the transactions in a stream of binlog events, and marks the boundaries between them. */
 final class BinlogEvents {
@@ -56,7 +56,8 @@ final class BinlogEvents {
       Gtids.Flavor flavor,
       LogScope scope,
       BinlogTables tables,
-      Statements statements, UnlistedXa unlisted,
+      Statements statements,
+      UnlistedXa unlisted,
       LogReader.Listener listener) {
     PreparedTransactions prepared = new PreparedTransactions();
     this.tables = tables;

@@ -67,7 +67,9 @@ final class BinlogReader implements LogReader {
     run(listener, null);
   }
 
-  /** {@code statements}, if given, takes them in place of the tables' own {@link LoggedStatements}. */
+  /**
+   * {@code statements}, if given, takes them in place of the tables' own {@link LoggedStatements}.
+   */
   void run(Listener listener, BinlogEvents.@Nullable Statements statements) throws Exception {
     MySqlUrl url = MySqlUrl.of(source.endpoint());
     MySqlSourceConfig config = connectorConfig(url);

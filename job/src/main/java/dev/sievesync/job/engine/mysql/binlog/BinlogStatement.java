@@ -1,12 +1,11 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import java.util.OptionalInt;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
 import java.util.Optional;
-import java.util.StringJoiner;
+import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -142,7 +141,8 @@ final class BinlogStatement {
   }
 
   boolean truncates(TableName table) {
-    return tokens.word(0).equals("TRUNCATE") && names(tokens.word(1).equals("TABLE") ? 2 : 1, table);
+    return tokens.word(0).equals("TRUNCATE")
+        && names(tokens.word(1).equals("TABLE") ? 2 : 1, table);
   }
 
   /** Where the alterations start, if it is an ALTER TABLE of this table that drops no rows. */

@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import java.util.Optional;
-import dev.sievesync.job.engine.source.TableVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
@@ -12,6 +10,7 @@ import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.source.LogEvent.RowChange;
 import dev.sievesync.job.engine.source.LogScope;
 import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.TableVersion;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
@@ -23,6 +22,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
 
@@ -73,10 +73,10 @@ final class BinlogTables {
     final int tableIndex;
     BinlogValues values;
 
-/** The earlier form that {@code values} reads, if it does. */
-Optional<TableVersion> version = Optional.empty();
+    /** The earlier form that {@code values} reads, if it does. */
+    Optional<TableVersion> version = Optional.empty();
 
- byte[] event = {};
+    byte[] event = {};
     long number = -1;
 
     /** How many columns its logged rows are known to have. */
@@ -98,7 +98,7 @@ Optional<TableVersion> version = Optional.empty();
 
   private final MySqlSource source;
   private final LogScope scope;
- private final BinlogCharsets charsets;
+  private final BinlogCharsets charsets;
   private final UnaryOperator<String> fold;
   private final Map<TableName, Mapped> byName = new HashMap<>();
   private final Map<Long, Mapped> byNumber = new HashMap<>();
@@ -107,14 +107,16 @@ Optional<TableVersion> version = Optional.empty();
       throws SQLException {
     this.source = source;
     this.scope = scope;
- this.charsets = charsets;
+    this.charsets = charsets;
     this.fold = MySqlDatabase.tableNameFolding(connection);
     for (LoggedTable table : scope.tables()) {
       TableName name = table.schema().name();
       byName.put(
           folded(name),
           new Mapped(
-              byName.size(), new BinlogValues(table, Optional.empty(), charsets), table.schema().columns().size()));
+              byName.size(),
+              new BinlogValues(table, Optional.empty(), charsets),
+              table.schema().columns().size()));
     }
   }
 
@@ -122,7 +124,9 @@ Optional<TableVersion> version = Optional.empty();
   void map(byte[] event) throws IOException, SQLException {
     long number = new EventInput(event).readLong(TABLE_ID_BYTES);
     Mapped known = byNumber.get(number);
-    if (known != null && Arrays.equals(known.event, event) && known.version.equals(scope.version(known.tableIndex))) {
+    if (known != null
+        && Arrays.equals(known.event, event)
+        && known.version.equals(scope.version(known.tableIndex))) {
       return;
     }
     byNumber.remove(number);
@@ -144,7 +148,9 @@ Optional<TableVersion> version = Optional.empty();
     }
     TableMapEventData layout =
         layout(event, tableLengthAt + Byte.toUnsignedInt(event[tableLengthAt]) + 2);
-    if (!fitVersion(mapped, layout.getColumnTypes().length) || (layout.getColumnTypes().length != mapped.width && !fitWidth(mapped, layout.getColumnTypes()))) {
+    if (!fitVersion(mapped, layout.getColumnTypes().length)
+        || (layout.getColumnTypes().length != mapped.width
+            && !fitWidth(mapped, layout.getColumnTypes()))) {
       return;
     }
     mapped.values.use(layout);
@@ -154,7 +160,10 @@ Optional<TableVersion> version = Optional.empty();
     byNumber.put(number, mapped);
   }
 
-  /** Returns false if the table is no longer followed, as its rows here cannot be brought up to date. */
+  /**
+   * Returns false if the table is no longer followed, as its rows here cannot be brought up to
+   * date.
+   */
   private boolean fitVersion(Mapped mapped, int loggedWidth) throws SQLException {
     LoggedTable table = scope.tables().get(mapped.tableIndex);
     Optional<TableVersion> version = scope.version(mapped.tableIndex);

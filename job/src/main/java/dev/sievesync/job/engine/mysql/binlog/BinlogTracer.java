@@ -1,25 +1,26 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.sievesync.udf.problem.CannotContinueException;
-import java.sql.Connection;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
+import dev.sievesync.job.engine.mysql.MySqlDatabase;
+import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
-import java.util.Map;
-import dev.sievesync.job.engine.mysql.MySqlDatabase;
-import dev.sievesync.job.engine.mysql.MySqlSource;
-import java.util.Optional;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import java.sql.SQLException;
-import dev.sievesync.udf.row.TableName;
-import dev.sievesync.udf.row.TableSchema;
 import dev.sievesync.job.engine.source.TableVersion;
 import dev.sievesync.job.engine.source.Trace;
+import dev.sievesync.udf.problem.CannotContinueException;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /**
  * Reads the binlog ahead of the job's reader, for the DDL that has led from each table as it was
  * recorded to the one in the catalog.
@@ -49,7 +50,9 @@ final class BinlogTracer {
       traces.add(
           readable
               ? trace(question)
-              : question.differs() ? Trace.doubted(PlanOutdatedException.ALTERED) : Trace.UNTOUCHED);
+              : question.differs()
+                  ? Trace.doubted(PlanOutdatedException.ALTERED)
+                  : Trace.UNTOUCHED);
     }
     return traces;
   }

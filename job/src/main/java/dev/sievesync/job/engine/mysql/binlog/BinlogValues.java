@@ -1,17 +1,17 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import dev.sievesync.job.engine.source.ColumnOrigin;
-import dev.sievesync.job.engine.source.TableVersion;
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import dev.sievesync.job.engine.mysql.MySqlLabels;
 import dev.sievesync.job.engine.mysql.MySqlRowSelect;
 import dev.sievesync.job.engine.mysql.MySqlText;
+import dev.sievesync.job.engine.source.ColumnOrigin;
 import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.TableVersion;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
@@ -71,7 +71,9 @@ final class BinlogValues {
     for (int i = 0; i < needed.length; i++) {
       Column column = columns.get(needed[i]);
       origins[i] =
-          version.isPresent() ? version.get().origins().get(needed[i]) : ColumnOrigin.kept(needed[i]);
+          version.isPresent()
+              ? version.get().origins().get(needed[i])
+              : ColumnOrigin.kept(needed[i]);
       fills[i] = origins[i].fillValue();
       ColumnType type = requireNonNullElse(origins[i].type(), column.type());
       encoders[i] =

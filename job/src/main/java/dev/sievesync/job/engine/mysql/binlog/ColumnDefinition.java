@@ -1,15 +1,16 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
 import dev.sievesync.job.engine.source.ColumnOrigin;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
-import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /** A column as ADD, CHANGE or MODIFY defines it. */
 final class ColumnDefinition {
@@ -78,7 +79,8 @@ final class ColumnDefinition {
           .sized((1L << 32) - 1, 0)
           .withCollation("utf8mb4", "");
     }
-    boolean isText = type.kind() == Kind.TEXT || type.kind() == Kind.ENUM || type.kind() == Kind.SET;
+    boolean isText =
+        type.kind() == Kind.TEXT || type.kind() == Kind.ENUM || type.kind() == Kind.SET;
     String named = charset.isEmpty() ? table.charset() : charset;
     return isText ? type.withCollation(named.equals("utf8") ? table.utf8() : named, "") : type;
   }

@@ -1,18 +1,20 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import java.util.ArrayList;
-import dev.sievesync.udf.row.Column;
-import dev.sievesync.job.engine.source.ColumnOrigin;
-import java.util.stream.IntStream;
-import dev.sievesync.udf.row.Kind;
-import java.util.List;
-import dev.sievesync.job.engine.source.LogPosition;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.sievesync.job.engine.source.TableHistory;
-import dev.sievesync.udf.row.TableSchema;
-import dev.sievesync.job.engine.source.TableVersion;
 import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.source.ColumnOrigin;
+import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.TableHistory;
+import dev.sievesync.job.engine.source.TableVersion;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
+import dev.sievesync.udf.row.TableSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Does to a list of columns what the server did for each {@link AlterTable}. */
 final class ColumnReplay {
 
@@ -102,7 +104,11 @@ final class ColumnReplay {
 
   private Column column(ColumnDefinition definition) {
     return new Column(
-        definition.name, definition.type(table), !definition.mayRefuseNull(), definition.counter, "");
+        definition.name,
+        definition.type(table),
+        !definition.mayRefuseNull(),
+        definition.counter,
+        "");
   }
 
   /** Moves a column to where FIRST or AFTER wants it. */
@@ -130,11 +136,14 @@ final class ColumnReplay {
   /** The forms that the table went through, if the statements so far lead to the catalog's. */
   Optional<List<TableVersion>> leadingTo(TableSchema now) {
     if (slots.size() != now.columns().size()
-        || !IntStream.range(0, slots.size()).allMatch(i -> is(slots.get(i), now.columns().get(i)))) {
+        || !IntStream.range(0, slots.size())
+            .allMatch(i -> is(slots.get(i), now.columns().get(i)))) {
       return Optional.empty();
     }
     boolean retyped =
-        steps.stream().flatMap(step -> step.origins().stream()).anyMatch(each -> each.type() != null);
+        steps.stream()
+            .flatMap(step -> step.origins().stream())
+            .anyMatch(each -> each.type() != null);
     List<ColumnOrigin> last = new ArrayList<>();
     for (Column column : now.columns()) {
       ColumnOrigin same = ColumnOrigin.kept(last.size());

@@ -1,14 +1,14 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import java.util.ArrayList;
+import dev.sievesync.job.engine.mysql.MySqlTypes;
+import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.sievesync.job.engine.mysql.MySqlTypes;
 import org.apache.commons.lang3.StringUtils;
-import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
 
 /** Reads a type as DDL spells it, far enough to tell its values and how the binlog stores them. */
 final class DeclaredType {
@@ -24,7 +24,15 @@ final class DeclaredType {
           "character", "char");
 
   private static final Map<String, Long> CAPACITY =
-      Map.of("tiny", (1L << 8) - 1, "", (1L << 16) - 1, "medium", (1L << 24) - 1, "long", (1L << 32) - 1);
+      Map.of(
+          "tiny",
+          (1L << 8) - 1,
+          "",
+          (1L << 16) - 1,
+          "medium",
+          (1L << 24) - 1,
+          "long",
+          (1L << 32) - 1);
 
   private DeclaredType() {}
 
@@ -50,7 +58,8 @@ final class DeclaredType {
     while (words.peek().matches("(UN)?SIGNED|ZEROFILL")) {
       unsigned |= !words.take(".*").equalsIgnoreCase("SIGNED");
     }
-    List<Integer> numbers = labelled ? List.of() : arguments.stream().map(Integer::valueOf).toList();
+    List<Integer> numbers =
+        labelled ? List.of() : arguments.stream().map(Integer::valueOf).toList();
     return new ColumnType(
         kind,
         name,

@@ -1,16 +1,17 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
+import dev.sievesync.udf.row.ColumnType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import dev.sievesync.udf.row.ColumnType;
 import java.util.HexFormat;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /** A column's default as DDL spells it. */
 record DefaultValue(Form form, String text) {
@@ -97,7 +98,9 @@ record DefaultValue(Form form, String text) {
           case FLOAT -> isNumber ? Double.toString((float) Double.parseDouble(text) + 0.0) : null;
           case DOUBLE -> isNumber ? Double.toString(Double.parseDouble(text) + 0.0) : null;
           case TEXT ->
-              isPlain && (isString || (isNumber && text.matches("0|[1-9]\\d*"))) ? string(type) : null;
+              isPlain && (isString || (isNumber && text.matches("0|[1-9]\\d*")))
+                  ? string(type)
+                  : null;
           case ENUM -> isPlain && isString && type.labels().contains(text) ? text : null;
           case SET ->
               isPlain && isString && (text.isEmpty() || type.labels().contains(text)) ? text : null;
@@ -115,7 +118,9 @@ record DefaultValue(Form form, String text) {
 
   private @Nullable String exact(int scale) {
     BigDecimal number = new BigDecimal(text);
-    return number.stripTrailingZeros().scale() > scale ? null : number.setScale(scale).toPlainString();
+    return number.stripTrailingZeros().scale() > scale
+        ? null
+        : number.setScale(scale).toPlainString();
   }
 
   private @Nullable String string(ColumnType type) {

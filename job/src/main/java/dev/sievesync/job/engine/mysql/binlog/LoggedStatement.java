@@ -7,4 +7,5 @@ package dev.sievesync.job.engine.mysql.binlog;
  * @param statement the same with its case folded where the server folds the names of tables
  * @param isAmbiguous whether its bytes can be read in another way too
  */
-record LoggedStatement(QueryEvent event, String sql, BinlogStatement statement, boolean isAmbiguous) {}
+record LoggedStatement(
+    QueryEvent event, String sql, BinlogStatement statement, boolean isAmbiguous) {}

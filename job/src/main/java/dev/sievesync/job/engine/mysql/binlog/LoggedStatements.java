@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlSource;
@@ -10,22 +8,18 @@ import dev.sievesync.job.engine.source.LogScope;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Acts on each table that a statement in the binlog may have changed. A truncation is passed on, DDL
- * on columns waits for a plan that knows of it, and after anything else the table is copied again.
+ * Acts on each table that a statement in the binlog may have changed. A truncation is passed on,
+ * DDL on columns waits for a plan that knows of it, and after anything else the table is copied
+ * again.
  */
 final class LoggedStatements implements BinlogEvents.Statements {
   /** Each question gets a new connection, as hours can pass between two. */
@@ -41,11 +35,12 @@ final class LoggedStatements implements BinlogEvents.Statements {
     this.source = source;
     this.scope = scope;
     this.fold = MySqlDatabase.tableNameFolding(connection);
- this.texts = new StatementReadings(source, fold);
+    this.texts = new StatementReadings(source, fold);
   }
 
   @Override
- public void accept(QueryEvent event, LogPosition position) throws SQLException, InterruptedException {
+  public void accept(QueryEvent event, LogPosition position)
+      throws SQLException, InterruptedException {
     List<LoggedStatement> readings = texts.of(event);
     if (readings.isEmpty()) {
       for (int tableIndex : followed()) {

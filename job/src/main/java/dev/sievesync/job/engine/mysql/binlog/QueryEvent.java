@@ -17,7 +17,7 @@ import java.util.Optional;
  * @param text in the session's character set
  * @param clientCollation the number of a collation of that character set; 0 if the event has none
  * @param databases those whose tables the statement opened, also through views, triggers and
-  *     functions. Only Oracle MySQL lists them, and no more than 16
+ *     functions. Only Oracle MySQL lists them, and no more than 16
  * @param inTwoPhases whether it is one of the two events of an ALTER TABLE that MariaDB logs at its
  *     start and at its end
  */
@@ -27,7 +27,8 @@ record QueryEvent(
     byte[] text,
     long sqlMode,
     int clientCollation,
-    Optional<List<String>> databases, boolean inTwoPhases) {
+    Optional<List<String>> databases,
+    boolean inTwoPhases) {
   private static final int DATABASE_LENGTH_AT = 8;
   private static final int STATUS_LENGTH_AT = 11;
   private static final int HEADER_BYTES = 13;
@@ -43,7 +44,8 @@ record QueryEvent(
   private static final int TOO_MANY_DATABASES = 254;
 
   /** By code, the sizes of the other variables that can precede those. */
-  private static final Map<Integer, Integer> SIZES = Map.of(0, 4, 3, 4, 7, 2, 8, 2, 9, 8, 10, 4, 128, 3, 129, 8);
+  private static final Map<Integer, Integer> SIZES =
+      Map.of(0, 4, 3, 4, 7, 2, 8, 2, 9, 8, 10, 4, 128, 3, 129, 8);
 
   /** How a type of event stores its statement. */
   enum Format {
@@ -61,7 +63,7 @@ record QueryEvent(
 
     long sqlMode = 0;
     int collation = 0;
- boolean inTwoPhases = false;
+    boolean inTwoPhases = false;
     Optional<List<String>> databases = Optional.empty();
     fields.limit(databaseAt).position(statusAt);
     while (fields.hasRemaining()) {
@@ -92,7 +94,9 @@ record QueryEvent(
             ? BinlogBodies.inflate(body, textAt)
             : Arrays.copyOfRange(body, textAt, body.length),
         sqlMode,
-        collation, databases, inTwoPhases);
+        collation,
+        databases,
+        inTwoPhases);
   }
 
   /** Right for what the server writes itself, such as the statements that steer a transaction. */

@@ -1,20 +1,22 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlDatabase;
+import dev.sievesync.job.engine.mysql.MySqlSource;
+import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import dev.sievesync.job.engine.mysql.MySqlDatabase;
-import dev.sievesync.job.engine.mysql.MySqlSource;
-import java.sql.SQLException;
 import java.util.Set;
-import dev.sievesync.job.engine.jdbc.Sql;
-import java.util.stream.Stream;
-import dev.sievesync.udf.row.TableName;
 import java.util.function.UnaryOperator;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Stream;
+
 /** Turns the bytes of a logged statement into text, as its session's character set has them. */
 final class StatementReadings {
 
@@ -23,7 +25,6 @@ final class StatementReadings {
 
   /** The collations of swe7, the only character set of a client that gives ASCII other meanings. */
   private static final Set<Integer> SWE7 = Set.of(10, 82, 1034, 1106);
-
 
   /** Each question gets a new connection, as hours can pass between two. */
   private final MySqlSource source;
@@ -112,5 +113,4 @@ final class StatementReadings {
   private static boolean isAscii(String text) {
     return text.chars().allMatch(c -> c < 128);
   }
-
 }

@@ -33,7 +33,8 @@ final class StatementTokens {
   private static final Pattern USUAL =
       Pattern.compile(TOKEN.formatted(ESCAPED_STRING, "(?:[^\"\\\\]++|\"\"|\\\\.)*+"));
   private static final Pattern ANSI = Pattern.compile(TOKEN.formatted(ESCAPED_STRING, PLAIN_NAME));
-  private static final Pattern UNESCAPED = Pattern.compile(TOKEN.formatted("(?:[^']++|'')*+", PLAIN_NAME));
+  private static final Pattern UNESCAPED =
+      Pattern.compile(TOKEN.formatted("(?:[^']++|'')*+", PLAIN_NAME));
 
   /** A name in quotes has {@code ?} as its {@code word}, so it is never taken for a keyword. */
   private record Token(String text, String word) {}

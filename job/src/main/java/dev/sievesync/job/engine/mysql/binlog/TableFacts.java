@@ -1,12 +1,14 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import java.sql.Connection;
-import java.util.List;
-import dev.sievesync.job.engine.mysql.MySqlDatabase;
-import java.sql.SQLException;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.udf.row.TableName;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlDatabase;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
 /**
  * What a table's DDL does not say, and depends on.
  *

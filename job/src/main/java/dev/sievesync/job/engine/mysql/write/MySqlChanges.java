@@ -1,16 +1,16 @@
 package dev.sievesync.job.engine.mysql.write;
 
-import dev.sievesync.udf.row.Column;
-import java.sql.Connection;
-import dev.sievesync.udf.row.Kind;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
-import java.util.Set;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Alters a table whose primary key may be a {@link SurrogateKey}. */
 final class MySqlChanges extends TableChanges {

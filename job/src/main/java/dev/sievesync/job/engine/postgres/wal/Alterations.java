@@ -1,18 +1,18 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import java.util.ArrayList;
-import dev.sievesync.job.engine.source.Drift;
-import java.util.HashMap;
-import java.util.Map;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresCatalog;
+import dev.sievesync.job.engine.source.Drift;
 import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**

@@ -1,24 +1,25 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import java.util.ArrayList;
 import dev.sievesync.job.engine.jdbc.Catalog;
-import dev.sievesync.udf.row.Column;
-import dev.sievesync.job.engine.source.ColumnOrigin;
-import dev.sievesync.udf.row.ColumnStamp;
-import java.sql.Connection;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.sievesync.job.engine.source.LogPosition;
-import java.util.Map;
-import java.util.Optional;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.job.engine.postgres.PostgresCatalog;
-import java.sql.SQLException;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.PostgresCatalog;
+import dev.sievesync.job.engine.source.ColumnOrigin;
+import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.TableHistory;
-import dev.sievesync.udf.row.TableSchema;
 import dev.sievesync.job.engine.source.TableVersion;
 import dev.sievesync.job.engine.source.Trace;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnStamp;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
 /**
  * Works out from the catalog alone what DDL has done to a table, as the WAL has none. A column is
  * known by its number, and one that was added by the value that the server keeps for the old rows.
@@ -125,7 +126,8 @@ record CatalogTracer(Connection connection) {
   }
 
   /** A default that differs from row to row rewrites the table, and leaves no value behind. */
-  private static ColumnOrigin added(Column column, List<Optional<String>> fills, boolean rewritten) {
+  private static ColumnOrigin added(
+      Column column, List<Optional<String>> fills, boolean rewritten) {
     Optional<String> fill = fills.stream().flatMap(Optional::stream).findFirst();
     if (!column.generation().isEmpty()
         || fills.stream().distinct().count() > 1

@@ -1,12 +1,14 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import java.sql.Connection;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.job.engine.postgres.PostgresCatalog;
-import java.sql.SQLException;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.udf.row.TableSchema;
 import static java.util.stream.Collectors.joining;
+
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.PostgresCatalog;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+
 /** Tells cheaply whether any DDL has touched a table's columns since it was planned. */
 final class ColumnCheck {
 
@@ -24,10 +26,10 @@ final class ColumnCheck {
   /** SQL that is true while none has. It holds only numbers from the catalog. */
   static String condition(TableSchema table) {
     return """
-        (SELECT count(*) = %d AND coalesce(string_agg(attnum || ':' || xmin::text, ',' ORDER BY attnum)
-                FILTER (WHERE NOT attisdropped), '') = '%s'
-         FROM pg_attribute WHERE attrelid = %d AND attnum > 0)\
-        """
+    (SELECT count(*) = %d AND coalesce(string_agg(attnum || ':' || xmin::text, ',' ORDER BY attnum)
+            FILTER (WHERE NOT attisdropped), '') = '%s'
+     FROM pg_attribute WHERE attrelid = %d AND attnum > 0)\
+    """
         .formatted(
             PostgresCatalog.lastColumnNumber(table),
             table.stamps().stream()

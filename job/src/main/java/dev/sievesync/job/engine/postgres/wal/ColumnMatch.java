@@ -1,17 +1,18 @@
 package dev.sievesync.job.engine.postgres.wal;
 
+import dev.sievesync.job.engine.postgres.PostgresCatalog;
+import dev.sievesync.job.engine.source.ColumnOrigin;
+import dev.sievesync.job.engine.source.TableVersion;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableSchema;
 import java.util.ArrayList;
 import java.util.Collections;
-import dev.sievesync.udf.row.Column;
-import dev.sievesync.job.engine.source.ColumnOrigin;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.sievesync.job.engine.postgres.PostgresCatalog;
 import java.util.Set;
-import dev.sievesync.udf.row.TableSchema;
-import dev.sievesync.job.engine.source.TableVersion;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Tells which column of a Relation message is which of the present table's. The message has the
  * form of any moment between an earlier version and now, and no column numbers. But columns never
@@ -45,7 +46,8 @@ final class ColumnMatch {
   static Optional<List<Integer>> of(List<String> sent, TableSchema table, TableVersion version) {
     List<Slot> slots = slots(table, version);
     int count = sent.size();
-    // before[s][i]: the first s slots can be the first i names. after[s][i]: the rest can be the rest.
+    // before[s][i]: the first s slots can be the first i names. after[s][i]: the rest can be the
+    // rest.
     boolean[][] before = new boolean[slots.size() + 1][count + 1];
     boolean[][] after = new boolean[slots.size() + 1][count + 1];
     before[0][0] = true;

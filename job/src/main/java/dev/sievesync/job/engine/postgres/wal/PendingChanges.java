@@ -28,8 +28,7 @@ final class PendingChanges {
     this.listener = listener;
   }
 
-  void add(Relation of, LogEvent.RowChange change)
-      throws SQLException, InterruptedException {
+  void add(Relation of, LogEvent.RowChange change) throws SQLException, InterruptedException {
     if (relation != null && relation.tableIndex() != of.tableIndex()) {
       flush();
     }

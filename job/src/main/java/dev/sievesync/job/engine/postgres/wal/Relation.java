@@ -1,26 +1,26 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import dev.sievesync.udf.row.Column;
-import dev.sievesync.job.engine.source.ColumnOrigin;
-import java.util.HashSet;
-import dev.sievesync.udf.row.Kind;
-import java.util.List;
-import dev.sievesync.job.engine.source.LoggedTable;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.job.engine.postgres.PostgresCatalog;
+import dev.sievesync.job.engine.source.ColumnOrigin;
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.TableVersion;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
-import java.util.Set;
-import org.apache.commons.lang3.StringUtils;
-import io.debezium.relational.TableId;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
-import dev.sievesync.job.engine.source.TableVersion;
 import io.debezium.relational.Table;
 import io.debezium.relational.TableEditor;
+import io.debezium.relational.TableId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A logged table as the stream sends it.
@@ -72,8 +72,9 @@ record Relation(
     computed.forEach(column -> needed.remove(column.name()));
 
     List<String> mismatches = new ArrayList<>();
-    if (!schema.name().equals(
-        new TableName(schema.name().catalog(), message.namespace(), message.name()))) {
+    if (!schema
+        .name()
+        .equals(new TableName(schema.name().catalog(), message.namespace(), message.name()))) {
       mismatches.add("the table was renamed at the source");
     }
     if (matched.isEmpty()) {
@@ -90,7 +91,8 @@ record Relation(
     for (int i = 0; i < names.size(); i++) {
       String name = names.get(i);
       int place = places.get(i);
-      ColumnOrigin origin = version.isPresent() ? version.get().origins().get(i) : ColumnOrigin.kept(i);
+      ColumnOrigin origin =
+          version.isPresent() ? version.get().origins().get(i) : ColumnOrigin.kept(i);
       boolean identifies = table.identifying().contains(name);
       if (!needed.contains(name)) {
         continue;
@@ -98,7 +100,9 @@ record Relation(
       if (place >= 0) {
         columns.set(place, i);
         RelationMessage.Sent column = message.columns().get(place);
-        if (!(version.isPresent() ? isAlike(types.get(i), column.type()) : types.get(i).equals(column.type()))) {
+        if (!(version.isPresent()
+            ? isAlike(types.get(i), column.type())
+            : types.get(i).equals(column.type()))) {
           mismatches.add("the column \"" + name + "\" was altered at the source");
         } else if (!message.fullIdentity() && !column.identifies() && identifies) {
           mismatches.add(IDENTITY);
@@ -135,7 +139,8 @@ record Relation(
         asText(tableIndex, sent.size()),
         computed,
         columns.stream()
-            .filter(column -> column >= 0 && schema.columns().get(column).type().kind() == Kind.ENUM)
+            .filter(
+                column -> column >= 0 && schema.columns().get(column).type().kind() == Kind.ENUM)
             .toList(),
         mismatches.isEmpty() ? "" : mismatches.get(0));
   }

@@ -1,9 +1,11 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
 /** What the stream says of a table before its first change, and again after DDL. */
 record RelationMessage(String namespace, String name, boolean fullIdentity, List<Sent> columns) {
 

@@ -1,20 +1,20 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import java.util.Collections;
-import dev.sievesync.job.engine.source.Drift;
-import dev.sievesync.job.engine.source.Trace;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresSource;
 import dev.sievesync.job.engine.source.ChangeLog;
+import dev.sievesync.job.engine.source.Drift;
 import dev.sievesync.job.engine.source.LogEnd;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
 import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.Trace;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -220,7 +220,8 @@ public final class Slot implements ChangeLog {
     try (Connection connection = source.connect()) {
       // All DDL that the plan has seen lies before this.
       LogPosition until =
-          WalOrigin.of(connection).at(lsn(connection, "SELECT pg_current_wal_insert_lsn() - '0/0'"));
+          WalOrigin.of(connection)
+              .at(lsn(connection, "SELECT pg_current_wal_insert_lsn() - '0/0'"));
       List<Trace> traces = new ArrayList<>();
       for (Trace.Question question : questions) {
         traces.add(

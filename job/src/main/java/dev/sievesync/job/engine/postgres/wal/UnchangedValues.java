@@ -26,9 +26,10 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
-  * Fetches by key the TOAST values that the log leaves out, so that tables can keep their default
- * replica identity, and those that it cannot tell after DDL. A value may be newer than the change; the change that made it then follows. It
- * is never of a version that a filter would keep from the destination.
+ * Fetches by key the TOAST values that the log leaves out, so that tables can keep their default
+ * replica identity, and those that it cannot tell after DDL. A value may be newer than the change;
+ * the change that made it then follows. It is never of a version that a filter would keep from the
+ * destination.
  */
 final class UnchangedValues implements AutoCloseable {
   private static final long POLL_MILLIS = 5;
@@ -152,7 +153,7 @@ final class UnchangedValues implements AutoCloseable {
       TableSchema schema, byte[][] cells, BitSet absent, BitSet wanted, long transaction)
       throws SQLException, InterruptedException {
     Connection connection = connection();
- // A commit is in the WAL a moment before queries see it.
+    // A commit is in the WAL a moment before queries see it.
     while (transaction != visibleTransaction && !Sql.exists(connection, VISIBLE, transaction)) {
       Thread.sleep(POLL_MILLIS);
     }
@@ -180,8 +181,8 @@ final class UnchangedValues implements AutoCloseable {
       }
       try (ResultSet result = statement.executeQuery()) {
         if (!result.next()) {
- ColumnCheck.require(connection, schema);
- return Optional.empty();
+          ColumnCheck.require(connection, schema);
+          return Optional.empty();
         }
         byte[][] fetched = select.readRow(result, columns).cells();
         byte[][] newest = new byte[cells.length][];

@@ -144,7 +144,7 @@ final class WalDecoder {
       case COMMIT -> inTransaction = false;
       case INSERT, UPDATE, DELETE -> {
         Relation relation = requireNonNull(current);
- try {
+        try {
           LogEvent.RowChange change = change(relation, message, buffer);
           if (relation.knowsLabelsOf(change.after())) {
             pending.add(relation, change);
@@ -174,7 +174,8 @@ final class WalDecoder {
         oldTuple == null
             ? null
             : new Row(cells(relation, relation.oldColumns(), oldTuple, absent, buffer));
-    List<String> names = relation.unsure().isEmpty() ? List.of() : relation.table().schema().columnNames();
+    List<String> names =
+        relation.unsure().isEmpty() ? List.of() : relation.table().schema().columnNames();
     relation.unsure().stream()
         .filter(column -> relation.table().neededWhenOld().contains(names.get(column)))
         .forEach(absent::set);
@@ -196,10 +197,11 @@ final class WalDecoder {
       }
     }
     relation.unsure().forEach(absent::set);
- boolean stillThere = absent.isEmpty() || unchanged.fill(relation, cells, absent, transaction);
+    boolean stillThere = absent.isEmpty() || unchanged.fill(relation, cells, absent, transaction);
 
     Row after = new Row(cells);
-    if (before == null && (!stillThere || message.getOperation() == ReplicationMessage.Operation.UPDATE)) {
+    if (before == null
+        && (!stillThere || message.getOperation() == ReplicationMessage.Operation.UPDATE)) {
       // No old tuple means that the key did not change.
       before = after;
     }
@@ -216,7 +218,8 @@ final class WalDecoder {
       ByteBuffer message)
       throws SQLException {
     List<Column> columns = relation.table().schema().columns();
-    byte[][] cells = relation.version().isPresent() ? relation.fills().cells() : new byte[columns.size()][];
+    byte[][] cells =
+        relation.version().isPresent() ? relation.fills().cells() : new byte[columns.size()][];
     for (int i = 0; i < tuple.size(); i++) {
       int index = indexes.get(i);
       ReplicationMessage.Column value = tuple.get(i);

@@ -1,17 +1,12 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import dev.sievesync.job.engine.source.LogScope;
-import java.util.Optional;
-import dev.sievesync.job.engine.source.TableVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.postgres.PostgresCatalog;
+import dev.sievesync.job.engine.source.LogScope;
 import dev.sievesync.job.engine.source.LoggedTable;
-import dev.sievesync.udf.row.Column;
-import dev.sievesync.udf.row.Kind;
-import dev.sievesync.udf.row.Row;
-import dev.sievesync.udf.row.TableName;
+import dev.sievesync.job.engine.source.TableVersion;
 import io.debezium.connector.postgresql.PostgresConnectorConfig;
 import io.debezium.connector.postgresql.PostgresTopicSelector;
 import io.debezium.connector.postgresql.PostgresType;
@@ -20,15 +15,11 @@ import io.debezium.connector.postgresql.TypeRegistry;
 import io.debezium.connector.postgresql.connection.PostgresConnection;
 import io.debezium.connector.postgresql.connection.PostgresDefaultValueConverter;
 import io.debezium.relational.Table;
-import io.debezium.relational.TableEditor;
-import io.debezium.relational.TableId;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import org.apache.flink.cdc.connectors.postgres.source.schema.RelationAwarePostgresSchema;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +45,7 @@ final class WalRelations extends RelationAwarePostgresSchema {
         new PostgresDefaultValueConverter(values, connection.getTimestampUtils()),
         PostgresTopicSelector.create(config),
         values);
-    
+
     for (int i = 0; i < tables.size(); i++) {
       tableIndexByOid.put(PostgresCatalog.oid(tables.get(i).schema()), i);
     }
@@ -93,7 +84,10 @@ final class WalRelations extends RelationAwarePostgresSchema {
     if (known == null || !known.version().equals(version)) {
       known =
           Relation.of(
-              tableIndex, scope.tables().get(tableIndex), version, requireNonNull(messages.get(oid)));
+              tableIndex,
+              scope.tables().get(tableIndex),
+              version,
+              requireNonNull(messages.get(oid)));
       relations.put(oid, known);
     }
     return known;

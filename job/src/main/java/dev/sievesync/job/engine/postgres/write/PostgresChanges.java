@@ -1,18 +1,20 @@
 package dev.sievesync.job.engine.postgres.write;
 
-import dev.sievesync.udf.row.Column;
-import java.sql.Connection;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sievesync.job.engine.destination.DestinationDatabase;
-import java.util.HexFormat;
-import dev.sievesync.udf.row.Kind;
-import java.util.List;
-import java.sql.SQLException;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.job.engine.postgres.SqlText;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.SqlText;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.TableName;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HexFormat;
+import java.util.List;
+
 /** PostgreSQL's ways to alter a table without rewriting it. */
 final class PostgresChanges extends TableChanges {
 

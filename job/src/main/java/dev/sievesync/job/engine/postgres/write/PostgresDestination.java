@@ -1,12 +1,12 @@
 package dev.sievesync.job.engine.postgres.write;
 
-import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.config.Endpoint;
 import dev.sievesync.job.engine.destination.BulkWriter;
 import dev.sievesync.job.engine.destination.Constraints;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.DialectWriter;
 import dev.sievesync.job.engine.destination.RowWriter;
+import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.destination.ValueLimits;
 import dev.sievesync.job.engine.jdbc.Failures;

@@ -132,7 +132,12 @@ final class ChangeRouter {
   }
 
   private long add(
-      RouteProjection route, int lane, Origin origin, Change change, LogPosition boundary, long transaction) {
+      RouteProjection route,
+      int lane,
+      Origin origin,
+      Change change,
+      LogPosition boundary,
+      long transaction) {
     changed.set(route.index);
     Bucket bucket =
         beforeCopyEnd.get(route.index)

@@ -1,12 +1,11 @@
 package dev.sievesync.job.relational.flink.log;
 
-import java.util.concurrent.CountDownLatch;
-import dev.sievesync.job.engine.source.LoggedTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
+import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
@@ -22,6 +21,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +49,8 @@ final class LogFollower implements LogReader.Listener {
   private record Mark(LogPosition position, long emittedBytes) {}
 
   /** The reading thread makes it before the first event. */
-  private record Opened(LogReader reader, List<LoggedTable> tables, ChangeCounter counter, ChangeRouter router) {}
+  private record Opened(
+      LogReader reader, List<LoggedTable> tables, ChangeCounter counter, ChangeRouter router) {}
 
   private final Assignment plan;
   private final Resumption resumption;
@@ -58,8 +59,8 @@ final class LogFollower implements LogReader.Listener {
   private final NavigableMap<Long, Mark> checkpoints = new TreeMap<>();
   private volatile @Nullable Opened opened;
   private final CountDownLatch closed = new CountDownLatch(1);
- private @Nullable Thread thread;
- private @Nullable TableName haltedAt;
+  private @Nullable Thread thread;
+  private @Nullable TableName haltedAt;
 
   /** Null until the first event, and with it the saved state, has passed the source's checks. */
   private @Nullable ChangeCounter counter;
@@ -90,7 +91,9 @@ final class LogFollower implements LogReader.Listener {
     LogReader reader = followed.source().changeLog(followed.name(), tables).reader(from, since);
     opened =
         new Opened(
-            reader, tables, new ChangeCounter(resumption.split(), tables, since),
+            reader,
+            tables,
+            new ChangeCounter(resumption.split(), tables, since),
             new ChangeRouter(plan.flow(), followed, resumption::isPastCopy));
     reader.run(this);
   }
@@ -145,7 +148,8 @@ final class LogFollower implements LogReader.Listener {
       } else if (event instanceof LogEvent.Truncation truncation) {
         long sequence = numbers.next(truncation.table());
         if (sequence > 0) {
-          emittedBytes += router.truncate(sequence, truncation.table(), numbers.position(), transaction);
+          emittedBytes +=
+              router.truncate(sequence, truncation.table(), numbers.position(), transaction);
           gauges.changeRead();
         }
       } else if (event instanceof LogEvent.Halt halt) {
@@ -223,7 +227,7 @@ final class LogFollower implements LogReader.Listener {
   void close() throws InterruptedException {
     // A reader that starts after this ends at its first event.
     handoff.close();
- closed.countDown();
+    closed.countDown();
     Optional.ofNullable(opened).ifPresent(open -> open.reader().stop());
     if (thread != null) {
       thread.interrupt();

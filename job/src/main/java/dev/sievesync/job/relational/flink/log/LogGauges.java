@@ -43,7 +43,7 @@ final class LogGauges implements AutoCloseable {
   private volatile @Nullable Following following;
   private volatile LogPosition position = LogPosition.NONE;
   private volatile LogPosition passed = LogPosition.NONE;
- private volatile boolean copying = true;
+  private volatile boolean copying = true;
   private volatile boolean caughtUp;
 
   /** The routes that do not follow the log yet, each with the time since which it is behind. */
@@ -80,8 +80,8 @@ final class LogGauges implements AutoCloseable {
       metrics.gauge(MetricNames.POSITION, () -> position.ordinal());
       reporter = flow.reporter(Reporter.Kind.LOG, "", this::figures);
       passed = from;
- reporter.reportPassed(() -> passed);
- reporter.reportSoon();
+      reporter.reportPassed(() -> passed);
+      reporter.reportSoon();
     }
     flow.routes().stream()
         .map(Route::id)
@@ -115,7 +115,7 @@ final class LogGauges implements AutoCloseable {
   }
 
   void checkpointed(LogPosition upTo, long bytes) {
- passed = upTo;
+    passed = upTo;
     requireNonNull(following).applied().checkpointed(upTo, bytes);
   }
 

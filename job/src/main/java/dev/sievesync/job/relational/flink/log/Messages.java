@@ -1,8 +1,8 @@
 package dev.sievesync.job.relational.flink.log;
 
-import dev.sievesync.udf.row.TableName;
 import dev.sievesync.job.relational.lifecycle.Briefing;
 import dev.sievesync.job.relational.lifecycle.Readers;
+import dev.sievesync.udf.row.TableName;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package dev.sievesync.job.relational.flink.log;
 
-import dev.sievesync.job.engine.source.LoggedTable;
-import dev.sievesync.job.engine.source.TableHistory;
-import dev.sievesync.job.engine.source.TableVersion;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.job.engine.source.TableHistory;
+import dev.sievesync.job.engine.source.TableVersion;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Phase;
 import dev.sievesync.job.relational.ledger.RouteState;
@@ -49,7 +49,8 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
         states.markStale(table, PlanOutdatedException.ALTERED);
       }
       for (Route route : flow.routes()) {
-        if (entry.of(route).lineage().tables().stream().anyMatch(table -> hasLostForms(table, from))) {
+        if (entry.of(route).lineage().tables().stream()
+            .anyMatch(table -> hasLostForms(table, from))) {
           states.markStale(
               List.of(route.id()),
               "the table was altered, and the job cannot read its log from before that");
@@ -78,7 +79,9 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
     return needed.server().equals(saved.server()) && saved.compareTo(needed) < 0;
   }
 
-  /** The tables that some routes need, each with the earlier forms that its log has from here on. */
+  /**
+   * The tables that some routes need, each with the earlier forms that its log has from here on.
+   */
   List<LoggedTable> tables(Flow followed, LogPosition from) {
     Map<TableName, List<TableVersion>> longest = new HashMap<>();
     for (Route route : followed.routes()) {

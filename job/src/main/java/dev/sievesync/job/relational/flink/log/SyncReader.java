@@ -1,8 +1,5 @@
 package dev.sievesync.job.relational.flink.log;
 
-import java.util.Optional;
-import java.sql.SQLException;
-import dev.sievesync.udf.row.TableName;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.relational.flink.FlowEvent;
@@ -12,8 +9,11 @@ import dev.sievesync.job.relational.lifecycle.Readers;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.TableName;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   private static final int MOST_HALTS_AT_ONE_PLACE = 10;
 
- private final SourceReaderContext context;
+  private final SourceReaderContext context;
   private final RangeScheduler ranges;
   private final LogGauges gauges;
   private Messages.@Nullable Plan unsent;
@@ -49,8 +49,8 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
 
   private Readers.Progress progress = Readers.Progress.NONE;
   private List<Object> lastHalt = List.of();
- private int halts;
- private boolean idle;
+  private int halts;
+  private boolean idle;
   private boolean dismissed;
   private CompletableFuture<Void> news = new CompletableFuture<>();
 

@@ -91,7 +91,8 @@ public final class JdbcChangeSink extends AbstractStreamOperator<Void>
         .add(
             new PendingCommit.Part(
                 route,
-                to.entry().of(route).generation(), to.entry().of(route).lineage().version(),
+                to.entry().of(route).generation(),
+                to.entry().of(route).lineage().version(),
                 batch.lane(),
                 batch.origin(),
                 batch.logOrdinal(),
