@@ -20,6 +20,7 @@ import org.apache.commons.lang3.StringUtils;
  *     alone changes for harmless reasons too
  * @param indexes every index, the primary key too
  * @param stamps one for each column; none where the log has the DDL
+ * @param partitions those of every level
  */
 public record TableSchema(
     TableName name,
@@ -29,7 +30,8 @@ public record TableSchema(
     String identity,
     List<String> traces,
     List<Index> indexes,
-    List<ColumnStamp> stamps)
+    List<ColumnStamp> stamps,
+    List<Partition> partitions)
     implements Serializable {
   public TableSchema(
       TableName name,
@@ -38,11 +40,15 @@ public record TableSchema(
       List<List<String>> uniqueColumns,
       String identity,
       List<String> traces) {
-    this(name, columns, key, uniqueColumns, identity, traces, List.of(), List.of());
+    this(name, columns, key, uniqueColumns, identity, traces, List.of(), List.of(), List.of());
+  }
+
+  public TableSchema withPartitions(List<Partition> others) {
+    return new TableSchema(name, columns, key, uniqueColumns, identity, traces, indexes, stamps, others);
   }
 
   public TableSchema withTraces(List<String> others) {
-    return new TableSchema(name, columns, key, uniqueColumns, identity, others, indexes, stamps);
+    return new TableSchema(name, columns, key, uniqueColumns, identity, others, indexes, stamps, partitions);
   }
 
   public Optional<Column> column(String columnName) {

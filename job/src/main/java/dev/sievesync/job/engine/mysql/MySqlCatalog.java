@@ -151,7 +151,7 @@ final class MySqlCatalog implements Catalog {
                         "",
                         List.of()))
             .toList(),
-        List.of());
+        List.of(), List.of());
   }
 
   @Override

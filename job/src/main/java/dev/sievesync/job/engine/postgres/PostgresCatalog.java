@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.postgres;
 
+import dev.sievesync.udf.row.Partition;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.jdbc.Catalog;
@@ -146,6 +147,7 @@ public final class PostgresCatalog implements Catalog {
     String oids = array(found.stream().map(Found::oid));
     boolean isSource = database instanceof SourceDatabase;
     Map<Long, List<ColumnStamp>> stamps = isSource ? PostgresStamps.of(connection, oids) : Map.of();
+    Map<Long, List<Partition>> partitions = isSource ? PostgresPartitions.of(connection, oids) : Map.of();
     Map<Long, List<Column>> columns = PostgresColumns.of(database, connection, oids);
     Map<Long, List<UniqueIndex>> unique = indexes(oids, "indisreplident DESC, indisprimary DESC");
     Map<Long, List<Index>> indexes = PostgresIndexes.of(connection, oids);
@@ -163,7 +165,8 @@ public final class PostgresCatalog implements Catalog {
               table.identity(),
               table.traces(),
               indexes.getOrDefault(table.oid(), List.of()),
-              stamps.getOrDefault(table.oid(), List.of())));
+              stamps.getOrDefault(table.oid(), List.of()),
+ partitions.getOrDefault(table.oid(), List.of())));
     }
     // DDL between two of these queries would leave a mixture of two forms.
     List<TableName> moved = isSource ? alteredSince(found) : List.of();
@@ -256,9 +259,9 @@ public final class PostgresCatalog implements Catalog {
     return table.columns().isEmpty() ? 0 : Integer.parseInt(parts.get(2));
   }
 
-  /** A digest of its partitions and their files; empty if it has none. */
-  public static String partitions(TableSchema table) {
-    return Stream.of(table.identity().split("/", -1)).skip(3).collect(joining());
+  /** Its identity then ends in a digest of its partitions. */
+  public static boolean isPartitioned(TableSchema table) {
+    return table.identity().split("/", -1).length > 3;
   }
 
   /** The number of its file, which each rewrite changes. */

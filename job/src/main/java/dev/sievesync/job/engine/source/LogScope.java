@@ -66,6 +66,11 @@ public final class LogScope {
     return Optional.empty();
   }
 
+  /** Whether the plan accounts for the rows of a partition. */
+  public boolean knowsPartition(int table, String id) {
+    return tables.get(table).schema().partitions().stream().anyMatch(each -> each.id().equals(id));
+  }
+
   public void truncate(int table) throws SQLException, InterruptedException {
     tell(table, new LogEvent.Truncation(table), "the table was truncated at the source");
   }

@@ -97,7 +97,7 @@ public record TableHistory(TableSchema schema, List<TableVersion> earlier, LogPo
         table.identity(),
         table.traces(),
         List.of(),
-        table.stamps());
+        table.stamps(), table.partitions());
   }
 
   private static Column concealed(Column column) {

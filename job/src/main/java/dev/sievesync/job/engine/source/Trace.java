@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.source;
 
+import dev.sievesync.udf.row.Partition;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableSchema;
 import java.util.List;
@@ -29,8 +30,13 @@ public record Trace(List<TableVersion> versions, String doubt) {
       return !old.columnNames().equals(now.columnNames())
           || !old.identity().equals(now.identity())
           || !old.stamps().equals(now.stamps())
+          || !versioned(old).equals(versioned(now))
           || IntStream.range(0, old.columns().size())
               .anyMatch(i -> differs(old.columns().get(i), now.columns().get(i)));
+    }
+
+    private static List<Partition> versioned(TableSchema table) {
+      return table.partitions().stream().filter(each -> !each.version().isEmpty()).toList();
     }
 
     private static boolean differs(Column old, Column now) {

@@ -43,8 +43,8 @@ record CatalogTracer(Connection connection) {
     if (!old.objectId().equals(now.objectId())) {
       return Trace.doubted("the table was dropped, renamed or replaced at the source");
     }
-    if (!PostgresCatalog.partitions(old).equals(PostgresCatalog.partitions(now))) {
-      return Trace.doubted(PlanOutdatedException.ALTERED + ": its partitions have changed");
+    if (!new PartitionTracer(connection).unlogged(old, now).isEmpty()) {
+      return Trace.doubted(PlanOutdatedException.ALTERED + ": a partition was attached, detached, dropped, truncated or rewritten");
     }
     int lastNumber = PostgresCatalog.lastColumnNumber(old);
     List<Integer> numbers = old.stamps().stream().map(ColumnStamp::number).toList();
@@ -83,7 +83,7 @@ record CatalogTracer(Connection connection) {
                 + ColumnCheck.condition(table),
             table.objectId(),
             PostgresCatalog.file(table))
-        || (!PostgresCatalog.partitions(table).isEmpty()
+        || (PostgresCatalog.isPartitioned(table)
             && !catalog.describe(table.name()).equals(Optional.of(table)))) {
       throw new PlanOutdatedException(table.name(), PlanOutdatedException.ALTERED);
     }

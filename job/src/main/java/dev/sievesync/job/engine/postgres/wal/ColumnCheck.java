@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.postgres.wal;
 
+import dev.sievesync.job.engine.postgres.PostgresPartitions;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -9,7 +10,7 @@ import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/** Tells cheaply whether any DDL has touched a table's columns since it was planned. */
+/** Tells cheaply whether any DDL has touched a table's columns or partitions since it was planned. */
 final class ColumnCheck {
 
   /** The reader has met a table whose columns are not as they were planned. */
@@ -39,7 +40,8 @@ final class ColumnCheck {
   }
 
   static void require(Connection connection, TableSchema table) throws SQLException {
-    if (!Sql.exists(connection, "SELECT 1 WHERE " + condition(table))) {
+    if (!Sql.exists(connection, "SELECT 1 WHERE " + condition(table))
+ || (PostgresCatalog.isPartitioned(table) && !PostgresPartitions.areAsPlanned(connection, table))) {
       throw new AlteredException(table);
     }
   }

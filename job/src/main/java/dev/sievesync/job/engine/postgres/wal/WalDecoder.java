@@ -47,6 +47,9 @@ final class WalDecoder {
   /** Whether the transaction was read before the reader started. Only its relations matter. */
   private boolean replayed;
 
+  /** The relation of the last message, if that was a Relation message; else 0. */
+  private int described;
+
   private long transaction;
   private long commitMillis;
 
@@ -77,6 +80,8 @@ final class WalDecoder {
   }
 
   void decode(ByteBuffer buffer) throws SQLException, InterruptedException {
+    int justDescribed = described;
+    described = buffer.get(0) == 'R' ? buffer.getInt(RELATION_AT) : 0;
     if (replayed && "IUDT".indexOf(buffer.get(0)) >= 0) {
       return;
     }
@@ -86,7 +91,7 @@ final class WalDecoder {
     switch (buffer.get(0)) {
       case 'R' -> relations.describe(buffer.position(RELATION_AT));
       case 'T' -> truncate(buffer.position(TRUNCATED_RELATIONS_AT));
-      case 'I', 'U', 'D' -> decodeChange(buffer);
+      case 'I', 'U', 'D' -> decodeChange(buffer, justDescribed);
       default -> process(buffer);
     }
   }
@@ -100,7 +105,8 @@ final class WalDecoder {
     }
   }
 
-  private void decodeChange(ByteBuffer buffer) throws SQLException, InterruptedException {
+  /** A partition is described just before its first change, which comes under its table's oid. */
+ private void decodeChange(ByteBuffer buffer, int justDescribed) throws SQLException, InterruptedException {
     int oid = buffer.getInt(RELATION_AT);
     Integer table = relations.tableIndex(oid);
     if (table == null || !scope.follows(table)) {
@@ -112,7 +118,9 @@ final class WalDecoder {
         unchanged.requireUnaltered(scope.tables().get(table).schema(), transaction);
       }
       Relation relation = relations.relation(oid, table, scope);
-      if (relation.mismatch().isEmpty()) {
+      if (justDescribed != 0 && justDescribed != oid && !scope.knowsPartition(table, Integer.toUnsignedString(justDescribed))) {
+        scope.abandon(table, "one of its partitions came and went while the job was not looking");
+      } else if (relation.mismatch().isEmpty()) {
         current = relation;
         process(buffer);
       } else {
