@@ -1,6 +1,7 @@
 package dev.sievesync.udf.row;
 
 import java.io.Serializable;
+
 /**
  * A part of a source table, whose rows can come and go with no change in the log.
  *

@@ -44,11 +44,13 @@ public record TableSchema(
   }
 
   public TableSchema withPartitions(List<Partition> others) {
-    return new TableSchema(name, columns, key, uniqueColumns, identity, traces, indexes, stamps, others);
+    return new TableSchema(
+        name, columns, key, uniqueColumns, identity, traces, indexes, stamps, others);
   }
 
   public TableSchema withTraces(List<String> others) {
-    return new TableSchema(name, columns, key, uniqueColumns, identity, others, indexes, stamps, partitions);
+    return new TableSchema(
+        name, columns, key, uniqueColumns, identity, others, indexes, stamps, partitions);
   }
 
   public Optional<Column> column(String columnName) {

@@ -151,7 +151,8 @@ final class MySqlCatalog implements Catalog {
                         "",
                         List.of()))
             .toList(),
-        List.of(), List.of());
+        List.of(),
+        List.of());
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.sievesync.job.engine.postgres;
 
-import dev.sievesync.udf.row.Partition;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.jdbc.Catalog;
@@ -11,6 +10,7 @@ import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnStamp;
 import dev.sievesync.udf.row.Index;
+import dev.sievesync.udf.row.Partition;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
@@ -147,7 +147,8 @@ public final class PostgresCatalog implements Catalog {
     String oids = array(found.stream().map(Found::oid));
     boolean isSource = database instanceof SourceDatabase;
     Map<Long, List<ColumnStamp>> stamps = isSource ? PostgresStamps.of(connection, oids) : Map.of();
-    Map<Long, List<Partition>> partitions = isSource ? PostgresPartitions.of(connection, oids) : Map.of();
+    Map<Long, List<Partition>> partitions =
+        isSource ? PostgresPartitions.of(connection, oids) : Map.of();
     Map<Long, List<Column>> columns = PostgresColumns.of(database, connection, oids);
     Map<Long, List<UniqueIndex>> unique = indexes(oids, "indisreplident DESC, indisprimary DESC");
     Map<Long, List<Index>> indexes = PostgresIndexes.of(connection, oids);
@@ -166,7 +167,7 @@ public final class PostgresCatalog implements Catalog {
               table.traces(),
               indexes.getOrDefault(table.oid(), List.of()),
               stamps.getOrDefault(table.oid(), List.of()),
- partitions.getOrDefault(table.oid(), List.of())));
+              partitions.getOrDefault(table.oid(), List.of())));
     }
     // DDL between two of these queries would leave a mixture of two forms.
     List<TableName> moved = isSource ? alteredSince(found) : List.of();

@@ -1,14 +1,15 @@
 package dev.sievesync.job.engine.postgres;
 
-import java.util.stream.Collectors;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.row.Partition;
+import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import dev.sievesync.udf.row.Partition;
-import java.sql.SQLException;
 import java.util.Set;
-import dev.sievesync.job.engine.jdbc.Sql;
-import dev.sievesync.udf.row.TableSchema;
+import java.util.stream.Collectors;
+
 /** Reads what the catalog tells of tables' partitions. */
 public final class PostgresPartitions {
   /**
@@ -57,15 +58,22 @@ public final class PostgresPartitions {
                 connection,
                 TREE + "SELECT id || ' ' || version FROM part WHERE id <> root",
                 "{" + table.objectId() + "}"))
-        .equals(table.partitions().stream().map(each -> each.id() + " " + each.version()).collect(Collectors.toSet()));
+        .equals(
+            table.partitions().stream()
+                .map(each -> each.id() + " " + each.version())
+                .collect(Collectors.toSet()));
   }
 
   /**
    * The ids of those that were made by CREATE TABLE ... PARTITION OF, and never detached, truncated
    * or rewritten since. The WAL has all their rows.
    */
-  public static Set<String> untouched(Connection connection, List<Partition> among) throws SQLException {
+  public static Set<String> untouched(Connection connection, List<Partition> among)
+      throws SQLException {
     return Set.copyOf(
-        Sql.strings(connection, UNTOUCHED, PostgresCatalog.array(among.stream().map(each -> Long.parseLong(each.id())))));
+        Sql.strings(
+            connection,
+            UNTOUCHED,
+            PostgresCatalog.array(among.stream().map(each -> Long.parseLong(each.id())))));
   }
 }

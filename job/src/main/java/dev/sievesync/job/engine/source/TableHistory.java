@@ -97,7 +97,8 @@ public record TableHistory(TableSchema schema, List<TableVersion> earlier, LogPo
         table.identity(),
         table.traces(),
         List.of(),
-        table.stamps(), table.partitions());
+        table.stamps(),
+        table.partitions());
   }
 
   private static Column concealed(Column column) {

@@ -1,7 +1,7 @@
 package dev.sievesync.job.engine.source;
 
-import dev.sievesync.udf.row.Partition;
 import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Partition;
 import dev.sievesync.udf.row.TableSchema;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -133,7 +133,7 @@ final class BinlogStatement {
   /** Whether every alteration from {@code start} on leaves rows and columns be. */
   private boolean isHarmless(int start) {
     return PartitionCommand.of(tokens, start).isPresent()
- || tokens.clauses(start).stream().allMatch(BinlogStatement::isHarmless);
+        || tokens.clauses(start).stream().allMatch(BinlogStatement::isHarmless);
   }
 
   static boolean isHarmless(StatementTokens alteration) {

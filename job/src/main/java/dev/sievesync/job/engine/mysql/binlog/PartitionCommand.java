@@ -2,10 +2,11 @@ package dev.sievesync.job.engine.mysql.binlog;
 
 import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
 import java.util.ArrayList;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
+
 /**
  * An ALTER TABLE that does nothing but work on partitions.
  *

@@ -81,7 +81,9 @@ final class Alterations implements Serializable {
           || hasLostIndex(table, now)) {
         drift.gaps().add(planned.name());
         drift.altered().add(planned.name());
-      } else if (!now.shape().equals(planned.shape()) || !now.stamps().equals(planned.stamps()) || !now.partitions().equals(planned.partitions())) {
+      } else if (!now.shape().equals(planned.shape())
+          || !now.stamps().equals(planned.stamps())
+          || !now.partitions().equals(planned.partitions())) {
         drift.altered().add(planned.name());
       } else if (!now.traces().equals(planned.traces())) {
         drift.traces().put(planned.name(), now.traces());

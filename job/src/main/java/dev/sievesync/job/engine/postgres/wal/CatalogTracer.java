@@ -44,7 +44,9 @@ record CatalogTracer(Connection connection) {
       return Trace.doubted("the table was dropped, renamed or replaced at the source");
     }
     if (!new PartitionTracer(connection).unlogged(old, now).isEmpty()) {
-      return Trace.doubted(PlanOutdatedException.ALTERED + ": a partition was attached, detached, dropped, truncated or rewritten");
+      return Trace.doubted(
+          PlanOutdatedException.ALTERED
+              + ": a partition was attached, detached, dropped, truncated or rewritten");
     }
     int lastNumber = PostgresCatalog.lastColumnNumber(old);
     List<Integer> numbers = old.stamps().stream().map(ColumnStamp::number).toList();

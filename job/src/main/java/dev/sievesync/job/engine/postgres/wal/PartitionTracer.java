@@ -1,20 +1,22 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import java.util.ArrayList;
-import java.sql.Connection;
-import java.util.List;
-import dev.sievesync.udf.row.Partition;
 import dev.sievesync.job.engine.postgres.PostgresPartitions;
-import java.sql.SQLException;
-import java.util.Set;
+import dev.sievesync.udf.row.Partition;
 import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
 /** Finds the partitions whose rows may have come or gone with no change in the WAL. */
 record PartitionTracer(Connection connection) {
   /** Each as it was, and as it is. */
   List<Partition> unlogged(TableSchema old, TableSchema now) throws SQLException {
     List<Partition> changed = new ArrayList<>(missing(old, now));
     List<Partition> fresh = missing(now, old);
-    Set<String> untouched = fresh.isEmpty() ? Set.of() : PostgresPartitions.untouched(connection, fresh);
+    Set<String> untouched =
+        fresh.isEmpty() ? Set.of() : PostgresPartitions.untouched(connection, fresh);
     fresh.stream().filter(each -> !untouched.contains(each.id())).forEach(changed::add);
     return changed;
   }

@@ -106,7 +106,8 @@ final class WalDecoder {
   }
 
   /** A partition is described just before its first change, which comes under its table's oid. */
- private void decodeChange(ByteBuffer buffer, int justDescribed) throws SQLException, InterruptedException {
+  private void decodeChange(ByteBuffer buffer, int justDescribed)
+      throws SQLException, InterruptedException {
     int oid = buffer.getInt(RELATION_AT);
     Integer table = relations.tableIndex(oid);
     if (table == null || !scope.follows(table)) {
@@ -118,7 +119,9 @@ final class WalDecoder {
         unchanged.requireUnaltered(scope.tables().get(table).schema(), transaction);
       }
       Relation relation = relations.relation(oid, table, scope);
-      if (justDescribed != 0 && justDescribed != oid && !scope.knowsPartition(table, Integer.toUnsignedString(justDescribed))) {
+      if (justDescribed != 0
+          && justDescribed != oid
+          && !scope.knowsPartition(table, Integer.toUnsignedString(justDescribed))) {
         scope.abandon(table, "one of its partitions came and went while the job was not looking");
       } else if (relation.mismatch().isEmpty()) {
         current = relation;
