@@ -16,11 +16,14 @@ public record TableName(String catalog, String namespace, String name) implement
   public String id() {
     return Stream.of(catalog, namespace, name)
         .filter(part -> !part.isEmpty())
-        .map(part -> part.matches("[^\". ]+") ? part : '"' + part.replace("\"", "\"\"") + '"')
+        .map(part -> isPlain(part) ? part : '"' + part.replace("\"", "\"\"") + '"')
         .collect(joining("."));
   }
 
-  @Override
+  /** It is no regular expression, as a plan asks for each table's id dozens of times. */
+ private static boolean isPlain(String part) { return part.indexOf('"') < 0 && part.indexOf('.') < 0 && part.indexOf(' ') < 0; }
+
+ @Override
   public String toString() {
     return id();
   }

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.ledger;
 
+import java.sql.PreparedStatement;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -66,17 +67,11 @@ record RouteRows(DestinationDatabase database, Connection connection, TableName 
 
   /** Leaves the routes' states as they are, since others move those on. */
   void amend(LedgerEntry entry, Collection<String> routes) throws SQLException {
-    for (String id : routes) {
-      Sql.update(
-          connection,
-          "UPDATE "
-              + database.qualify(table)
-              + " SET details = ? WHERE flow = ? AND route = ? AND copy_id = ?",
-          details(id, entry.of(id)),
-          entry.flow(),
-          Digest.of(id),
-          entry.copyId(id));
-    }
+    if (routes.isEmpty()) { return; }
+ try (PreparedStatement update = connection.prepareStatement("UPDATE " + database.qualify(table) + " SET details = ? WHERE flow = ? AND route = ? AND copy_id = ?")) {
+ for (String id : routes) {
+ update.setString(1, details(id, entry.of(id))); update.setString(2, entry.flow()); update.setString(3, Digest.of(id)); update.setString(4, entry.copyId(id)); update.addBatch(); }
+ update.executeBatch(); }
   }
 
   int latestGeneration(String flow) throws SQLException {

@@ -39,15 +39,15 @@ record LogSetup(JobSpec job, History history, Flow flow, Consumer<String> notice
     if (started.isEmpty() || !job.mode().follows()) {
       return;
     }
-    Set<TableName> gaps =
-        flow.routes().stream()
+    Set<TableName> unlogged = Set.copyOf(flow.log().drift().gaps());
+ Set<TableName> gaps = flow.routes().stream().filter(route -> unlogged.contains(route.source().name()))
             .filter(
                 route ->
                     history.since(flow, route).isPresent()
                         || flow.target(route).inPlace().applies())
             .map(route -> route.source().name())
             .collect(Collectors.toCollection(HashSet::new));
-    gaps.retainAll(Set.copyOf(flow.log().drift().gaps()));
+    
     if (!gaps.isEmpty()) {
       for (TableName table : gaps) {
         flow.ledger(connection)

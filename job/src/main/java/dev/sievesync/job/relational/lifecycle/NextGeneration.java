@@ -31,6 +31,7 @@ final class NextGeneration {
   private final Flow flow;
   private final Map<TableName, Set<String>> written;
   private final Set<String> kept = new HashSet<>();
+ private final boolean due;
 
   NextGeneration(History history, Flow flow, Setup.Occasion occasion) {
     this.history = history;
@@ -47,8 +48,8 @@ final class NextGeneration {
       }
     }
     // The routes into a table without a key are copied together.
-    keylessToCopy.forEach(
-        table -> flow.routesInto(table).forEach(route -> kept.remove(route.id())));
+    flow.routes().stream().filter(route -> keylessToCopy.contains(route.target())).forEach(route -> kept.remove(route.id()));
+ this.due = history.started(flow).isEmpty() || kept.size() < flow.routes().size() || history.isRevised(flow);
   }
 
   boolean keeps(Route route) {
@@ -97,9 +98,7 @@ final class NextGeneration {
 
   /** Whether routes come, go or are copied. */
   boolean isDue() {
-    return history.started(flow).isEmpty()
-        || history.isRevised(flow)
-        || kept.size() < flow.routes().size();
+    return due;
   }
 
   /**

@@ -30,6 +30,9 @@ final class Replanner {
   private static final long WATCH_MILLIS = 3_000;
   private static final long RETRY_MILLIS = 500;
 
+/** Tables are altered for so long even if a reader waits, so that endless DDL starves none. */
+ private static final long LEAST_ALTERING_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+
   /**
    * What the {@link Supervisor} lends it.
    *
@@ -84,7 +87,8 @@ final class Replanner {
     TableAlterer alterer = setup.alterer();
     if (!alterer.routes().isEmpty()) {
       readers.awaitAdoption();
-      alterer.run();
+      long began = System.nanoTime();
+ alterer.run(() -> givesWay(setup) && System.nanoTime() - began > LEAST_ALTERING_NANOS);
       parts.assigned().run();
     }
     parts.lifecycle().release(setup.tablesToCopy());
@@ -92,9 +96,14 @@ final class Replanner {
     parts.planning().close();
     Wrapup.recordKnownTables(setup.plan());
     readers.retain(setup.plan().flowNames());
-    assign(setup, setup.plan().flows());
+    if (!givesWay(setup)) { assign(setup, setup.plan().flows()); }
     watch = new PlanWatch(setup);
     plan = setup.plan();
+  }
+
+  /** Whether a reader has all that this set-up would give it, and waits for the next plan. */
+  private boolean givesWay(Setup setup) {
+    return readers.haltedAt().isPresent() && !setup.isDue();
   }
 
   private void assign(Setup setup, List<Flow> flows) {
@@ -137,7 +146,7 @@ final class Replanner {
 
   private Setup planAgain() throws SQLException, InterruptedException {
     boolean halted = readers.haltedAt().isPresent();
-    Plan made = SourceGuard.plan(plan.job(), halted, parts.notices());
+    Plan made = SourceGuard.plan(plan.job(), halted, plan.findings(), parts.notices());
     parts.check().accept(made);
     Plan next = parts.locks().acquire(made);
     next.summary().forEach(parts.notices());

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.relational.plan.Findings;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.source.SourceDatabase;
@@ -48,17 +49,13 @@ public final class SourceGuard implements AutoCloseable {
 
   /** Plans a job that is about to run. One that is refused does not leave the source harmed. */
   public static Plan plan(JobSpec job, Consumer<String> notices) {
-    return plan(job, false, notices);
+    return plan(job, false, Findings.NONE, notices);
   }
 
-  static Plan plan(JobSpec job, boolean halted, Consumer<String> notices) {
-    try {
-      return Planner.plan(job, halted);
+  static Plan plan(JobSpec job, boolean halted, Findings earlier, Consumer<String> notices) { try { return Planner.plan(job, halted, earlier);
     } catch (BadInputException refusal) {
-      if (!protectWithoutPlan(job, notices)) {
-        throw refusal;
-      }
-      return Planner.plan(job, halted);
+      // A refusal ends the run, so it must rest on what the servers say now.
+ if (!protectWithoutPlan(job, notices) && earlier.equals(Findings.NONE)) { throw refusal; } return Planner.plan(job, halted, Findings.NONE);
     }
   }
 

@@ -1,5 +1,10 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.support.Batches;
+import java.util.function.BooleanSupplier;
+import java.util.Optional;
+import dev.sievesync.udf.row.TableSchema;
+import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
@@ -32,11 +37,17 @@ import java.util.stream.Collectors;
  */
 record TableAlterer(List<Parked> routes) {
 
-  /** A route whose changes are parked meanwhile. */
+  private static final int TABLES_DESCRIBED_AT_ONCE = 50;
+
+/** A route whose changes are parked meanwhile. */
   record Parked(Flow flow, LedgerEntry entry, Route route) {}
 
-  /** Every writer must have the plan, so that none parks or applies changes under an older one. */
-  void run() throws SQLException {
+  /**
+ * Every writer must have the plan, so that none parks or applies changes under an older one.
+ *
+ * @param givesWay is asked between two tables. Once it is true, the rest are left to the next plan
+ */
+ void run(BooleanSupplier givesWay) throws SQLException {
     Map<String, List<Parked>> byCatalog =
         routes.stream().collect(Collectors.groupingBy(each -> each.flow.destinationCatalog()));
     for (List<Parked> all : byCatalog.values()) {
@@ -44,18 +55,19 @@ record TableAlterer(List<Parked> routes) {
       try (Connection connection = flow.connectToWrite();
           SilenceWatch unused = new SilenceWatch(flow.destination(), connection)) {
         TableDesigner designer = flow.destination().designer(connection);
-        for (List<Parked> feeds :
-            all.stream().collect(Collectors.groupingBy(each -> each.route.target())).values()) {
-          alterOrSuspend(feeds, connection, designer);
-        }
+        Map<TableName, List<Parked>> byTable = all.stream().collect(Collectors.groupingBy(each -> each.route.target()));
+ for (List<TableName> batch : Batches.of(List.copyOf(byTable.keySet()), TABLES_DESCRIBED_AT_ONCE)) {
+ Map<TableName, TableSchema> found = flow.destination().catalog(connection).describeAll(batch);
+ for (TableName table : batch) {
+ if (givesWay.getAsBoolean()) { return; }
+ alterOrSuspend(requireNonNull(byTable.get(table)), Optional.ofNullable(found.get(table)), connection, designer); } }
       }
     }
   }
 
-  private static void alterOrSuspend(
-      List<Parked> feeds, Connection connection, TableDesigner designer) throws SQLException {
+  private static void alterOrSuspend(List<Parked> feeds, Optional<TableSchema> before, Connection connection, TableDesigner designer) throws SQLException {
     try {
-      alter(feeds, connection, designer);
+      alter(feeds, before, connection, designer);
     } catch (SQLException e) {
       if (Failures.mayPass(e)) {
         throw e;
@@ -69,7 +81,7 @@ record TableAlterer(List<Parked> routes) {
     }
   }
 
-  private static void alter(List<Parked> feeds, Connection connection, TableDesigner designer)
+  private static void alter(List<Parked> feeds, Optional<TableSchema> before, Connection connection, TableDesigner designer)
       throws SQLException {
     Flow flow = feeds.get(0).flow;
     Target target = flow.target(feeds.get(0).route);
@@ -81,7 +93,10 @@ record TableAlterer(List<Parked> routes) {
       if (Thread.currentThread().isInterrupted()) {
         throw Failures.retry("The run has ended, and no longer has the job's lock");
       }
-      run(due.get(i), flow.destination(), connection, designer, target.name());
+      Alteration step = due.get(i);
+ // Only the first can have run before.
+ boolean found = i == 0 ? before.flatMap(table -> table.column(step.name())).isPresent() : step.action() != Alteration.Action.ADD;
+ run(step, found, flow.destination(), connection, designer, target.name());
       strikeOff(feeds, due.subList(i + 1, due.size()), connection);
     }
     if (target.needsScratch()) {
@@ -93,20 +108,15 @@ record TableAlterer(List<Parked> routes) {
     }
   }
 
-  private static void run(
-      Alteration step,
+  /** {@code found} says whether the table has the column that the step names. */
+ private static void run(Alteration step, boolean found,
       DestinationDatabase database,
       Connection connection,
       TableDesigner designer,
       TableName table)
       throws SQLException {
     TableChanges changes = database.changes(designer, table);
-    boolean found =
-        database
-            .catalog(connection)
-            .describe(table)
-            .flatMap(now -> now.column(step.name()))
-            .isPresent();
+    
     Column column = step.column();
     Alteration.Fill fill = step.fill();
     if (step.action() != Alteration.Action.ADD) {
@@ -149,7 +159,7 @@ record TableAlterer(List<Parked> routes) {
       String id = feed.route.id();
       RouteRecord next =
           record.amended(record.outline(), record.traces(), record.lineage().withDue(rest));
-      feed.flow.ledger(connection).amend(feed.entry.with(Map.of(id, next)), List.of(id));
+      feed.flow.ledger(connection).amend(feed.entry.only(id, next), List.of(id));
     }
   }
 

@@ -35,11 +35,14 @@ final class DestinationSurvey implements AutoCloseable {
   private final Sessions sessions;
   private final Set<String> notes = new LinkedHashSet<>();
   private final Map<TableName, List<String>> newNamespaces = new HashMap<>();
-  private final Set<String> missingCatalogs = new HashSet<>();
+  private final Set<TableName> namespaces = new HashSet<>();
+private final Set<String> missingCatalogs = new HashSet<>();
   private final Map<TableName, TableSchema> described = new HashMap<>();
   private final String firstCatalog;
   private final Map<String, TableDesigner> designers = new HashMap<>();
   private final Map<String, OtherWriter.Survey> writers = new HashMap<>();
+ private final Map<TableName, KnownTarget> targets = new HashMap<>();
+ private final Map<TableName, KnownTarget> reusable = new HashMap<>();
 
   DestinationSurvey(JobServers servers) {
     this.servers = servers;
@@ -84,7 +87,32 @@ final class DestinationSurvey implements AutoCloseable {
     }
   }
 
+  /** Lets {@link #target} take over the earlier targets that only these routes feed. */
+  void reuse(Findings earlier, Set<String> routes) {
+    reusable.putAll(earlier.targets());
+    reusable.values().removeIf(known -> !known.target().feeds().stream().allMatch(feed -> routes.contains(feed.route().id())));
+  }
+
+  Map<TableName, KnownTarget> targets() { return targets; }
+
   Target target(List<Target.Feed> feeds, History history, Problems problems) {
+    TableName name = feeds.get(0).route().target();
+    KnownTarget known = reused(name, feeds, history).orElseGet(() -> survey(feeds, history, problems));
+    targets.put(name, known);
+    return known.target();
+  }
+
+  private Optional<KnownTarget> reused(TableName name, List<Target.Feed> feeds, History history) {
+    KnownTarget earlier = reusable.get(name);
+    TableSchema now = described.get(name);
+    if (earlier == null || now == null
+        || !sessions.ask(name.catalog(), connection -> otherWriters(name.catalog(), connection)).into(name).isEmpty()) {
+      return Optional.empty();
+    }
+    return earlier.reuse(feeds, now, history).map(target -> new KnownTarget(target, now));
+  }
+
+  private KnownTarget survey(List<Target.Feed> feeds, History history, Problems problems) {
     TableName name = feeds.get(0).route().target();
     DestinationDatabase database = servers.destination(name.catalog());
     TableDesigner designer = designer(name.catalog());
@@ -99,9 +127,7 @@ final class DestinationSurvey implements AutoCloseable {
               missingCatalogs.contains(name.catalog())
                   ? List.of()
                   : otherWriters(name.catalog(), connection).into(name);
-          return new TargetSurvey(
-                  job, database, designer, connection, history, others, problems, notes)
-              .target(feeds, found);
+          return new KnownTarget(new TargetSurvey(job, database, designer, connection, history, others, problems, notes).target(feeds, found), found.orElse(null));
         });
   }
 
@@ -149,9 +175,9 @@ final class DestinationSurvey implements AutoCloseable {
     List<String> denied = newNamespaces.get(namespace);
     if (denied == null) {
       denied = designer.privilegeProblems(table);
-      if (!designer.namespaceExists(table.namespace())) {
+      if (!namespaces.contains(namespace) && !designer.namespaceExists(table.namespace())) {
         newNamespaces.put(namespace, denied);
-      }
+      } else { namespaces.add(namespace); }
     }
     denied.forEach(problems::add);
     return newNamespaces.containsKey(namespace);

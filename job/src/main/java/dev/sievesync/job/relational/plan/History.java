@@ -36,7 +36,8 @@ public final class History {
   private final Map<String, RouteRecord> records = new TreeMap<>();
   private final Map<String, List<RouteRecord>> byTarget;
 
-  private final Optional<KnownTables> known;
+  private final Map<TableName, List<RouteRecord>> bySource;
+private final Optional<KnownTables> known;
   private final Map<String, LogPosition> passed;
   private final Map<String, Evolution> evolutions;
 
@@ -60,6 +61,7 @@ public final class History {
     entries.values().forEach(entry -> records.putAll(entry.routes()));
     byTarget =
         records.values().stream().collect(Collectors.groupingBy(route -> route.outline().target()));
+ bySource = records.values().stream().collect(Collectors.groupingBy(route -> route.outline().source()));
   }
 
   static History none() {
@@ -210,9 +212,8 @@ public final class History {
   }
 
   private Optional<RouteRecord> earliest(Flow flow, Route route) {
-    return started(flow).stream()
-        .flatMap(entry -> entry.routes().values().stream())
-        .filter(old -> old.outline().source().equals(route.source().name()) && isUsable(route, old))
+    Map<String, RouteRecord> own = started(flow).map(LedgerEntry::routes).orElse(Map.of());
+ return bySource.getOrDefault(route.source().name(), List.of()).stream().filter(old -> own.containsKey(old.outline().routeId()) && isUsable(route, old))
         .min(Comparator.comparing(RouteRecord::since));
   }
 

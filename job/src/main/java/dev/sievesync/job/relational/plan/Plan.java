@@ -15,6 +15,7 @@ import java.util.stream.Stream;
  *
  * @param history what the destination had recorded when the plan was made
  * @param known what the source had then, and which of its tables are held
+ * @param findings what the next plan of the same run can build on
  */
 public record Plan(
     JobSpec job,
@@ -23,7 +24,7 @@ public record Plan(
     List<Flow> flows,
     History history,
     KnownTables known,
-    List<String> notes) {
+    List<String> notes, Findings findings) {
 
   /** The flows that share a destination catalog, and so a ledger and perhaps tables. */
   public Collection<List<Flow>> flowsByDestination() {

@@ -1,5 +1,10 @@
 package dev.sievesync.job.relational.plan;
 
+import java.util.stream.Collectors;
+import java.util.HashSet;
+import dev.sievesync.udf.objects.Selection;
+import java.util.Set;
+import dev.sievesync.udf.row.TableName;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.Engine;
 import dev.sievesync.job.engine.Engines;
@@ -26,9 +31,9 @@ public final class Planner {
   private final Problems problems;
 
   private final boolean halted;
+ private final Findings earlier;
 
-  private Planner(JobServers servers, Problems problems, boolean halted) {
-    this.halted = halted;
+  private Planner(JobServers servers, Problems problems, boolean halted, Findings earlier) { this.halted = halted; this.earlier = earlier;
     this.job = servers.job();
     this.servers = servers;
     this.problems = problems;
@@ -36,21 +41,48 @@ public final class Planner {
 
   /** Throws every problem at once. */
   public static Plan plan(JobSpec job) {
-    return plan(job, false);
+    return plan(job, false, Findings.NONE);
   }
 
-  /** {@code halted} says that a reader has met DDL, which the catalog need not show. */
-  public static Plan plan(JobSpec job, boolean halted) {
-    while (true) {
-      try {
-        return attempt(job, halted);
+  /**
+   * Plans a running job again, and asks the servers only about the tables that have changed.
+   *
+   * @param halted whether a reader has met DDL, which the catalog need not show
+   * @param earlier those of the run's last plan
+   */
+  public static Plan plan(JobSpec job, boolean halted, Findings earlier) {
+ Findings trusted = earlier;
+ while (true) { try {
+ Plan plan = attempt(job, halted, trusted);
+ Set<TableName> changed = changedUnseen(plan, trusted);
+ if (changed.isEmpty()) { return plan; }
+ trusted = trusted.without(changed);
       } catch (PlanOutdatedException e) {
         LOG.debug("DDL came in the middle of planning", e);
       }
     }
   }
 
-  private static Plan attempt(JobSpec job, boolean halted) {
+  /**
+   * The source tables whose routes were taken over, and then turned out to have changed in a way
+   * that their schemas do not show, such as by a new foreign key. They need every check.
+   */
+  @SuppressWarnings("ReferenceEquality") // An equal route may have been made anew.
+  private static Set<TableName> changedUnseen(Plan plan, Findings earlier) {
+    Set<String> reused = new HashSet<>();
+    plan.findings().routes().forEach((selection, route) -> {
+      if (earlier.routes().get(selection) == route) { reused.add(route.id()); }
+    });
+    History history = plan.history();
+    return plan.flows().stream()
+        .flatMap(flow -> flow.routes().stream()
+            .filter(route -> reused.contains(route.id()))
+            .filter(route -> history.hasMoved(route) || history.change(flow, route).isPresent()))
+        .map(route -> route.source().name())
+        .collect(Collectors.toSet());
+  }
+
+  private static Plan attempt(JobSpec job, boolean halted, Findings earlier) {
     Problems problems = new Problems();
     JobServers named = JobServers.of(job);
     try (SourceSurvey source = new SourceSurvey(named)) {
@@ -58,7 +90,7 @@ public final class Planner {
       JobServers servers =
           from.flatMap(reached -> problems.attempt(source::withFormerFlows)).orElse(named);
       try (DestinationSurvey destination = new DestinationSurvey(servers)) {
-        return new Planner(servers, problems, halted).plan(from, source, destination);
+        return new Planner(servers, problems, halted, earlier).plan(from, source, destination);
       }
     }
   }
@@ -104,7 +136,10 @@ public final class Planner {
                                 () -> Admission.screen(servers, source, past, choice, selections)))
                     .orElse(List.of()));
     boolean isOneServer = from.map(ServerFacts::identity).equals(to.map(ServerFacts::identity));
-    List<Route> routes = source.routes(choice.without(known.held()), problems);
+    List<Selection> selections = choice.without(known.held());
+ recorded.ifPresent(past -> source.reuse(earlier, selections, past));
+ List<Route> routes = source.routes(selections, problems);
+ destination.reuse(earlier, source.reused());
     Optional<History> history =
         recorded.map(
             past -> problems.attempt(() -> source.traceDdl(past, routes, halted)).orElse(past));
@@ -126,7 +161,6 @@ public final class Planner {
                 source.notes(),
                 destination.notes(),
                 new RevisionNotes(history.orElseThrow()).describe(flows))
-            .flatMap(Collection::stream)
-            .toList());
+            .flatMap(Collection::stream).toList(), new Findings(source.soundRoutes(), destination.targets()));
   }
 }

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.plan;
 
+import java.util.HashSet;
 import dev.sievesync.job.engine.jdbc.Catalog;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -42,7 +43,8 @@ final class SourceSurvey implements AutoCloseable {
   private final Map<String, List<TableName>> tables = new HashMap<>();
   private final Map<TableName, TableSchema> schemas = new HashMap<>();
   private final Map<Selection, Route> sound = new HashMap<>();
-  private final Set<String> notes = new LinkedHashSet<>();
+  private final Set<String> reused = new HashSet<>();
+private final Set<String> notes = new LinkedHashSet<>();
   private @Nullable Naming naming;
   private @Nullable List<String> catalogs;
 
@@ -81,6 +83,21 @@ final class SourceSurvey implements AutoCloseable {
             (name, own) -> schemas.putAll(inCatalog(name, catalog -> catalog.describeAll(own))));
     return schemas;
   }
+
+  /** Spares {@link #routes} the checks of the described tables that are as they were. */
+  void reuse(Findings earlier, List<Selection> selections, History history) {
+    describe(earlier.routes().values().stream().flatMap(route -> route.parents().stream()).filter(parent -> !schemas.containsKey(parent)));
+    for (Selection selection : selections) {
+      earlier.route(selection, schemas, history)
+          .filter(route -> sound.putIfAbsent(selection, route) == null)
+          .ifPresent(route -> reused.add(route.id()));
+    }
+  }
+
+  /** The ids of the routes that an earlier plan made. */
+  Set<String> reused() { return reused; }
+
+  Map<Selection, Route> soundRoutes() { return sound; }
 
   /** The routes of described tables, as far as their problems allow. */
   List<Route> routes(List<Selection> selections, Problems problems) {

@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.source.LogEvent;
@@ -45,11 +46,12 @@ final class BinlogTracer {
   List<Trace> trace(List<Trace.Question> questions, LogPosition passed) throws SQLException {
     LogPosition end = Binlog.end(connection);
     boolean readable = passed.server().equals(end.server()) && read(passed, end);
-    List<Trace> traces = new ArrayList<>();
+    Map<TableName, TableFacts> facts = TableFacts.of(connection, questions.stream().map(question -> question.now().name()).filter(table -> !mentioning(table).isEmpty()).distinct().toList());
+ List<Trace> traces = new ArrayList<>();
     for (Trace.Question question : questions) {
       traces.add(
           readable
-              ? trace(question)
+              ? trace(question, facts)
               : question.differs()
                   ? Trace.doubted(PlanOutdatedException.ALTERED)
                   : Trace.UNTOUCHED);
@@ -109,14 +111,14 @@ final class BinlogTracer {
    * The catalog was read a moment ago, so the last statements may be newer than it. The reader
    * halts at those.
    */
-  private Trace trace(Trace.Question question) throws SQLException {
+  private Trace trace(Trace.Question question, Map<TableName, TableFacts> facts) throws SQLException {
     TableSchema now = question.now();
     TableName name = texts.folded(now.name());
     LogPosition since = question.since();
     Optional<List<TableVersion>> versions =
         question.differs() ? Optional.empty() : Optional.of(List.of());
     ColumnReplay replay = null;
-    for (Found found : statements.getOrDefault(name.name().toLowerCase(Locale.ROOT), List.of())) {
+    for (Found found : mentioning(now.name())) {
       LogPosition at = found.position();
       Optional<String> effect = found.reading().statement().effectOn(name);
       if (effect.isEmpty() || (at.server().equals(since.server()) && at.compareTo(since) < 0)) {
@@ -124,7 +126,7 @@ final class BinlogTracer {
       }
       if (replay == null) {
         replay =
-            new ColumnReplay(question.recorded().schema(), TableFacts.of(connection, now.name()));
+            new ColumnReplay(question.recorded().schema(), requireNonNull(facts.get(now.name())));
       }
       Optional<AlterTable> alter = AlterTable.of(found.reading(), name);
       if (alter.isEmpty()
@@ -148,7 +150,9 @@ final class BinlogTracer {
         .orElse(Trace.doubted(PlanOutdatedException.ALTERED + ", and the binlog does not say how"));
   }
 
-  private boolean isStill(TableSchema planned) throws SQLException {
+  private List<Found> mentioning(TableName table) { return statements.getOrDefault(texts.folded(table).name().toLowerCase(Locale.ROOT), List.of()); }
+
+ private boolean isStill(TableSchema planned) throws SQLException {
     return source.catalog(connection).describe(planned.name()).equals(Optional.of(planned));
   }
 }

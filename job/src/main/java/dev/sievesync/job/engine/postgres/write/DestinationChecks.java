@@ -16,8 +16,19 @@ record DestinationChecks(
     PostgresDestination database,
     PostgresDesigner designer,
     boolean databaseExists) {
-  List<String> privilegeProblems(TableName table) throws SQLException {
-    List<String> found = new ArrayList<>(missingGrants(table));
+  /** The usual case in one query. The checks below say what is amiss, and take six. */
+  private static final String IS_WRITABLE =
+      """
+      SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE nspname = ?::text AND relname = ?::text AND has_schema_privilege(n.oid, 'USAGE')
+        AND has_table_privilege(c.oid, 'SELECT') AND has_table_privilege(c.oid, 'INSERT')
+        AND has_table_privilege(c.oid, 'UPDATE') AND has_table_privilege(c.oid, 'DELETE')
+        AND NOT pg_is_in_recovery() AND current_setting('transaction_read_only') = 'off'
+      """;
+
+ List<String> privilegeProblems(TableName table) throws SQLException {
+    if (databaseExists && Sql.exists(connection, IS_WRITABLE, table.namespace(), table.name())) { return List.of(); }
+ List<String> found = new ArrayList<>(missingGrants(table));
     if (Sql.exists(connection, "SELECT 1 WHERE pg_is_in_recovery()")) {
       found.add("destination: the server is a standby. Name the primary in the URL.");
     } else if (databaseExists) {

@@ -1,0 +1,36 @@
+package dev.sievesync.job.relational.plan;
+
+import java.util.HashMap;
+import java.util.Optional;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.objects.Selection;
+import java.util.Set;
+import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
+import java.util.Map;
+
+/**
+ * What a plan has found out about each table, which the next plan of the same run need not ask
+ * again. It holds only what had no problem.
+ */
+public record Findings(Map<Selection, Route> routes, Map<TableName, KnownTarget> targets) {
+  /** For a plan that checks everything. */
+  public static final Findings NONE = new Findings(Map.of(), Map.of());
+
+  /** Leaves out the routes from these source tables. */
+  Findings without(Set<TableName> sources) {
+    Map<Selection, Route> rest = new HashMap<>(routes);
+    rest.keySet().removeIf(selection -> sources.contains(selection.source()));
+    return new Findings(rest, targets);
+  }
+
+  /** The route, if it is in service and the catalog has its tables as it had them. */
+  Optional<Route> route(Selection selection, Map<TableName, TableSchema> schemas, History history) {
+    return Optional.ofNullable(routes.get(selection))
+        .filter(route -> history.of(route).filter(old -> old.stale().isEmpty()).isPresent())
+        .filter(
+            route ->
+                Evolution.tablesOf(route).stream()
+                    .allMatch(table -> table.equals(schemas.get(table.name()))));
+  }
+}

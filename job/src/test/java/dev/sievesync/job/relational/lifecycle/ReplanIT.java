@@ -1,0 +1,71 @@
+package dev.sievesync.job.relational.lifecycle;
+
+import dev.sievesync.job.relational.plan.Findings;
+import dev.sievesync.job.config.JobFile;
+import java.util.List;
+import dev.sievesync.job.testing.MySqlTestEngine;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.job.relational.plan.Planner;
+import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.job.testing.Stories;
+import dev.sievesync.job.relational.plan.Target;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+/** A running job's next plan takes over what has not changed, and checks the rest. */
+class ReplanIT extends Stories {
+  ReplanIT() { super(new MySqlTestEngine(), new PostgresTestEngine()); }
+
+  @Test
+  void onlyTablesThatHaveChangedOnEitherSideAreSurveyedAgain() throws Exception {
+    for (String table : List.of("still", "altered", "child", "constrained")) {
+      source.execute("CREATE TABLE " + table + " (id int PRIMARY KEY, n int, KEY (n))");
+    }
+    scenario.wholeJob();
+    Plan first = Planner.plan(JobFile.read(scenario.file));
+    Setup setup = new Setup(first, Setup.Occasion.START, notice -> {});
+    setup.suspend();
+    setup.prepare();
+    destination.enter().execute("UPDATE " + scenario.ledger("routes") + " SET phase = 'FOLLOWING'", "CREATE UNIQUE INDEX users_own ON constrained (n)");
+    source.execute("ALTER TABLE altered ADD added int DEFAULT 7",
+        // This leaves the table's columns and indexes as they are.
+        "ALTER TABLE child ADD FOREIGN KEY (n) REFERENCES still (id) ON DELETE CASCADE");
+
+    Plan second = Planner.plan(first.job(), true, first.findings());
+    assertThat(route(second, "still")).isSameAs(route(first, "still"));
+    assertThat(target(second, "still").feeds()).isSameAs(target(first, "still").feeds());
+    assertThat(route(second, "child").cascades()).hasSize(1);
+    assertThat(target(second, "constrained").constraints().exclusions()).hasSize(1);
+    assertAsComplete(second);
+
+    // The next DDL comes before the table is altered.
+    setup = new Setup(second, Setup.Occasion.RUNNING, notice -> {});
+    setup.suspend();
+    setup.alterer().run(() -> true);
+    Plan third = Planner.plan(first.job(), true, second.findings());
+    assertThat(target(third, "altered")).isSameAs(target(second, "altered"));
+
+    setup = new Setup(third, Setup.Occasion.RUNNING, notice -> {});
+    setup.suspend();
+    setup.alterer().run(() -> false);
+    assertThat(destination.rows("INSERT INTO altered VALUES (1, 2, 3) RETURNING added")).containsExactly("3");
+    Plan fourth = Planner.plan(first.job(), true, third.findings());
+    assertThat(target(fourth, "altered").feeds()).isSameAs(target(third, "altered").feeds());
+    assertAsComplete(fourth);
+  }
+
+  /** A plan that asks about everything is the judge. */
+  private static void assertAsComplete(Plan plan) {
+    Plan complete = Planner.plan(plan.job(), true, Findings.NONE);
+    assertThat(plan.flows().get(0).routes()).isEqualTo(complete.flows().get(0).routes());
+    assertThat(plan.flows().get(0).targets()).usingRecursiveComparison().ignoringFieldsMatchingRegexes(".*feeds").isEqualTo(complete.flows().get(0).targets());
+  }
+
+  private static Route route(Plan plan, String table) {
+    return plan.flows().get(0).routes().stream().filter(route -> route.target().name().equals(table)).findFirst().orElseThrow();
+  }
+
+  private static Target target(Plan plan, String table) { return plan.flows().get(0).target(route(plan, table)); }
+}
