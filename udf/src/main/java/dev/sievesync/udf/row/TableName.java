@@ -21,9 +21,11 @@ public record TableName(String catalog, String namespace, String name) implement
   }
 
   /** It is no regular expression, as a plan asks for each table's id dozens of times. */
- private static boolean isPlain(String part) { return part.indexOf('"') < 0 && part.indexOf('.') < 0 && part.indexOf(' ') < 0; }
+  private static boolean isPlain(String part) {
+    return part.indexOf('"') < 0 && part.indexOf('.') < 0 && part.indexOf(' ') < 0;
+  }
 
- @Override
+  @Override
   public String toString() {
     return id();
   }

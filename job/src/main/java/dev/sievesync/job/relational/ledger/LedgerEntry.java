@@ -72,10 +72,11 @@ public record LedgerEntry(
   }
 
   /** The same generation with only this route, which is all that writing its record needs. */
- public LedgerEntry only(String route, RouteRecord record) {
- return new LedgerEntry(flow, incarnation, generation, mode, start, Map.of(route, record)); }
+  public LedgerEntry only(String route, RouteRecord record) {
+    return new LedgerEntry(flow, incarnation, generation, mode, start, Map.of(route, record));
+  }
 
- /** The next generation, with other records for its routes. */
+  /** The next generation, with other records for its routes. */
   public LedgerEntry revised(Map<String, RouteRecord> records) {
     return new LedgerEntry(flow, incarnation, generation + 1, mode, start, records);
   }

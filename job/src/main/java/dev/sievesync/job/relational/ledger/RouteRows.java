@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.ledger;
 
-import java.sql.PreparedStatement;
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -10,6 +9,7 @@ import dev.sievesync.job.support.Json;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
@@ -67,11 +67,23 @@ record RouteRows(DestinationDatabase database, Connection connection, TableName 
 
   /** Leaves the routes' states as they are, since others move those on. */
   void amend(LedgerEntry entry, Collection<String> routes) throws SQLException {
-    if (routes.isEmpty()) { return; }
- try (PreparedStatement update = connection.prepareStatement("UPDATE " + database.qualify(table) + " SET details = ? WHERE flow = ? AND route = ? AND copy_id = ?")) {
- for (String id : routes) {
- update.setString(1, details(id, entry.of(id))); update.setString(2, entry.flow()); update.setString(3, Digest.of(id)); update.setString(4, entry.copyId(id)); update.addBatch(); }
- update.executeBatch(); }
+    if (routes.isEmpty()) {
+      return;
+    }
+    try (PreparedStatement update =
+        connection.prepareStatement(
+            "UPDATE "
+                + database.qualify(table)
+                + " SET details = ? WHERE flow = ? AND route = ? AND copy_id = ?")) {
+      for (String id : routes) {
+        update.setString(1, details(id, entry.of(id)));
+        update.setString(2, entry.flow());
+        update.setString(3, Digest.of(id));
+        update.setString(4, entry.copyId(id));
+        update.addBatch();
+      }
+      update.executeBatch();
+    }
   }
 
   int latestGeneration(String flow) throws SQLException {

@@ -40,14 +40,16 @@ record LogSetup(JobSpec job, History history, Flow flow, Consumer<String> notice
       return;
     }
     Set<TableName> unlogged = Set.copyOf(flow.log().drift().gaps());
- Set<TableName> gaps = flow.routes().stream().filter(route -> unlogged.contains(route.source().name()))
+    Set<TableName> gaps =
+        flow.routes().stream()
+            .filter(route -> unlogged.contains(route.source().name()))
             .filter(
                 route ->
                     history.since(flow, route).isPresent()
                         || flow.target(route).inPlace().applies())
             .map(route -> route.source().name())
             .collect(Collectors.toCollection(HashSet::new));
-    
+
     if (!gaps.isEmpty()) {
       for (TableName table : gaps) {
         flow.ledger(connection)

@@ -31,7 +31,7 @@ final class NextGeneration {
   private final Flow flow;
   private final Map<TableName, Set<String>> written;
   private final Set<String> kept = new HashSet<>();
- private final boolean due;
+  private final boolean due;
 
   NextGeneration(History history, Flow flow, Setup.Occasion occasion) {
     this.history = history;
@@ -48,8 +48,13 @@ final class NextGeneration {
       }
     }
     // The routes into a table without a key are copied together.
-    flow.routes().stream().filter(route -> keylessToCopy.contains(route.target())).forEach(route -> kept.remove(route.id()));
- this.due = history.started(flow).isEmpty() || kept.size() < flow.routes().size() || history.isRevised(flow);
+    flow.routes().stream()
+        .filter(route -> keylessToCopy.contains(route.target()))
+        .forEach(route -> kept.remove(route.id()));
+    this.due =
+        history.started(flow).isEmpty()
+            || kept.size() < flow.routes().size()
+            || history.isRevised(flow);
   }
 
   boolean keeps(Route route) {

@@ -30,8 +30,8 @@ final class Replanner {
   private static final long WATCH_MILLIS = 3_000;
   private static final long RETRY_MILLIS = 500;
 
-/** Tables are altered for so long even if a reader waits, so that endless DDL starves none. */
- private static final long LEAST_ALTERING_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
+  /** Tables are altered for so long even if a reader waits, so that endless DDL starves none. */
+  private static final long LEAST_ALTERING_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
 
   /**
    * What the {@link Supervisor} lends it.
@@ -88,7 +88,7 @@ final class Replanner {
     if (!alterer.routes().isEmpty()) {
       readers.awaitAdoption();
       long began = System.nanoTime();
- alterer.run(() -> givesWay(setup) && System.nanoTime() - began > LEAST_ALTERING_NANOS);
+      alterer.run(() -> givesWay(setup) && System.nanoTime() - began > LEAST_ALTERING_NANOS);
       parts.assigned().run();
     }
     parts.lifecycle().release(setup.tablesToCopy());
@@ -96,7 +96,9 @@ final class Replanner {
     parts.planning().close();
     Wrapup.recordKnownTables(setup.plan());
     readers.retain(setup.plan().flowNames());
-    if (!givesWay(setup)) { assign(setup, setup.plan().flows()); }
+    if (!givesWay(setup)) {
+      assign(setup, setup.plan().flows());
+    }
     watch = new PlanWatch(setup);
     plan = setup.plan();
   }

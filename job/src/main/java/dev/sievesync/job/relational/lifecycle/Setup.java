@@ -56,7 +56,7 @@ final class Setup {
   private final Map<String, NextGeneration> generations = new HashMap<>();
   private final Map<String, LedgerEntry> ledger = new HashMap<>();
   private final String incarnation;
- private final boolean due;
+  private final boolean due;
 
   Setup(Plan plan, Occasion occasion, Consumer<String> notices) {
     this.plan = plan;
@@ -72,7 +72,7 @@ final class Setup {
       generations.put(flow.name(), new NextGeneration(history, flow, occasion));
       history.started(flow).ifPresent(entry -> ledger.put(flow.name(), entry));
     }
- this.due = generations.values().stream().anyMatch(NextGeneration::isDue);
+    this.due = generations.values().stream().anyMatch(NextGeneration::isDue);
   }
 
   Plan plan() {

@@ -1,10 +1,10 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Findings;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.relational.plan.Ends;
+import dev.sievesync.job.relational.plan.Findings;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.JobServers;
 import dev.sievesync.job.relational.plan.Plan;
@@ -52,10 +52,15 @@ public final class SourceGuard implements AutoCloseable {
     return plan(job, false, Findings.NONE, notices);
   }
 
-  static Plan plan(JobSpec job, boolean halted, Findings earlier, Consumer<String> notices) { try { return Planner.plan(job, halted, earlier);
+  static Plan plan(JobSpec job, boolean halted, Findings earlier, Consumer<String> notices) {
+    try {
+      return Planner.plan(job, halted, earlier);
     } catch (BadInputException refusal) {
       // A refusal ends the run, so it must rest on what the servers say now.
- if (!protectWithoutPlan(job, notices) && earlier.equals(Findings.NONE)) { throw refusal; } return Planner.plan(job, halted, Findings.NONE);
+      if (!protectWithoutPlan(job, notices) && earlier.equals(Findings.NONE)) {
+        throw refusal;
+      }
+      return Planner.plan(job, halted, Findings.NONE);
     }
   }
 

@@ -1,10 +1,7 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.support.Batches;
-import java.util.function.BooleanSupplier;
-import java.util.Optional;
-import dev.sievesync.udf.row.TableSchema;
 import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
@@ -19,15 +16,19 @@ import dev.sievesync.job.relational.ledger.RouteStates;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.job.relational.write.Scratch;
+import dev.sievesync.job.support.Batches;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 /**
@@ -39,15 +40,16 @@ record TableAlterer(List<Parked> routes) {
 
   private static final int TABLES_DESCRIBED_AT_ONCE = 50;
 
-/** A route whose changes are parked meanwhile. */
+  /** A route whose changes are parked meanwhile. */
   record Parked(Flow flow, LedgerEntry entry, Route route) {}
 
   /**
- * Every writer must have the plan, so that none parks or applies changes under an older one.
- *
- * @param givesWay is asked between two tables. Once it is true, the rest are left to the next plan
- */
- void run(BooleanSupplier givesWay) throws SQLException {
+   * Every writer must have the plan, so that none parks or applies changes under an older one.
+   *
+   * @param givesWay is asked between two tables. Once it is true, the rest are left to the next
+   *     plan
+   */
+  void run(BooleanSupplier givesWay) throws SQLException {
     Map<String, List<Parked>> byCatalog =
         routes.stream().collect(Collectors.groupingBy(each -> each.flow.destinationCatalog()));
     for (List<Parked> all : byCatalog.values()) {
@@ -55,17 +57,33 @@ record TableAlterer(List<Parked> routes) {
       try (Connection connection = flow.connectToWrite();
           SilenceWatch unused = new SilenceWatch(flow.destination(), connection)) {
         TableDesigner designer = flow.destination().designer(connection);
-        Map<TableName, List<Parked>> byTable = all.stream().collect(Collectors.groupingBy(each -> each.route.target()));
- for (List<TableName> batch : Batches.of(List.copyOf(byTable.keySet()), TABLES_DESCRIBED_AT_ONCE)) {
- Map<TableName, TableSchema> found = flow.destination().catalog(connection).describeAll(batch);
- for (TableName table : batch) {
- if (givesWay.getAsBoolean()) { return; }
- alterOrSuspend(requireNonNull(byTable.get(table)), Optional.ofNullable(found.get(table)), connection, designer); } }
+        Map<TableName, List<Parked>> byTable =
+            all.stream().collect(Collectors.groupingBy(each -> each.route.target()));
+        for (List<TableName> batch :
+            Batches.of(List.copyOf(byTable.keySet()), TABLES_DESCRIBED_AT_ONCE)) {
+          Map<TableName, TableSchema> found =
+              flow.destination().catalog(connection).describeAll(batch);
+          for (TableName table : batch) {
+            if (givesWay.getAsBoolean()) {
+              return;
+            }
+            alterOrSuspend(
+                requireNonNull(byTable.get(table)),
+                Optional.ofNullable(found.get(table)),
+                connection,
+                designer);
+          }
+        }
       }
     }
   }
 
-  private static void alterOrSuspend(List<Parked> feeds, Optional<TableSchema> before, Connection connection, TableDesigner designer) throws SQLException {
+  private static void alterOrSuspend(
+      List<Parked> feeds,
+      Optional<TableSchema> before,
+      Connection connection,
+      TableDesigner designer)
+      throws SQLException {
     try {
       alter(feeds, before, connection, designer);
     } catch (SQLException e) {
@@ -81,7 +99,11 @@ record TableAlterer(List<Parked> routes) {
     }
   }
 
-  private static void alter(List<Parked> feeds, Optional<TableSchema> before, Connection connection, TableDesigner designer)
+  private static void alter(
+      List<Parked> feeds,
+      Optional<TableSchema> before,
+      Connection connection,
+      TableDesigner designer)
       throws SQLException {
     Flow flow = feeds.get(0).flow;
     Target target = flow.target(feeds.get(0).route);
@@ -94,9 +116,12 @@ record TableAlterer(List<Parked> routes) {
         throw Failures.retry("The run has ended, and no longer has the job's lock");
       }
       Alteration step = due.get(i);
- // Only the first can have run before.
- boolean found = i == 0 ? before.flatMap(table -> table.column(step.name())).isPresent() : step.action() != Alteration.Action.ADD;
- run(step, found, flow.destination(), connection, designer, target.name());
+      // Only the first can have run before.
+      boolean found =
+          i == 0
+              ? before.flatMap(table -> table.column(step.name())).isPresent()
+              : step.action() != Alteration.Action.ADD;
+      run(step, found, flow.destination(), connection, designer, target.name());
       strikeOff(feeds, due.subList(i + 1, due.size()), connection);
     }
     if (target.needsScratch()) {
@@ -109,14 +134,16 @@ record TableAlterer(List<Parked> routes) {
   }
 
   /** {@code found} says whether the table has the column that the step names. */
- private static void run(Alteration step, boolean found,
+  private static void run(
+      Alteration step,
+      boolean found,
       DestinationDatabase database,
       Connection connection,
       TableDesigner designer,
       TableName table)
       throws SQLException {
     TableChanges changes = database.changes(designer, table);
-    
+
     Column column = step.column();
     Alteration.Fill fill = step.fill();
     if (step.action() != Alteration.Action.ADD) {

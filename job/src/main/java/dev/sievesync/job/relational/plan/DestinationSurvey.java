@@ -36,13 +36,13 @@ final class DestinationSurvey implements AutoCloseable {
   private final Set<String> notes = new LinkedHashSet<>();
   private final Map<TableName, List<String>> newNamespaces = new HashMap<>();
   private final Set<TableName> namespaces = new HashSet<>();
-private final Set<String> missingCatalogs = new HashSet<>();
+  private final Set<String> missingCatalogs = new HashSet<>();
   private final Map<TableName, TableSchema> described = new HashMap<>();
   private final String firstCatalog;
   private final Map<String, TableDesigner> designers = new HashMap<>();
   private final Map<String, OtherWriter.Survey> writers = new HashMap<>();
- private final Map<TableName, KnownTarget> targets = new HashMap<>();
- private final Map<TableName, KnownTarget> reusable = new HashMap<>();
+  private final Map<TableName, KnownTarget> targets = new HashMap<>();
+  private final Map<TableName, KnownTarget> reusable = new HashMap<>();
 
   DestinationSurvey(JobServers servers) {
     this.servers = servers;
@@ -90,14 +90,22 @@ private final Set<String> missingCatalogs = new HashSet<>();
   /** Lets {@link #target} take over the earlier targets that only these routes feed. */
   void reuse(Findings earlier, Set<String> routes) {
     reusable.putAll(earlier.targets());
-    reusable.values().removeIf(known -> !known.target().feeds().stream().allMatch(feed -> routes.contains(feed.route().id())));
+    reusable
+        .values()
+        .removeIf(
+            known ->
+                !known.target().feeds().stream()
+                    .allMatch(feed -> routes.contains(feed.route().id())));
   }
 
-  Map<TableName, KnownTarget> targets() { return targets; }
+  Map<TableName, KnownTarget> targets() {
+    return targets;
+  }
 
   Target target(List<Target.Feed> feeds, History history, Problems problems) {
     TableName name = feeds.get(0).route().target();
-    KnownTarget known = reused(name, feeds, history).orElseGet(() -> survey(feeds, history, problems));
+    KnownTarget known =
+        reused(name, feeds, history).orElseGet(() -> survey(feeds, history, problems));
     targets.put(name, known);
     return known.target();
   }
@@ -105,8 +113,12 @@ private final Set<String> missingCatalogs = new HashSet<>();
   private Optional<KnownTarget> reused(TableName name, List<Target.Feed> feeds, History history) {
     KnownTarget earlier = reusable.get(name);
     TableSchema now = described.get(name);
-    if (earlier == null || now == null
-        || !sessions.ask(name.catalog(), connection -> otherWriters(name.catalog(), connection)).into(name).isEmpty()) {
+    if (earlier == null
+        || now == null
+        || !sessions
+            .ask(name.catalog(), connection -> otherWriters(name.catalog(), connection))
+            .into(name)
+            .isEmpty()) {
       return Optional.empty();
     }
     return earlier.reuse(feeds, now, history).map(target -> new KnownTarget(target, now));
@@ -127,7 +139,11 @@ private final Set<String> missingCatalogs = new HashSet<>();
               missingCatalogs.contains(name.catalog())
                   ? List.of()
                   : otherWriters(name.catalog(), connection).into(name);
-          return new KnownTarget(new TargetSurvey(job, database, designer, connection, history, others, problems, notes).target(feeds, found), found.orElse(null));
+          return new KnownTarget(
+              new TargetSurvey(
+                      job, database, designer, connection, history, others, problems, notes)
+                  .target(feeds, found),
+              found.orElse(null));
         });
   }
 
@@ -177,7 +193,9 @@ private final Set<String> missingCatalogs = new HashSet<>();
       denied = designer.privilegeProblems(table);
       if (!namespaces.contains(namespace) && !designer.namespaceExists(table.namespace())) {
         newNamespaces.put(namespace, denied);
-      } else { namespaces.add(namespace); }
+      } else {
+        namespaces.add(namespace);
+      }
     }
     denied.forEach(problems::add);
     return newNamespaces.containsKey(namespace);

@@ -1,13 +1,13 @@
 package dev.sievesync.job.relational.plan;
 
-import java.util.HashMap;
-import java.util.Optional;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.objects.Selection;
-import java.util.Set;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a plan has found out about each table, which the next plan of the same run need not ask

@@ -37,7 +37,7 @@ public final class History {
   private final Map<String, List<RouteRecord>> byTarget;
 
   private final Map<TableName, List<RouteRecord>> bySource;
-private final Optional<KnownTables> known;
+  private final Optional<KnownTables> known;
   private final Map<String, LogPosition> passed;
   private final Map<String, Evolution> evolutions;
 
@@ -61,7 +61,8 @@ private final Optional<KnownTables> known;
     entries.values().forEach(entry -> records.putAll(entry.routes()));
     byTarget =
         records.values().stream().collect(Collectors.groupingBy(route -> route.outline().target()));
- bySource = records.values().stream().collect(Collectors.groupingBy(route -> route.outline().source()));
+    bySource =
+        records.values().stream().collect(Collectors.groupingBy(route -> route.outline().source()));
   }
 
   static History none() {
@@ -213,7 +214,8 @@ private final Optional<KnownTables> known;
 
   private Optional<RouteRecord> earliest(Flow flow, Route route) {
     Map<String, RouteRecord> own = started(flow).map(LedgerEntry::routes).orElse(Map.of());
- return bySource.getOrDefault(route.source().name(), List.of()).stream().filter(old -> own.containsKey(old.outline().routeId()) && isUsable(route, old))
+    return bySource.getOrDefault(route.source().name(), List.of()).stream()
+        .filter(old -> own.containsKey(old.outline().routeId()) && isUsable(route, old))
         .min(Comparator.comparing(RouteRecord::since));
   }
 

@@ -1,16 +1,16 @@
 package dev.sievesync.job.relational.plan;
 
-import java.util.ArrayList;
-import dev.sievesync.udf.row.Column;
-import java.util.HashMap;
-import dev.sievesync.udf.row.Index;
 import dev.sievesync.job.relational.ledger.Lineage;
+import dev.sievesync.job.relational.ledger.Phase;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.Index;
+import dev.sievesync.udf.row.TableSchema;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.udf.row.TableSchema;
 import org.jspecify.annotations.Nullable;
 
 /**

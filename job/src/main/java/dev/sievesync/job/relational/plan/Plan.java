@@ -24,7 +24,8 @@ public record Plan(
     List<Flow> flows,
     History history,
     KnownTables known,
-    List<String> notes, Findings findings) {
+    List<String> notes,
+    Findings findings) {
 
   /** The flows that share a destination catalog, and so a ledger and perhaps tables. */
   public Collection<List<Flow>> flowsByDestination() {

@@ -1,10 +1,5 @@
 package dev.sievesync.job.relational.plan;
 
-import java.util.stream.Collectors;
-import java.util.HashSet;
-import dev.sievesync.udf.objects.Selection;
-import java.util.Set;
-import dev.sievesync.udf.row.TableName;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.Engine;
 import dev.sievesync.job.engine.Engines;
@@ -12,12 +7,17 @@ import dev.sievesync.job.relational.ledger.KnownTables;
 import dev.sievesync.udf.objects.DatabaseRule;
 import dev.sievesync.udf.objects.Naming;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.objects.Selection;
 import dev.sievesync.udf.objects.TableRule;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.TableName;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,9 +31,11 @@ public final class Planner {
   private final Problems problems;
 
   private final boolean halted;
- private final Findings earlier;
+  private final Findings earlier;
 
-  private Planner(JobServers servers, Problems problems, boolean halted, Findings earlier) { this.halted = halted; this.earlier = earlier;
+  private Planner(JobServers servers, Problems problems, boolean halted, Findings earlier) {
+    this.halted = halted;
+    this.earlier = earlier;
     this.job = servers.job();
     this.servers = servers;
     this.problems = problems;
@@ -51,12 +53,15 @@ public final class Planner {
    * @param earlier those of the run's last plan
    */
   public static Plan plan(JobSpec job, boolean halted, Findings earlier) {
- Findings trusted = earlier;
- while (true) { try {
- Plan plan = attempt(job, halted, trusted);
- Set<TableName> changed = changedUnseen(plan, trusted);
- if (changed.isEmpty()) { return plan; }
- trusted = trusted.without(changed);
+    Findings trusted = earlier;
+    while (true) {
+      try {
+        Plan plan = attempt(job, halted, trusted);
+        Set<TableName> changed = changedUnseen(plan, trusted);
+        if (changed.isEmpty()) {
+          return plan;
+        }
+        trusted = trusted.without(changed);
       } catch (PlanOutdatedException e) {
         LOG.debug("DDL came in the middle of planning", e);
       }
@@ -70,14 +75,23 @@ public final class Planner {
   @SuppressWarnings("ReferenceEquality") // An equal route may have been made anew.
   private static Set<TableName> changedUnseen(Plan plan, Findings earlier) {
     Set<String> reused = new HashSet<>();
-    plan.findings().routes().forEach((selection, route) -> {
-      if (earlier.routes().get(selection) == route) { reused.add(route.id()); }
-    });
+    plan.findings()
+        .routes()
+        .forEach(
+            (selection, route) -> {
+              if (earlier.routes().get(selection) == route) {
+                reused.add(route.id());
+              }
+            });
     History history = plan.history();
     return plan.flows().stream()
-        .flatMap(flow -> flow.routes().stream()
-            .filter(route -> reused.contains(route.id()))
-            .filter(route -> history.hasMoved(route) || history.change(flow, route).isPresent()))
+        .flatMap(
+            flow ->
+                flow.routes().stream()
+                    .filter(route -> reused.contains(route.id()))
+                    .filter(
+                        route ->
+                            history.hasMoved(route) || history.change(flow, route).isPresent()))
         .map(route -> route.source().name())
         .collect(Collectors.toSet());
   }
@@ -137,9 +151,9 @@ public final class Planner {
                     .orElse(List.of()));
     boolean isOneServer = from.map(ServerFacts::identity).equals(to.map(ServerFacts::identity));
     List<Selection> selections = choice.without(known.held());
- recorded.ifPresent(past -> source.reuse(earlier, selections, past));
- List<Route> routes = source.routes(selections, problems);
- destination.reuse(earlier, source.reused());
+    recorded.ifPresent(past -> source.reuse(earlier, selections, past));
+    List<Route> routes = source.routes(selections, problems);
+    destination.reuse(earlier, source.reused());
     Optional<History> history =
         recorded.map(
             past -> problems.attempt(() -> source.traceDdl(past, routes, halted)).orElse(past));
@@ -161,6 +175,8 @@ public final class Planner {
                 source.notes(),
                 destination.notes(),
                 new RevisionNotes(history.orElseThrow()).describe(flows))
-            .flatMap(Collection::stream).toList(), new Findings(source.soundRoutes(), destination.targets()));
+            .flatMap(Collection::stream)
+            .toList(),
+        new Findings(source.soundRoutes(), destination.targets()));
   }
 }

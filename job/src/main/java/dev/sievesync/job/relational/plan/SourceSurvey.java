@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.plan;
 
-import java.util.HashSet;
 import dev.sievesync.job.engine.jdbc.Catalog;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -22,6 +21,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ final class SourceSurvey implements AutoCloseable {
   private final Map<TableName, TableSchema> schemas = new HashMap<>();
   private final Map<Selection, Route> sound = new HashMap<>();
   private final Set<String> reused = new HashSet<>();
-private final Set<String> notes = new LinkedHashSet<>();
+  private final Set<String> notes = new LinkedHashSet<>();
   private @Nullable Naming naming;
   private @Nullable List<String> catalogs;
 
@@ -86,18 +86,26 @@ private final Set<String> notes = new LinkedHashSet<>();
 
   /** Spares {@link #routes} the checks of the described tables that are as they were. */
   void reuse(Findings earlier, List<Selection> selections, History history) {
-    describe(earlier.routes().values().stream().flatMap(route -> route.parents().stream()).filter(parent -> !schemas.containsKey(parent)));
+    describe(
+        earlier.routes().values().stream()
+            .flatMap(route -> route.parents().stream())
+            .filter(parent -> !schemas.containsKey(parent)));
     for (Selection selection : selections) {
-      earlier.route(selection, schemas, history)
+      earlier
+          .route(selection, schemas, history)
           .filter(route -> sound.putIfAbsent(selection, route) == null)
           .ifPresent(route -> reused.add(route.id()));
     }
   }
 
   /** The ids of the routes that an earlier plan made. */
-  Set<String> reused() { return reused; }
+  Set<String> reused() {
+    return reused;
+  }
 
-  Map<Selection, Route> soundRoutes() { return sound; }
+  Map<Selection, Route> soundRoutes() {
+    return sound;
+  }
 
   /** The routes of described tables, as far as their problems allow. */
   List<Route> routes(List<Selection> selections, Problems problems) {

@@ -1,22 +1,24 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Findings;
-import dev.sievesync.job.config.JobFile;
-import java.util.List;
-import dev.sievesync.job.testing.MySqlTestEngine;
-import dev.sievesync.job.relational.plan.Plan;
-import dev.sievesync.job.relational.plan.Planner;
-import dev.sievesync.job.testing.PostgresTestEngine;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.testing.Stories;
-import dev.sievesync.job.relational.plan.Target;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.config.JobFile;
+import dev.sievesync.job.relational.plan.Findings;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.job.relational.plan.Planner;
+import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.testing.MySqlTestEngine;
+import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.Stories;
+import dev.sievesync.udf.objects.Route;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A running job's next plan takes over what has not changed, and checks the rest. */
 class ReplanIT extends Stories {
-  ReplanIT() { super(new MySqlTestEngine(), new PostgresTestEngine()); }
+  ReplanIT() {
+    super(new MySqlTestEngine(), new PostgresTestEngine());
+  }
 
   @Test
   void onlyTablesThatHaveChangedOnEitherSideAreSurveyedAgain() throws Exception {
@@ -28,8 +30,13 @@ class ReplanIT extends Stories {
     Setup setup = new Setup(first, Setup.Occasion.START, notice -> {});
     setup.suspend();
     setup.prepare();
-    destination.enter().execute("UPDATE " + scenario.ledger("routes") + " SET phase = 'FOLLOWING'", "CREATE UNIQUE INDEX users_own ON constrained (n)");
-    source.execute("ALTER TABLE altered ADD added int DEFAULT 7",
+    destination
+        .enter()
+        .execute(
+            "UPDATE " + scenario.ledger("routes") + " SET phase = 'FOLLOWING'",
+            "CREATE UNIQUE INDEX users_own ON constrained (n)");
+    source.execute(
+        "ALTER TABLE altered ADD added int DEFAULT 7",
         // This leaves the table's columns and indexes as they are.
         "ALTER TABLE child ADD FOREIGN KEY (n) REFERENCES still (id) ON DELETE CASCADE");
 
@@ -50,7 +57,8 @@ class ReplanIT extends Stories {
     setup = new Setup(third, Setup.Occasion.RUNNING, notice -> {});
     setup.suspend();
     setup.alterer().run(() -> false);
-    assertThat(destination.rows("INSERT INTO altered VALUES (1, 2, 3) RETURNING added")).containsExactly("3");
+    assertThat(destination.rows("INSERT INTO altered VALUES (1, 2, 3) RETURNING added"))
+        .containsExactly("3");
     Plan fourth = Planner.plan(first.job(), true, third.findings());
     assertThat(target(fourth, "altered").feeds()).isSameAs(target(third, "altered").feeds());
     assertAsComplete(fourth);
@@ -60,12 +68,20 @@ class ReplanIT extends Stories {
   private static void assertAsComplete(Plan plan) {
     Plan complete = Planner.plan(plan.job(), true, Findings.NONE);
     assertThat(plan.flows().get(0).routes()).isEqualTo(complete.flows().get(0).routes());
-    assertThat(plan.flows().get(0).targets()).usingRecursiveComparison().ignoringFieldsMatchingRegexes(".*feeds").isEqualTo(complete.flows().get(0).targets());
+    assertThat(plan.flows().get(0).targets())
+        .usingRecursiveComparison()
+        .ignoringFieldsMatchingRegexes(".*feeds")
+        .isEqualTo(complete.flows().get(0).targets());
   }
 
   private static Route route(Plan plan, String table) {
-    return plan.flows().get(0).routes().stream().filter(route -> route.target().name().equals(table)).findFirst().orElseThrow();
+    return plan.flows().get(0).routes().stream()
+        .filter(route -> route.target().name().equals(table))
+        .findFirst()
+        .orElseThrow();
   }
 
-  private static Target target(Plan plan, String table) { return plan.flows().get(0).target(route(plan, table)); }
+  private static Target target(Plan plan, String table) {
+    return plan.flows().get(0).target(route(plan, table));
+  }
 }

@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.source.LogEvent;
@@ -46,8 +47,15 @@ final class BinlogTracer {
   List<Trace> trace(List<Trace.Question> questions, LogPosition passed) throws SQLException {
     LogPosition end = Binlog.end(connection);
     boolean readable = passed.server().equals(end.server()) && read(passed, end);
-    Map<TableName, TableFacts> facts = TableFacts.of(connection, questions.stream().map(question -> question.now().name()).filter(table -> !mentioning(table).isEmpty()).distinct().toList());
- List<Trace> traces = new ArrayList<>();
+    Map<TableName, TableFacts> facts =
+        TableFacts.of(
+            connection,
+            questions.stream()
+                .map(question -> question.now().name())
+                .filter(table -> !mentioning(table).isEmpty())
+                .distinct()
+                .toList());
+    List<Trace> traces = new ArrayList<>();
     for (Trace.Question question : questions) {
       traces.add(
           readable
@@ -111,7 +119,8 @@ final class BinlogTracer {
    * The catalog was read a moment ago, so the last statements may be newer than it. The reader
    * halts at those.
    */
-  private Trace trace(Trace.Question question, Map<TableName, TableFacts> facts) throws SQLException {
+  private Trace trace(Trace.Question question, Map<TableName, TableFacts> facts)
+      throws SQLException {
     TableSchema now = question.now();
     TableName name = texts.folded(now.name());
     LogPosition since = question.since();
@@ -150,9 +159,11 @@ final class BinlogTracer {
         .orElse(Trace.doubted(PlanOutdatedException.ALTERED + ", and the binlog does not say how"));
   }
 
-  private List<Found> mentioning(TableName table) { return statements.getOrDefault(texts.folded(table).name().toLowerCase(Locale.ROOT), List.of()); }
+  private List<Found> mentioning(TableName table) {
+    return statements.getOrDefault(texts.folded(table).name().toLowerCase(Locale.ROOT), List.of());
+  }
 
- private boolean isStill(TableSchema planned) throws SQLException {
+  private boolean isStill(TableSchema planned) throws SQLException {
     return source.catalog(connection).describe(planned.name()).equals(Optional.of(planned));
   }
 }

@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import java.util.stream.Collectors;
-import java.util.Map;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlSource;
@@ -12,9 +10,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +30,11 @@ final class LoggedStatements implements BinlogEvents.Statements {
   private final LogScope scope;
   private final UnaryOperator<String> fold;
   private final StatementReadings texts;
-  
-/** Indexes in the scope, by the table's own name in lower case. */
- private final Map<String, List<Integer>> byName;
 
-private @Nullable StatementReach reach;
+  /** Indexes in the scope, by the table's own name in lower case. */
+  private final Map<String, List<Integer>> byName;
+
+  private @Nullable StatementReach reach;
   private boolean sawDdl;
 
   LoggedStatements(MySqlSource source, Connection connection, LogScope scope) throws SQLException {
@@ -42,7 +42,10 @@ private @Nullable StatementReach reach;
     this.scope = scope;
     this.fold = MySqlDatabase.tableNameFolding(connection);
     this.texts = new StatementReadings(source, fold);
- this.byName = IntStream.range(0, scope.tables().size()).boxed().collect(Collectors.groupingBy(table -> name(table).name().toLowerCase(Locale.ROOT)));
+    this.byName =
+        IntStream.range(0, scope.tables().size())
+            .boxed()
+            .collect(Collectors.groupingBy(table -> name(table).name().toLowerCase(Locale.ROOT)));
   }
 
   @Override
@@ -58,7 +61,8 @@ private @Nullable StatementReach reach;
     }
     for (LoggedStatement reading : readings) {
       BinlogStatement statement = reading.statement();
-      for (int tableIndex : candidates(statement)) { actOnNamed(reading, tableIndex);
+      for (int tableIndex : candidates(statement)) {
+        actOnNamed(reading, tableIndex);
       }
       if (statement.kind().mayWriteIndirectly()) {
         abandonReached(statement, event, position);
@@ -120,11 +124,18 @@ private @Nullable StatementReach reach;
   }
 
   /** The followed tables that a statement may name, by themselves or by their database. */
- private int[] candidates(BinlogStatement statement) {
- return statement.tokens().hasWord("DATABASE|SCHEMA") ? followed()
- : statement.tokens().names().stream().flatMap(name -> byName.getOrDefault(name, List.of()).stream()).mapToInt(Integer::intValue).filter(scope::follows).sorted().toArray(); }
+  private int[] candidates(BinlogStatement statement) {
+    return statement.tokens().hasWord("DATABASE|SCHEMA")
+        ? followed()
+        : statement.tokens().names().stream()
+            .flatMap(name -> byName.getOrDefault(name, List.of()).stream())
+            .mapToInt(Integer::intValue)
+            .filter(scope::follows)
+            .sorted()
+            .toArray();
+  }
 
- private int[] followed() {
+  private int[] followed() {
     return IntStream.range(0, scope.tables().size()).filter(scope::follows).toArray();
   }
 

@@ -26,9 +26,11 @@ record DestinationChecks(
         AND NOT pg_is_in_recovery() AND current_setting('transaction_read_only') = 'off'
       """;
 
- List<String> privilegeProblems(TableName table) throws SQLException {
-    if (databaseExists && Sql.exists(connection, IS_WRITABLE, table.namespace(), table.name())) { return List.of(); }
- List<String> found = new ArrayList<>(missingGrants(table));
+  List<String> privilegeProblems(TableName table) throws SQLException {
+    if (databaseExists && Sql.exists(connection, IS_WRITABLE, table.namespace(), table.name())) {
+      return List.of();
+    }
+    List<String> found = new ArrayList<>(missingGrants(table));
     if (Sql.exists(connection, "SELECT 1 WHERE pg_is_in_recovery()")) {
       found.add("destination: the server is a standby. Name the primary in the URL.");
     } else if (databaseExists) {
