@@ -133,7 +133,9 @@ public record Route(
    * key.
    */
   public List<Integer> sourceKey() {
-    return writtenSourceNames().containsAll(source.key()) ? indexesOf(source.key()) : List.of();
+    return writtenSourceNames().containsAll(source.uniqueKey())
+        ? indexesOf(source.uniqueKey())
+        : List.of();
   }
 
   /** Indexes in the layout of the columns that the filter reads. */
@@ -177,7 +179,7 @@ public record Route(
 
   /** Whether the source itself keeps two rows from having the same destination key. */
   public boolean keyIsUnique() {
-    return Stream.concat(Stream.of(source.key()), source.uniqueColumns().stream())
+    return Stream.concat(Stream.of(source.uniqueKey()), source.uniqueColumns().stream())
         .anyMatch(columns -> !columns.isEmpty() && keyNames().containsAll(columns));
   }
 

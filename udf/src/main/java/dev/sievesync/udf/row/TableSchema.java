@@ -21,6 +21,8 @@ import org.apache.commons.lang3.StringUtils;
  * @param indexes every index, the primary key too
  * @param stamps one for each column; none where the log has the DDL
  * @param partitions those of every level
+ * @param descendants the tables whose rows its queries return beside its own. Rows of two of them
+ *     may have the same key
  */
 public record TableSchema(
     TableName name,
@@ -31,8 +33,20 @@ public record TableSchema(
     List<String> traces,
     List<Index> indexes,
     List<ColumnStamp> stamps,
-    List<Partition> partitions)
+    List<Partition> partitions, List<Descendant> descendants)
     implements Serializable {
+  public TableSchema(
+      TableName name,
+      List<Column> columns,
+      List<String> key,
+      List<List<String>> uniqueColumns,
+      String identity,
+      List<String> traces,
+      List<Index> indexes,
+      List<ColumnStamp> stamps, List<Partition> partitions) {
+    this(name, columns, key, uniqueColumns, identity, traces, indexes, stamps, partitions, List.of());
+  }
+
   public TableSchema(
       TableName name,
       List<Column> columns,
@@ -45,12 +59,17 @@ public record TableSchema(
 
   public TableSchema withPartitions(List<Partition> others) {
     return new TableSchema(
-        name, columns, key, uniqueColumns, identity, traces, indexes, stamps, others);
+        name, columns, key, uniqueColumns, identity, traces, indexes, stamps, others, descendants);
   }
 
   public TableSchema withTraces(List<String> others) {
     return new TableSchema(
-        name, columns, key, uniqueColumns, identity, others, indexes, stamps, partitions);
+        name, columns, key, uniqueColumns, identity, others, indexes, stamps, partitions, descendants);
+  }
+
+  /** The key, if the source keeps two rows from having the same one; else empty. */
+  public List<String> uniqueKey() {
+    return descendants.isEmpty() ? key : List.of();
   }
 
   public Optional<Column> column(String columnName) {
@@ -69,17 +88,18 @@ public record TableSchema(
   /** Differs for two versions of a table whose rows are read or told apart differently. */
   public String shape() {
     return columns.stream()
-        .map(
-            column ->
-                String.join(
-                    " ",
-                    column.name(),
-                    column.type().declaration(),
-                    column.type().collation(),
-                    column.type().labels().toString(),
-                    column.type().definitions().toString(),
-                    column.generation()))
-        .collect(joining(", ", "", " key " + key + " " + identity));
+            .map(
+                column ->
+                    String.join(
+                        " ",
+                        column.name(),
+                        column.type().declaration(),
+                        column.type().collation(),
+                        column.type().labels().toString(),
+                        column.type().definitions().toString(),
+                        column.generation()))
+            .collect(joining(", ", "", " key " + key + " " + identity))
+        + descendants.stream().map(each -> ", inherited by " + each.shape()).collect(joining());
   }
 
   /** Whether the rows may have been rewritten since the table had the traces {@code earlier}. */

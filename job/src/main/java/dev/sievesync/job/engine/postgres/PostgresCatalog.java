@@ -152,6 +152,10 @@ public final class PostgresCatalog implements Catalog {
     Map<Long, List<Column>> columns = PostgresColumns.of(database, connection, oids);
     Map<Long, List<UniqueIndex>> unique = indexes(oids, "indisreplident DESC, indisprimary DESC");
     Map<Long, List<Index>> indexes = PostgresIndexes.of(connection, oids);
+    PostgresInheritance inheritance =
+        isSource
+            ? PostgresInheritance.of(connection, database.name(), oids)
+            : PostgresInheritance.none();
     Map<TableName, TableSchema> schemas = new HashMap<>();
     for (Found table : found) {
       List<Column> own = columns.getOrDefault(table.oid(), List.of());
@@ -169,6 +173,7 @@ public final class PostgresCatalog implements Catalog {
               stamps.getOrDefault(table.oid(), List.of()),
               partitions.getOrDefault(table.oid(), List.of())));
     }
+    schemas.replaceAll((name, table) -> inheritance.withDescendants(table));
     // DDL between two of these queries would leave a mixture of two forms.
     List<TableName> moved = isSource ? alteredSince(found) : List.of();
     if (!moved.isEmpty()) {
@@ -236,9 +241,12 @@ public final class PostgresCatalog implements Catalog {
         oids);
   }
 
-  /** The tables' oids, as a parameter of type {@code oid[]}. */
+  /** The oids of the tables and of their descendants, as a parameter of type {@code oid[]}. */
   public static String oids(List<LoggedTable> tables) {
-    return array(tables.stream().map(table -> oid(table.schema())));
+    return array(
+        tables.stream()
+            .flatMap(table -> PostgresInheritance.oids(table.schema()).stream())
+            .distinct());
   }
 
   public static String array(Stream<Long> oids) {

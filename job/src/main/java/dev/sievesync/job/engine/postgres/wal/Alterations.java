@@ -70,14 +70,13 @@ final class Alterations implements Serializable {
             .source()
             .catalog(connection)
             .describeAll(tables.stream().map(table -> table.schema().name()).toList());
-    Set<Long> parents = TableChecks.inheritanceParents(connection, tables);
     Drift drift = new Drift(new ArrayList<>(), new ArrayList<>(), new HashMap<>());
     for (LoggedTable table : tables) {
       TableSchema planned = table.schema();
       TableSchema now = schemas.get(planned.name());
       if (now == null
           || !published.contains(planned.name())
-          || parents.contains(PostgresCatalog.oid(planned))
+          || Descendants.haveGap(planned, now, published)
           || hasLostIndex(table, now)) {
         drift.gaps().add(planned.name());
         drift.altered().add(planned.name());

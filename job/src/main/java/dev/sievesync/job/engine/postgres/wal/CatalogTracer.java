@@ -43,6 +43,10 @@ record CatalogTracer(Connection connection) {
     if (!old.objectId().equals(now.objectId())) {
       return Trace.doubted("the table was dropped, renamed or replaced at the source");
     }
+    Optional<String> inherited = Descendants.doubt(old, now);
+    if (inherited.isPresent()) {
+      return Trace.doubted(PlanOutdatedException.ALTERED + ": " + inherited.get());
+    }
     if (!new PartitionTracer(connection).unlogged(old, now).isEmpty()) {
       return Trace.doubted(
           PlanOutdatedException.ALTERED

@@ -76,7 +76,7 @@ public record Publication(PostgresSource source, String name, List<TableName> ta
     return statements;
   }
 
-  /** Without ONLY, the tables that inherit from these would be published too. */
+  /** Without ONLY, a descendant that has not been checked could be published too. */
   private String list(Collection<TableName> names) {
     return names.stream().map(table -> "ONLY " + source.qualify(table)).collect(joining(", "));
   }

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A logged table as the stream sends it.
  *
+ * @param oid that of the table, or of the descendant whose changes these are
  * @param version the earliest form that the stream may be in, unless that is the present one
  * @param columns for each column in the stream, its index in the table, or -1 if not needed
  * @param oldColumns the same for an old row
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 record Relation(
     int tableIndex,
     LoggedTable table,
+    long oid,
     Optional<TableVersion> version,
     List<Integer> columns,
     List<Integer> oldColumns,
@@ -55,13 +57,15 @@ record Relation(
   static Relation of(
       int tableIndex, LoggedTable table, Optional<TableVersion> version, RelationMessage message) {
     TableSchema schema = table.schema();
+    // A descendant has a name of its own, and may have more columns, in any order.
+    boolean isDescendant = message.oid() != PostgresCatalog.oid(schema);
     List<String> names = schema.columnNames();
     List<String> sent = message.columns().stream().map(RelationMessage.Sent::name).toList();
     List<Integer> byName = names.stream().map(sent::indexOf).toList();
     Optional<List<Integer>> matched =
         version.isPresent()
             ? ColumnMatch.of(sent, schema, version.get())
-            : Optional.of(byName).filter(unused -> names.containsAll(sent));
+            : Optional.of(byName).filter(unused -> isDescendant || names.containsAll(sent));
     List<Integer> places = matched.orElse(byName);
     List<Column> computed =
         GeneratedValues.outputs(table).stream()
@@ -72,15 +76,18 @@ record Relation(
     computed.forEach(column -> needed.remove(column.name()));
 
     List<String> mismatches = new ArrayList<>();
-    if (!schema
-        .name()
-        .equals(new TableName(schema.name().catalog(), message.namespace(), message.name()))) {
+    if (!isDescendant
+        && !schema
+            .name()
+            .equals(new TableName(schema.name().catalog(), message.namespace(), message.name()))) {
       mismatches.add("the table was renamed at the source");
     }
     if (matched.isEmpty()) {
       mismatches.add(PlanOutdatedException.ALTERED);
     }
-    if (!message.fullIdentity() && GeneratedValues.identifyRows(table, computed)) {
+    if (!message.fullIdentity()
+        && (GeneratedValues.identifyRows(table, computed)
+            || !Descendants.acceptIdentity(schema, message.identity()))) {
       mismatches.add(IDENTITY);
     }
     version.flatMap(old -> old.doubt(schema, needed)).ifPresent(mismatches::add);
@@ -122,6 +129,7 @@ record Relation(
     return new Relation(
         tableIndex,
         table,
+        message.oid(),
         version,
         columns,
         // Generated columns are computed from the old row's other values.

@@ -7,7 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What the stream says of a table before its first change, and again after DDL. */
-record RelationMessage(String namespace, String name, boolean fullIdentity, List<Sent> columns) {
+record RelationMessage(
+    long oid, String namespace, String name, boolean fullIdentity, List<Sent> columns) {
 
   /**
    * One of its columns.
@@ -17,7 +18,7 @@ record RelationMessage(String namespace, String name, boolean fullIdentity, List
   record Sent(boolean identifies, String name, String type) {}
 
   /** The buffer is past the table's oid. */
-  static RelationMessage read(ByteBuffer message) {
+  static RelationMessage read(int oid, ByteBuffer message) {
     String namespace = string(message);
     String name = string(message);
     boolean fullIdentity = message.get() == 'f';
@@ -29,7 +30,12 @@ record RelationMessage(String namespace, String name, boolean fullIdentity, List
               string(message),
               Integer.toUnsignedString(message.getInt()) + ":" + message.getInt()));
     }
-    return new RelationMessage(namespace, name, fullIdentity, columns);
+    return new RelationMessage(Integer.toUnsignedLong(oid), namespace, name, fullIdentity, columns);
+  }
+
+  /** The columns whose old values it logs. */
+  List<String> identity() {
+    return columns.stream().filter(Sent::identifies).map(Sent::name).toList();
   }
 
   private static String string(ByteBuffer message) {

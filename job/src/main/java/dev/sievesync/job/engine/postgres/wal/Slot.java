@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine.postgres.wal;
 
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.PostgresInheritance;
 import dev.sievesync.job.engine.postgres.PostgresSource;
 import dev.sievesync.job.engine.source.ChangeLog;
 import dev.sievesync.job.engine.source.Drift;
@@ -77,7 +78,10 @@ public final class Slot implements ChangeLog {
       return List.of();
     }
     Set<TableName> published = publication().publishedWhole(connection);
-    return among.stream().filter(table -> !published.contains(table)).toList();
+    Set<TableName> partly = Descendants.partlyPublished(connection, source.name(), published);
+    return among.stream()
+        .filter(table -> !published.contains(table) || partly.contains(table))
+        .toList();
   }
 
   @Override
@@ -159,7 +163,12 @@ public final class Slot implements ChangeLog {
 
   Publication publication() {
     return new Publication(
-        source, name, tables.stream().map(table -> table.schema().name()).toList());
+        source,
+        name,
+        tables.stream()
+            .flatMap(table -> PostgresInheritance.names(table.schema()).stream())
+            .distinct()
+            .toList());
   }
 
   /** The message's own commit is a record past it that the server flushes at once. */

@@ -11,7 +11,9 @@ import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** What logical decoding needs of the server, the user and each table. */
@@ -187,10 +189,17 @@ final class SlotChecks {
     String oids = PostgresCatalog.oids(slot.tables());
     Set<TableName> whole = publication.publishedWhole(connection, oids);
     Set<TableName> published = publication.published(connection, oids);
+    Map<TableName, Long> wanted = new LinkedHashMap<>();
     for (LoggedTable table : slot.tables()) {
-      TableName name = table.schema().name();
-      if (!whole.contains(name)
-          && (!mayAlter || notOwned.contains(PostgresCatalog.oid(table.schema())))) {
+      wanted.put(table.schema().name(), PostgresCatalog.oid(table.schema()));
+      table
+          .schema()
+          .descendants()
+          .forEach(each -> wanted.put(each.name(), Long.valueOf(each.objectId())));
+    }
+    for (Map.Entry<TableName, Long> table : wanted.entrySet()) {
+      TableName name = table.getKey();
+      if (!whole.contains(name) && (!mayAlter || notOwned.contains(table.getValue()))) {
         problems.add(
             "%s: to publish it, the user must own it and the job's publication, and not be read only. Or, once it has a replica identity, have a user who owns both run: %s;"
                 .formatted(

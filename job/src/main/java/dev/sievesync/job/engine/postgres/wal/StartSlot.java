@@ -2,6 +2,7 @@ package dev.sievesync.job.engine.postgres.wal;
 
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresCatalog;
+import dev.sievesync.job.engine.postgres.PostgresInheritance;
 import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.udf.problem.BadInputException;
 import java.sql.Connection;
@@ -31,6 +32,9 @@ record StartSlot(Slot own, String name, Connection connection) {
       SELECT xmin FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 UNION ALL
       SELECT xmin FROM pg_inherits WHERE inhrelid IN (SELECT relid FROM pg_partition_tree(?::oid))
       """;
+
+  private static final String LINKS =
+      "SELECT xmin FROM pg_inherits WHERE inhrelid = ANY (?::oid[])";
 
   private static final String OBSTACLE =
       """
@@ -70,6 +74,12 @@ record StartSlot(Slot own, String name, Connection connection) {
       long oid = PostgresCatalog.oid(table.schema());
       if (Sql.exists(connection, WRITTEN_SINCE.formatted(COLUMNS_AND_PARTITIONS), oid, oid, name)) {
         throw mayBeNewer("a column or partition of " + table.schema().name());
+      }
+      String descendants =
+          PostgresCatalog.array(PostgresInheritance.oids(table.schema()).stream().skip(1));
+      if (!table.schema().descendants().isEmpty()
+          && Sql.exists(connection, WRITTEN_SINCE.formatted(LINKS), descendants, name)) {
+        throw mayBeNewer("a table that inherits from " + table.schema().name());
       }
     }
   }

@@ -1,10 +1,10 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresCatalog;
 import dev.sievesync.job.engine.postgres.SqlText;
 import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.udf.problem.Problems;
+import dev.sievesync.udf.row.Descendant;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** What logical decoding needs of each table and of its partitions. */
+/** What logical decoding needs of each table, and of its partitions or descendants. */
 record TableChecks(Connection connection, Problems problems) {
 
   /**
@@ -21,17 +21,10 @@ record TableChecks(Connection connection, Problems problems) {
    */
   boolean run(List<LoggedTable> tables) throws SQLException {
     Map<Long, List<TablePart>> parts = TablePart.of(connection, PostgresCatalog.oids(tables));
-    Set<Long> parents = inheritanceParents(connection, tables);
     boolean sendsStored = Publication.canSendGeneratedColumns(connection);
     for (LoggedTable table : tables) {
       TableName name = table.schema().name();
       long oid = PostgresCatalog.oid(table.schema());
-      if (parents.contains(oid)) {
-        problems.add(
-            name
-                + ": other tables inherit from it, and the WAL does not show their rows as its own."
-                + " Exclude it, or use `mode: full`.");
-      }
       GeneratedValues.outputs(table).stream()
           .filter(column -> SqlText.columns(column.generation()).contains("tableoid"))
           .forEach(
@@ -42,20 +35,33 @@ record TableChecks(Connection connection, Problems problems) {
       List<TablePart> own = parts.getOrDefault(oid, List.of());
       own.forEach(part -> checkLogged(name, part));
       checkIdentity(table, own.stream().filter(part -> !part.isForeign()).toList(), sendsStored);
+      for (Descendant descendant : table.schema().descendants()) {
+        for (TablePart part : parts.getOrDefault(Long.valueOf(descendant.objectId()), List.of())) {
+          checkDescendant(table, descendant, part, sendsStored);
+        }
+      }
     }
     return parts.values().stream().flatMap(List::stream).anyMatch(part -> !part.stored().isEmpty());
   }
 
-  /** The oids of those of the tables whose queries also return the rows of tables that inherit. */
-  static Set<Long> inheritanceParents(Connection connection, List<LoggedTable> tables)
-      throws SQLException {
-    return Set.copyOf(
-        Sql.list(
-            connection,
-            "SELECT inhparent FROM pg_inherits JOIN pg_class c ON c.oid = inhparent"
-                + " WHERE relkind = 'r' AND inhparent = ANY (?::oid[])",
-            row -> row.getLong(1),
-            PostgresCatalog.oids(tables)));
+  private void checkDescendant(
+      LoggedTable table, Descendant descendant, TablePart part, boolean sendsStored) {
+    TableName name = table.schema().name();
+    if (part.isForeign()) {
+      problems.add(
+          "%s: the foreign table %s inherits from it, and its changes are not in the WAL. End that with NO INHERIT, exclude the table, or use `mode: full`."
+              .formatted(name, part.name()));
+      return;
+    }
+    checkLogged(name, part);
+    checkIdentity(table, List.of(part), sendsStored);
+    descendant.generatedOtherwise().stream()
+        .filter(table.needed()::contains)
+        .forEach(
+            column ->
+                problems.add(
+                    "%s: %s inherits from it and generates \"%s\" in another way, so its values may not be in the WAL. List it under ColumnExcludes and keep it out of the filter."
+                        .formatted(name, part.name(), column)));
   }
 
   private void checkLogged(TableName table, TablePart part) {
@@ -87,25 +93,32 @@ record TableChecks(Connection connection, Problems problems) {
     // With the root's identity FULL and a partition's not, old rows would look whole and not be.
     boolean anyFull = parts.stream().anyMatch(TablePart::full);
     for (TablePart part : parts) {
-      boolean indexSuffices = !computesKey && part.identity().containsAll(identifying);
+      boolean indexSuffices = !computesKey && identifies(table, part.identity());
+      String subject =
+          table.schema().descendants().isEmpty() ? name.toString() : name + ", in " + part.name();
       if (part.virtual().isEmpty()) {
         if (!part.full() && (anyFull || !indexSuffices)) {
           problems.add(
               "%s: updates and deletes do not log the old values of %s. Run: %s"
-                  .formatted(name, identifying, part.fullIdentityStatement()));
+                  .formatted(subject, identifying, part.fullIdentityStatement()));
         }
       } else if (!indexSuffices) {
         problems.add(
             "%s: with the virtual generated columns %s, it can be published only under a replica identity that is an index, and has the columns %s. %s"
                 .formatted(
-                    name,
+                    subject,
                     part.virtual(),
                     identifying,
-                    part.primaryKey().containsAll(identifying)
+                    identifies(table, part.primaryKey())
                         ? "Run: " + part.identityStatement().orElseThrow()
                         : "Give it a primary key and name no other with PrimaryKey, or exclude it,"
                             + " or use `mode: full`."));
       }
     }
+  }
+
+  private static boolean identifies(LoggedTable table, List<String> index) {
+    return index.containsAll(table.identifying())
+        && Descendants.acceptIdentity(table.schema(), index);
   }
 }

@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.postgres.wal;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.RowSelect;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.postgres.PostgresInheritance;
 import dev.sievesync.job.engine.postgres.PostgresSource;
 import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.udf.filter.RowFilter;
@@ -63,15 +64,19 @@ final class UnchangedValues implements AutoCloseable {
 
   /**
    * Throws {@link ColumnCheck.AlteredException} if DDL has touched the table's columns, in this
-   * transaction or any other. One that has such DDL keeps its lock until queries see it.
+   * transaction or any other, or if the descendant {@code oid} has left it. One that has such DDL
+   * keeps its lock until queries see it.
    */
-  void requireUnaltered(TableSchema table, long transaction)
+  void requireUnaltered(TableSchema table, long oid, long transaction)
       throws SQLException, InterruptedException {
     while (!Sql.exists(connection(), VISIBLE, transaction)
-        && Sql.exists(connection(), LOCKED, table.objectId())) {
+        && Sql.exists(connection(), LOCKED, oid)) {
       Thread.sleep(POLL_MILLIS);
     }
     ColumnCheck.require(connection(), table);
+    if (!PostgresInheritance.belongsTo(connection(), oid, table)) {
+      throw new ColumnCheck.AlteredException(table);
+    }
   }
 
   /** Whether a type of the table has changed, which touches none of its columns. */
@@ -100,7 +105,7 @@ final class UnchangedValues implements AutoCloseable {
       relation.columns().stream().filter(index -> index >= 0).forEach(wanted::set);
       relation.computed().forEach(column -> wanted.set(names.indexOf(column.name())));
     }
-    Optional<byte[][]> found = fetch(table.schema(), cells, absent, wanted, transaction);
+    Optional<byte[][]> found = fetch(relation, cells, absent, wanted, transaction);
     if (found.isEmpty()) {
       return false;
     }
@@ -150,8 +155,9 @@ final class UnchangedValues implements AutoCloseable {
 
   /** The {@code wanted} cells of the row that now has the key of {@code cells}. */
   private Optional<byte[][]> fetch(
-      TableSchema schema, byte[][] cells, BitSet absent, BitSet wanted, long transaction)
+      Relation relation, byte[][] cells, BitSet absent, BitSet wanted, long transaction)
       throws SQLException, InterruptedException {
+    TableSchema schema = relation.table().schema();
     Connection connection = connection();
     // A commit is in the WAL a moment before queries see it.
     while (transaction != visibleTransaction && !Sql.exists(connection, VISIBLE, transaction)) {
@@ -168,11 +174,13 @@ final class UnchangedValues implements AutoCloseable {
     }
     RowSelect select = source.rowSelect();
     String sql =
-        "SELECT %s FROM %s WHERE %s AND %s"
+        "SELECT %s FROM %s WHERE %s%s AND %s"
             .formatted(
                 select.selectList(columns),
                 source.qualify(schema.name()),
                 source.allEqual(schema.key()),
+                // Another descendant may have a row with the same key.
+                schema.descendants().isEmpty() ? "" : " AND tableoid = " + relation.oid(),
                 // After DDL, a name may be that of another column.
                 ColumnCheck.condition(schema));
     try (PreparedStatement statement = connection.prepareStatement(sql)) {

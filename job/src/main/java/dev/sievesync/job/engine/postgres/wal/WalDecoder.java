@@ -22,7 +22,9 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the connector's decoded pgoutput messages into row changes. */
@@ -97,10 +99,19 @@ final class WalDecoder {
   }
 
   private void truncate(ByteBuffer oids) throws SQLException, InterruptedException {
+    Map<Integer, Integer> truncated = new LinkedHashMap<>();
     while (oids.hasRemaining()) {
-      Integer table = relations.tableIndex(oids.getInt());
-      if (table != null) {
+      relations
+          .tableIndexes(oids.getInt())
+          .forEach(table -> truncated.merge(table, 1, Integer::sum));
+    }
+    for (Map.Entry<Integer, Integer> each : truncated.entrySet()) {
+      int table = each.getKey();
+      if (each.getValue() > scope.tables().get(table).schema().descendants().size()) {
         scope.truncate(table);
+      } else {
+        // The destination does not know which of its rows came from which descendant.
+        scope.abandon(table, "TRUNCATE emptied only some of the tables that hold its rows");
       }
     }
   }
@@ -109,14 +120,20 @@ final class WalDecoder {
   private void decodeChange(ByteBuffer buffer, int justDescribed)
       throws SQLException, InterruptedException {
     int oid = buffer.getInt(RELATION_AT);
-    Integer table = relations.tableIndex(oid);
-    if (table == null || !scope.follows(table)) {
-      return;
+    for (int table : relations.tableIndexes(oid)) {
+      if (scope.follows(table)) {
+        decodeChange(buffer.position(0), oid, table, justDescribed);
+      }
     }
+  }
+
+  private void decodeChange(ByteBuffer buffer, int oid, int table, int justDescribed)
+      throws SQLException, InterruptedException {
     try {
       // The message can look the same after DDL, as when a column is dropped and added again.
-      if (relations.isNewlyDescribed(oid)) {
-        unchanged.requireUnaltered(scope.tables().get(table).schema(), transaction);
+      if (relations.isNewlyDescribed(oid, table)) {
+        unchanged.requireUnaltered(
+            scope.tables().get(table).schema(), Integer.toUnsignedLong(oid), transaction);
       }
       Relation relation = relations.relation(oid, table, scope);
       if (justDescribed != 0

@@ -3,7 +3,7 @@ package dev.sievesync.job.engine.postgres.wal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.sievesync.job.engine.postgres.PostgresCatalog;
+import dev.sievesync.job.engine.postgres.PostgresInheritance;
 import dev.sievesync.job.engine.source.LogScope;
 import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.job.engine.source.TableVersion;
@@ -16,12 +16,13 @@ import io.debezium.connector.postgresql.connection.PostgresConnection;
 import io.debezium.connector.postgresql.connection.PostgresDefaultValueConverter;
 import io.debezium.relational.Table;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.cdc.connectors.postgres.source.schema.RelationAwarePostgresSchema;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The tables as the decoder sees them: every column is text, so each value arrives as the server
@@ -29,8 +30,11 @@ import org.jspecify.annotations.Nullable;
  * reading of Relation messages garbles names outside ASCII.
  */
 final class WalRelations extends RelationAwarePostgresSchema {
-  private final Map<Long, Integer> tableIndexByOid = new HashMap<>();
-  private final Map<Integer, Relation> relations = new HashMap<>();
+  private final Map<Integer, List<Integer>> tableIndexesByOid = new HashMap<>();
+
+  /** By oid, and then by the index of the logged table. */
+  private final Map<Integer, Map<Integer, Relation>> relations = new HashMap<>();
+
   private final Map<Integer, RelationMessage> messages = new HashMap<>();
 
   private WalRelations(
@@ -47,8 +51,17 @@ final class WalRelations extends RelationAwarePostgresSchema {
         values);
 
     for (int i = 0; i < tables.size(); i++) {
-      tableIndexByOid.put(PostgresCatalog.oid(tables.get(i).schema()), i);
+      for (long oid : PostgresInheritance.oids(tables.get(i).schema())) {
+        tableIndexesByOid.computeIfAbsent((int) oid, unused -> new ArrayList<>()).add(i);
+      }
     }
+    // Changes are numbered by counting, so a replay must feed the tables in the same order.
+    tableIndexesByOid
+        .values()
+        .forEach(
+            indexes ->
+                indexes.sort(
+                    Comparator.comparing(index -> tables.get(index).schema().name().id())));
   }
 
   static WalRelations create(
@@ -61,26 +74,30 @@ final class WalRelations extends RelationAwarePostgresSchema {
   /** Takes in a Relation message, whose type byte has been read. */
   void describe(ByteBuffer message) {
     int oid = message.getInt();
-    if (tableIndex(oid) != null) {
-      messages.put(oid, RelationMessage.read(message));
+    if (!tableIndexes(oid).isEmpty()) {
+      messages.put(oid, RelationMessage.read(oid, message));
       relations.remove(oid);
     }
   }
 
-  /** Null for a table that the job once had, or one that was dropped and made again. */
-  @Nullable Integer tableIndex(int oid) {
-    return tableIndexByOid.get(Integer.toUnsignedLong(oid));
+  /**
+   * The logged tables that have the rows of this one: itself, and those that it inherits from. None
+   * for a table that the job once had, or one that was dropped and made again.
+   */
+  List<Integer> tableIndexes(int oid) {
+    return tableIndexesByOid.getOrDefault(oid, List.of());
   }
 
-  /** Whether no change to the table has been read since its last Relation message. */
-  boolean isNewlyDescribed(int oid) {
-    return !relations.containsKey(oid);
+  /** Whether the logged table has had no change under this oid since its last Relation message. */
+  boolean isNewlyDescribed(int oid, int tableIndex) {
+    return !relations.getOrDefault(oid, Map.of()).containsKey(tableIndex);
   }
 
   /** A logged table as the stream sends it in the scope's transaction. */
   Relation relation(int oid, int tableIndex, LogScope scope) {
     Optional<TableVersion> version = scope.version(tableIndex);
-    Relation known = relations.get(oid);
+    Map<Integer, Relation> byTable = relations.computeIfAbsent(oid, unused -> new HashMap<>());
+    Relation known = byTable.get(tableIndex);
     if (known == null || !known.version().equals(version)) {
       known =
           Relation.of(
@@ -88,14 +105,15 @@ final class WalRelations extends RelationAwarePostgresSchema {
               scope.tables().get(tableIndex),
               version,
               requireNonNull(messages.get(oid)));
-      relations.put(oid, known);
+      byTable.put(tableIndex, known);
     }
     return known;
   }
 
   @Override
   public Table tableFor(int oid) {
-    return requireNonNull(relations.get(oid)).asText();
+    // Each has a text column for every column in the message, so any will do.
+    return requireNonNull(relations.get(oid)).values().iterator().next().asText();
   }
 
   /** The decoder looks the type up for every value, and the registry parses the name each time. */

@@ -116,7 +116,6 @@ class PublishedTablesIT extends Stories {
         "CREATE TABLE middle PARTITION OF t DEFAULT PARTITION BY RANGE (id)",
         "CREATE UNLOGGED TABLE leaf PARTITION OF middle DEFAULT",
         "CREATE TABLE spread (id int) PARTITION BY RANGE (id)",
-        "CREATE TABLE parent (id int PRIMARY KEY)",
         "ALTER TABLE spread REPLICA IDENTITY FULL");
     scenario.wholeJob();
     source.execute(scenario.command("validate").refused(".leaf is unlogged").remedies());
@@ -130,9 +129,8 @@ class PublishedTablesIT extends Stories {
         "CREATE EXTENSION IF NOT EXISTS file_fdw SCHEMA public",
         "CREATE SERVER files_%s FOREIGN DATA WRAPPER file_fdw".formatted(source.namespace),
         "CREATE FOREIGN TABLE remote PARTITION OF spread DEFAULT SERVER files_%s OPTIONS (filename '/dev/null')"
-            .formatted(source.namespace),
-        "CREATE TABLE child (PRIMARY KEY (id)) INHERITS (parent)");
-    scenario.run().refused(".leaf is unlogged", ".remote is a foreign table", "inherit from it");
+            .formatted(source.namespace));
+    scenario.run().refused(".leaf is unlogged", ".remote is a foreign table");
   }
 
   @Test
