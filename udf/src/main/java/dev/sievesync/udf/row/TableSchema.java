@@ -33,7 +33,8 @@ public record TableSchema(
     List<String> traces,
     List<Index> indexes,
     List<ColumnStamp> stamps,
-    List<Partition> partitions, List<Descendant> descendants)
+    List<Partition> partitions,
+    List<Descendant> descendants)
     implements Serializable {
   public TableSchema(
       TableName name,
@@ -43,8 +44,19 @@ public record TableSchema(
       String identity,
       List<String> traces,
       List<Index> indexes,
-      List<ColumnStamp> stamps, List<Partition> partitions) {
-    this(name, columns, key, uniqueColumns, identity, traces, indexes, stamps, partitions, List.of());
+      List<ColumnStamp> stamps,
+      List<Partition> partitions) {
+    this(
+        name,
+        columns,
+        key,
+        uniqueColumns,
+        identity,
+        traces,
+        indexes,
+        stamps,
+        partitions,
+        List.of());
   }
 
   public TableSchema(
@@ -64,7 +76,16 @@ public record TableSchema(
 
   public TableSchema withTraces(List<String> others) {
     return new TableSchema(
-        name, columns, key, uniqueColumns, identity, others, indexes, stamps, partitions, descendants);
+        name,
+        columns,
+        key,
+        uniqueColumns,
+        identity,
+        others,
+        indexes,
+        stamps,
+        partitions,
+        descendants);
   }
 
   /** The key, if the source keeps two rows from having the same one; else empty. */

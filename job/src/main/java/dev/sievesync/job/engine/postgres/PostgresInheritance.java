@@ -108,7 +108,8 @@ public final class PostgresInheritance {
         table.identity(),
         table.traces(),
         table.indexes(),
-        table.stamps(), table.partitions(),
+        table.stamps(),
+        table.partitions(),
         found.stream().map(Found::table).toList());
   }
 

@@ -98,7 +98,8 @@ public record TableHistory(TableSchema schema, List<TableVersion> earlier, LogPo
         table.traces(),
         List.of(),
         table.stamps(),
-        table.partitions(), table.descendants());
+        table.partitions(),
+        table.descendants());
   }
 
   private static Column concealed(Column column) {

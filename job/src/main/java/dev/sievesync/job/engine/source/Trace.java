@@ -30,7 +30,7 @@ public record Trace(List<TableVersion> versions, String doubt) {
       return !old.columnNames().equals(now.columnNames())
           || !old.identity().equals(now.identity())
           || !old.stamps().equals(now.stamps())
-|| !old.descendants().equals(now.descendants())
+          || !old.descendants().equals(now.descendants())
           || !versioned(old).equals(versioned(now))
           || IntStream.range(0, old.columns().size())
               .anyMatch(i -> differs(old.columns().get(i), now.columns().get(i)));

@@ -28,7 +28,7 @@ class InheritanceIT extends Stories {
         "ALTER TABLE shuffled INHERIT parent",
         "CREATE TABLE diamond () INHERITS (keyless, child, shuffled)",
         "ALTER TABLE diamond REPLICA IDENTITY FULL",
-"ALTER TABLE parent ALTER body SET STORAGE EXTERNAL",
+        "ALTER TABLE parent ALTER body SET STORAGE EXTERNAL",
         "INSERT INTO parent VALUES (1, 1, 'a')",
         "INSERT INTO keyless VALUES (5, 'e')",
         "INSERT INTO child VALUES (2, 2, repeat('b', 9000), 2), (3, 3, 'c', 3)",
@@ -62,10 +62,10 @@ class InheritanceIT extends Stories {
     tables.forEach(table -> scenario.assertSame("SELECT * FROM " + table));
 
     source.execute("DROP TABLE diamond");
- scenario.run().succeeded("no longer inherited by");
- tables.subList(0, 4).forEach(table -> scenario.assertSame("SELECT * FROM " + table));
+    scenario.run().succeeded("no longer inherited by");
+    tables.subList(0, 4).forEach(table -> scenario.assertSame("SELECT * FROM " + table));
 
- source.execute("INSERT INTO shuffled VALUES ('twin', 0, 0, 1)");
+    source.execute("INSERT INTO shuffled VALUES ('twin', 0, 0, 1)");
     scenario.run().failed("two source rows have the key id = 1");
     assertThat(destination.enter().rows("SELECT body FROM parent WHERE id = 1"))
         .containsExactly("a");
