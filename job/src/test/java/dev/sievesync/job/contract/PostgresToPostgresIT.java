@@ -6,12 +6,11 @@ import dev.sievesync.job.testing.PostgresTestEngine;
 @OnRequest({
   "Crashes",
   "OnCluster",
-  "killsUnderLoad",
+  "Keyless",
+  "Lifecycle",
+  "Revisions",
+  "Ddl",
   "shardsMergeAndOne",
-  "rowsThatWereThere",
-  "aRunningJobTakesNewTables",
-  "aDroppedTable",
-  "anIncrementalJobMisses",
   "aCollisionInTheLog"
 })
 class PostgresToPostgresIT extends SyncContract {

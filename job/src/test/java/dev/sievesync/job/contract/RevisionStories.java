@@ -133,7 +133,8 @@ abstract class RevisionStories extends Stories {
         "TRUNCATE TABLE t2",
         "INSERT INTO t2 VALUES (102, 1, 'c')",
         "UPDATE t SET n = 0 WHERE id = 5");
-    scenario.run().succeeded("truncated");
+    assertThat(scenario.run().succeeded().output().contains("copied again"))
+        .isEqualTo(destination.engine.lacks().contains(Capability.TRANSACTIONS));
     scenario.assertSame(both, ALL);
   }
 
@@ -165,9 +166,8 @@ abstract class RevisionStories extends Stories {
   void anIncrementalJobStopsAtWhatOnlyACopyCouldMend() throws Exception {
     scenario.wholeJob("mode: incremental");
     scenario.sync();
-    source.execute("TRUNCATE TABLE t", "INSERT INTO t VALUES (1, 1, 'late')");
-
-    scenario.run().failed("truncated", "mode incremental");
+    source.execute(source.engine.retype("t", "note", "int"), "INSERT INTO t VALUES (21, 1, 1)");
+    scenario.run().refused("mode incremental");
     assertThat(destination.rows(ALL)).isEmpty();
   }
 

@@ -49,6 +49,13 @@ abstract class SyncContract {
   }
 
   @Nested
+  class InPlace extends InPlaceStories {
+    InPlace() {
+      super(from, to);
+    }
+  }
+
+  @Nested
   class Lifecycle extends LifecycleStories {
     Lifecycle() {
       super(from, to);

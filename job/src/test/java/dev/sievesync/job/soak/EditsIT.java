@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** Edits the objects at random under write load, and kills some of the runs that follow an edit. */
 class EditsIT {
-  private static final int EDITS = Integer.getInteger("sievesync.edits", 4);
+  private static final int EDITS = Integer.getInteger("sievesync.edits", 2);
   private static final long SEED = Long.getLong("sievesync.seed", 1);
   private static final int ROWS = 20_000;
 

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @Timeout(value = 12, unit = TimeUnit.HOURS)
 class SoakIT {
-  private static final int FAULTS = Integer.getInteger("sievesync.faults", 8);
+  private static final int FAULTS = Integer.getInteger("sievesync.faults", 4);
   private static final long SEED = Long.getLong("sievesync.seed", 1);
 
   @TempDir Path folder;

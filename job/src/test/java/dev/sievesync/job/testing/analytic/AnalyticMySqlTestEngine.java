@@ -39,7 +39,8 @@ public final class AnalyticMySqlTestEngine extends MySqlTestEngine implements Ta
           ALTER TABLE T ((ADD|MODIFY) COLUMN N TYPE NULL|DROP COLUMN N|RENAME COLUMN N TO N)
           (REPLACE|INSERT( IGNORE)?) INTO T( C)? VALUES (?)
           # Only the bookkeeping, whose columns are not quoted, is updated, and never in its key.
-          UPDATE T SET ((phase|stale|behind_since|rows_copied|generation|applied|ahead|report) = \\?,? )+WHERE [\\w =<>?()]+
+          UPDATE T SET ((phase|stale|behind_since|rows_copied|truncated|details|generation|applied|ahead|report) = \\?,? )+WHERE [\\w =<>?()]+
+          UPDATE T SET N = \\? WHERE N IS NULL
           SELECT [\\w, ()]+ FROM T WHERE [\\w =<?()]+ (GROUP|ORDER) BY [\\w, ]+( LIMIT \\?)?
           SELECT N(, N)* FROM T( WHERE N = \\?)? ORDER BY N DESC(, N DESC)* LIMIT \\?
           DELETE FROM T WHERE flow = \\? AND [\\w =<?()]+

@@ -47,7 +47,8 @@ public final class AnalyticPostgresTestEngine extends PostgresTestEngine impleme
           COPY T C FROM STDIN
           INSERT INTO T( C)? VALUES (?)( ON CONFLICT C DO (NOTHING|UPDATE SET N = EXCLUDED.N(, N = EXCLUDED.N)*))?
           # Only the bookkeeping, whose columns are not quoted, is updated, and never in its key.
-          UPDATE T SET ((phase|stale|behind_since|rows_copied|generation|applied|ahead|report) = \\?,? )+WHERE [\\w =<>?()]+
+          UPDATE T SET ((phase|stale|behind_since|rows_copied|truncated|details|generation|applied|ahead|report) = \\?,? )+WHERE [\\w =<>?()]+
+          UPDATE T SET N = \\? WHERE N IS NULL
           SELECT [\\w, ()]+ FROM T WHERE [\\w =<?()]+ (GROUP|ORDER) BY [\\w, ]+( LIMIT \\?)?
           SELECT N(, N)* FROM T( WHERE N = \\?)? ORDER BY N DESC(, N DESC)* LIMIT \\?
           DELETE FROM T WHERE flow = \\? AND [\\w =<?()]+

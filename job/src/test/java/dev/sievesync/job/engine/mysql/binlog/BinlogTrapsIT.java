@@ -53,7 +53,7 @@ class BinlogTrapsIT extends Stories {
             "Delete_rows_compressed",
             "Query_compressed");
 
-    scenario.run().succeeded("truncated");
+    scenario.sync();
     assertThat(destination.rows("SELECT * FROM u")).isEmpty();
   }
 
