@@ -28,7 +28,8 @@ public record Trace(List<TableVersion> versions, String doubt) {
     public boolean differs() {
       TableSchema old = recorded.schema();
       return !old.columnNames().equals(now.columnNames())
-          || !old.identity().equals(now.identity())
+          || !old.key().equals(now.key())
+ || !old.identity().equals(now.identity())
           || !old.stamps().equals(now.stamps())
           || !old.descendants().equals(now.descendants())
           || !versioned(old).equals(versioned(now))

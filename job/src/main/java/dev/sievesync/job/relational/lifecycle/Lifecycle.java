@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.engine.source.LoggedTable;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -138,6 +140,7 @@ public final class Lifecycle implements AutoCloseable {
     Set<String> loaded = new TreeSet<>(totals.keySet());
     loaded.removeIf(route -> !requireNonNull(totals.get(route)).isComplete());
     if (!loaded.isEmpty()) {
+      markAltered(plan, connection, loaded);
       connection.setAutoCommit(false);
       for (String route : loaded) {
         // What release 0.1.0 had copied is in the record, and in no range.
@@ -150,6 +153,26 @@ public final class Lifecycle implements AutoCloseable {
       connection.setAutoCommit(true);
     }
     return loaded;
+  }
+
+  /** A copy reads by name, so one that DDL has overtaken is no base for following that in place. */
+  private static void markAltered(Assignment plan, Connection connection, Set<String> loaded)
+      throws SQLException {
+    Flow flow = plan.flow().keeping(route -> loaded.contains(route.id()));
+    if (flow.mode().follows()) {
+      try (Connection source = flow.source().connect()) {
+        List<TableName> altered =
+            LoggedTable.alteredAmong(flow.loggedTables(), flow.source().catalog(source));
+        flow.ledger(connection)
+            .states(plan.entry())
+            .markStale(
+                flow.routes().stream()
+                    .filter(route -> altered.contains(route.source().name()))
+                    .map(Route::id)
+                    .toList(),
+                PlanOutdatedException.ALTERED + " during its copy");
+      }
+    }
   }
 
   private void estimate(Flow flow, List<String> routes, Map<String, CopyProgress.Total> totals) {

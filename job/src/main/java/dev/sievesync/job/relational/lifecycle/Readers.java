@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import static java.util.Objects.requireNonNull;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Waits;
@@ -92,6 +93,17 @@ public final class Readers {
     if (last != null && last.serial() == serial) {
       halts.put(flow, table);
       goalWithdrawn.run();
+    }
+  }
+
+  synchronized Optional<TableName> haltedAt(String flow) {
+    return Optional.ofNullable(halts.get(flow));
+  }
+
+  /** Has a reader that halted under an assignment read on under the same. */
+  synchronized void resume(Assignment halted) {
+    if (requireNonNull(assignments.get(halted.flow().name())).serial() == halted.serial()) {
+      assign(halted.flow(), halted.entry(), halted.flows());
     }
   }
 

@@ -1,5 +1,9 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.relational.plan.Assignment;
+import java.sql.Connection;
+import java.time.Duration;
+import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Failures;
@@ -29,6 +33,7 @@ final class Replanner {
   private static final Logger LOG = LoggerFactory.getLogger(Replanner.class);
   private static final long WATCH_MILLIS = 3_000;
   private static final long RETRY_MILLIS = 500;
+ private static final Duration LONGEST_AWAITED_SET_UP = Duration.ofSeconds(15);
 
   /** Tables are altered for so long even if a reader waits, so that endless DDL starves none. */
   private static final long LEAST_ALTERING_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
@@ -55,6 +60,7 @@ final class Replanner {
   private final Readers readers;
   private volatile Plan plan;
   private volatile @Nullable PlanWatch watch;
+ private volatile @Nullable Instant settingUpSince;
 
   /** A set-up whose slow part is still to do. */
   private @Nullable Setup unfinished;
@@ -84,6 +90,38 @@ final class Replanner {
   }
 
   private void complete(Setup setup) throws SQLException, InterruptedException {
+    settingUpSince = Instant.now();
+    try {
+      setUp(setup);
+    } finally {
+      settingUpSince = null;
+    }
+  }
+
+  /**
+   * For another thread. A reader that has halted at DDL holds up every table, and a set-up can take
+   * as long as a table's rewrite. Then the halting table is copied again, and the others go on.
+   */
+  void releaseHalts() throws SQLException {
+    Instant since = settingUpSince;
+    if (since == null || Instant.now().isBefore(since.plus(LONGEST_AWAITED_SET_UP))) {
+      return;
+    }
+    for (Assignment halted : readers.assignments()) {
+      Flow flow = halted.flow();
+      Optional<TableName> table = readers.haltedAt(flow.name());
+      if (table.isPresent() && flow.routes().stream().allMatch(route -> halted.entry().of(route).copied())) {
+        try (Connection connection = flow.destination().connect()) {
+          flow.ledger(connection)
+              .states(halted.entry())
+              .markStale(table.get(), PlanOutdatedException.ALTERED + " while the job was busy with earlier DDL");
+        }
+        readers.resume(halted);
+      }
+    }
+  }
+
+  private void setUp(Setup setup) throws SQLException, InterruptedException {
     TableAlterer alterer = setup.alterer();
     if (!alterer.routes().isEmpty()) {
       readers.awaitAdoption();

@@ -122,7 +122,8 @@ public final class Supervisor implements AutoCloseable {
       long pause = STEADY_MILLIS;
       long began = System.nanoTime();
       try {
-        Lifecycle.Finding finding = lifecycle.step(readers.assignments());
+        replanner.releaseHalts();
+ Lifecycle.Finding finding = lifecycle.step(readers.assignments());
         if (finding == Lifecycle.Finding.STALE
             || (finding == Lifecycle.Finding.STEADY && !readers.hasGoal())) {
           due.release();

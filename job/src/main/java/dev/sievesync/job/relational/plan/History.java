@@ -101,8 +101,7 @@ public final class History {
 
   /** The statements that a table still needs. With no transactions, some routes may list more. */
   List<Alteration> due(TableName target) {
-    return into(target).stream()
-        .map(route -> route.lineage().due())
+    return into(target).stream().filter(route -> route.phase() == Phase.ALTERING).map(route -> route.lineage().due())
         .min(Comparator.comparingInt(List::size))
         .orElse(List.of());
   }
@@ -220,7 +219,11 @@ public final class History {
   }
 
   private boolean isUsable(Route route, RouteRecord old) {
-    return old.stale().isEmpty() && old.phase() != Phase.ALTERING && !isAltered(route, old);
+    // A route that has left the plan was not traced, so its earlier forms cannot be handed on.
+    boolean losesForms =
+        !evolutions.containsKey(old.outline().routeId())
+            && old.lineage().tables().stream().anyMatch(table -> !table.earlier().isEmpty());
+    return old.stale().isEmpty() && old.phase() != Phase.ALTERING && !losesForms && !isAltered(route, old);
   }
 
   private boolean isAltered(Route route, RouteRecord old) {

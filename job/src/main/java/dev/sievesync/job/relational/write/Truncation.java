@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.write;
 
+import java.sql.SQLTimeoutException;
+import java.sql.Statement;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TransactionlessDatabase;
 import dev.sievesync.job.engine.jdbc.Failures;
@@ -25,7 +27,9 @@ import java.util.List;
  */
 public final class Truncation {
 
-  /** Has a writer roll back, do the truncation, and try again. */
+  private static final int MOST_WAIT_SECONDS = 2;
+
+ /** Has a writer roll back, do the truncation, and try again. */
   static final class DueException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -89,15 +93,17 @@ public final class Truncation {
   }
 
   /**
-   * TRUNCATE is much faster, but takes a privilege that writing does not, and a foreign key can
-   * forbid it.
+   * TRUNCATE is much faster, but takes a privilege that writing does not, a foreign key can forbid
+   * it, and it waits for the table's readers while it holds up new ones.
    */
   public static void empty(DestinationDatabase database, Connection connection, TableName table)
       throws SQLException {
-    try {
-      Sql.execute(connection, "TRUNCATE TABLE " + database.qualify(table));
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      statement.setQueryTimeout(MOST_WAIT_SECONDS);
+      statement.execute("TRUNCATE TABLE " + database.qualify(table));
     } catch (SQLException e) {
-      if (!Failures.stateOf(e).matches("(42|0A)...")) {
+      if (!(e instanceof SQLTimeoutException || Failures.stateOf(e).matches("(42|0A)...|57014"))) {
         throw e;
       }
       Sql.execute(connection, "DELETE FROM " + database.qualify(table));

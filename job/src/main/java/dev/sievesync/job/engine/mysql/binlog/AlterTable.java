@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
 import dev.sievesync.udf.row.TableName;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ record AlterTable(List<Clause> clauses, List<String> defaulted, boolean strict) 
     QueryEvent event = logged.event();
     if (start.isEmpty()
         || logged.isAmbiguous()
-        || event.inTwoPhases()
+        || event.isPartial()
         || (event.sqlMode() & FOREIGN_MODES) != 0) {
       return Optional.empty();
     }
@@ -59,6 +60,13 @@ record AlterTable(List<Clause> clauses, List<String> defaulted, boolean strict) 
     } catch (UnknownSyntaxException e) {
       return Optional.empty();
     }
+  }
+
+  /** Why a statement with this {@link BinlogStatement#effectOn} calls for a new copy. */
+  static String refusal(String effect) {
+    return effect.equals(PlanOutdatedException.ALTERED)
+        ? effect + ", by a statement that the job does not follow in place"
+        : effect;
   }
 
   private void read(StatementTokens clause) throws UnknownSyntaxException {

@@ -152,7 +152,7 @@ final class BinlogEvents {
 
   private void query(BinlogClient.Header header, byte[] body, QueryEvent.Format format)
       throws IOException, SQLException, InterruptedException {
-    QueryEvent query = QueryEvent.of(body, format);
+    QueryEvent query = QueryEvent.of(body, format, header.getFlags());
     if (!transaction.control(query.textAsUtf8()) && !cursor.isRereading()) {
       if (StringUtils.containsIgnoreCase(query.textAsUtf8(), "TRUNCATE")) {
         cursor.beforeEmitting();

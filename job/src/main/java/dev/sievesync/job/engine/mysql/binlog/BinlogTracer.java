@@ -141,9 +141,7 @@ final class BinlogTracer {
       if (alter.isEmpty()
           || !replay.apply(alter.get(), new LogPosition(at.server(), at.file(), at.offset() + 1))) {
         return Trace.doubted(
-            effect.get().equals(PlanOutdatedException.ALTERED)
-                ? effect.get() + ", by a statement that the job does not follow in place"
-                : effect.get());
+            AlterTable.refusal(effect.get()));
       }
       Optional<List<TableVersion>> longer = replay.leadingTo(now);
       versions = longer.isPresent() ? longer : versions;

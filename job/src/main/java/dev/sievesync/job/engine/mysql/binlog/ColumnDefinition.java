@@ -87,7 +87,14 @@ final class ColumnDefinition {
 
   /** The origin of this column if it is added. */
   ColumnOrigin added(TableFacts table) {
-    if (!generated && !counter) {
+    // Outside strict mode, Oracle MySQL discards a literal default for these with a warning.
+    boolean mayBeDiscarded =
+        !table.onMariaDb()
+            && type.name().matches(".*(text|blob)")
+            && !mayRefuseNull()
+            && defaultValue != null
+            && !defaultValue.equals(DefaultValue.NULL);
+    if (!generated && !counter && !mayBeDiscarded) {
       DefaultValue value =
           requireNonNullElse(
               defaultValue, mayRefuseNull() ? DefaultValue.implicit(type) : DefaultValue.NULL);

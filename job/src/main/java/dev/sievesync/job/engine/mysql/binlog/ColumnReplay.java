@@ -140,16 +140,13 @@ final class ColumnReplay {
             .allMatch(i -> is(slots.get(i), now.columns().get(i)))) {
       return Optional.empty();
     }
-    boolean retyped =
-        steps.stream()
-            .flatMap(step -> step.origins().stream())
-            .anyMatch(each -> each.type() != null);
+    boolean retyped = steps.stream().anyMatch(ColumnReplay::mayChangeAnInput);
     List<ColumnOrigin> last = new ArrayList<>();
     for (Column column : now.columns()) {
       ColumnOrigin same = ColumnOrigin.kept(last.size());
       last.add(
           retyped && table.generated().contains(column.name())
-              ? same.doubted("\"" + column.name() + "\" may be generated from a retyped column")
+              ? same.doubted("\"" + column.name() + "\" may be generated from a column that has changed")
               : same);
     }
     TableVersion later = new TableVersion(LogPosition.NONE, last.size(), 0, last);
@@ -159,6 +156,13 @@ final class ColumnReplay {
       versions.add(0, later);
     }
     return Optional.of(versions);
+  }
+
+  /** An expression reads its columns by name, which one statement can give to a new column. */
+  private static boolean mayChangeAnInput(TableVersion step) {
+    long steady = step.origins().stream().filter(each -> !each.wasAdded() && each.steady()).count();
+    return step.origins().stream()
+        .anyMatch(each -> each.type() != null || (each.wasAdded() && steady < step.width()));
   }
 
   private static boolean is(Slot slot, Column listed) {

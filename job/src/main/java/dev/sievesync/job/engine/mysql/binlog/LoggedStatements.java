@@ -76,10 +76,10 @@ final class LoggedStatements implements BinlogEvents.Statements {
     BinlogStatement statement = reading.statement();
     TableName name = name(table);
     Optional<String> effect = statement.effectOn(name);
-    if (effect.isPresent() && statement.truncates(name) && !reading.isAmbiguous()) {
+    if (effect.isPresent() && statement.truncates(name) && !reading.isAmbiguous() && !reading.event().isPartial() && !reading.event().isOfSession()) {
       scope.truncate(table);
     } else if (effect.isPresent() && AlterTable.of(reading, name).isEmpty()) {
-      scope.abandon(table, effect.get());
+      scope.abandon(table, AlterTable.refusal(effect.get()));
     } else if (!scope.tables().get(table).reliedOnIndexes().isEmpty()
         && statement.dropsIndexOf(name)) {
       scope.abandon(table, "an index that may keep its key unique was dropped at the source");

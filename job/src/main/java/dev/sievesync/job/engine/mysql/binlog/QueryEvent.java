@@ -18,8 +18,9 @@ import java.util.Optional;
  * @param clientCollation the number of a collation of that character set; 0 if the event has none
  * @param databases those whose tables the statement opened, also through views, triggers and
  *     functions. Only Oracle MySQL lists them, and no more than 16
- * @param inTwoPhases whether it is one of the two events of an ALTER TABLE that MariaDB logs at its
- *     start and at its end
+  * @param isPartial whether it may not have taken effect here: it failed, or is one of the two events
+ *     of an ALTER TABLE that MariaDB logs at its start and at its end
+ * @param isOfSession whether it used something of its own session, such as a temporary table
  */
 @SuppressWarnings("ArrayRecordComponent")
 record QueryEvent(
@@ -28,9 +29,11 @@ record QueryEvent(
     long sqlMode,
     int clientCollation,
     Optional<List<String>> databases,
-    boolean inTwoPhases) {
+    boolean isPartial, boolean isOfSession) {
   private static final int DATABASE_LENGTH_AT = 8;
-  private static final int STATUS_LENGTH_AT = 11;
+  private static final int THREAD_SPECIFIC = 0x4;
+ private static final int ERROR_CODE_AT = 9;
+ private static final int STATUS_LENGTH_AT = 11;
   private static final int HEADER_BYTES = 13;
 
   // The codes of status variables, from the server's statement_events.h.
@@ -54,7 +57,7 @@ record QueryEvent(
     LOAD_DATA
   }
 
-  static QueryEvent of(byte[] body, Format format) throws IOException {
+  static QueryEvent of(byte[] body, Format format, int headerFlags) throws IOException {
     ByteBuffer fields = BinlogBodies.fields(body);
     int statusAt = format == Format.LOAD_DATA ? 2 * HEADER_BYTES : HEADER_BYTES;
     int databaseAt = statusAt + Short.toUnsignedInt(fields.getShort(STATUS_LENGTH_AT));
@@ -63,7 +66,7 @@ record QueryEvent(
 
     long sqlMode = 0;
     int collation = 0;
-    boolean inTwoPhases = false;
+    boolean isPartial = fields.getShort(ERROR_CODE_AT) != 0;
     Optional<List<String>> databases = Optional.empty();
     fields.limit(databaseAt).position(statusAt);
     while (fields.hasRemaining()) {
@@ -80,7 +83,7 @@ record QueryEvent(
           skip(fields, nextByte(fields));
         }
         case ALTER_PHASE -> {
-          inTwoPhases = true;
+          isPartial = true;
           skip(fields, fields.remaining());
         }
         case UPDATED_DATABASES -> databases = databases(fields);
@@ -95,8 +98,7 @@ record QueryEvent(
             : Arrays.copyOfRange(body, textAt, body.length),
         sqlMode,
         collation,
-        databases,
-        inTwoPhases);
+        databases, isPartial, (headerFlags & THREAD_SPECIFIC) != 0);
   }
 
   /** Right for what the server writes itself, such as the statements that steer a transaction. */

@@ -140,6 +140,7 @@ class SlotIT extends Stories {
           @Override
           public void abandon(TableName name, String cause) {
             abandoned.add(name);
+            throw new PlanOutdatedException(name, cause);
           }
         };
     try {
