@@ -1,10 +1,12 @@
 package dev.sievesync.job.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sievesync.job.testing.Capability;
 import dev.sievesync.job.testing.Stories;
-import org.junit.jupiter.api.Test;
 import dev.sievesync.job.testing.TestEngine;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+
 /** Everyday DDL reaches the destination with no new copy. */
 abstract class InPlaceStories extends Stories {
 

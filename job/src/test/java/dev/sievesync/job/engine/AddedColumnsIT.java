@@ -1,18 +1,20 @@
 package dev.sievesync.job.engine;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sievesync.job.testing.AlsoOnNewest;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.sievesync.job.testing.MySqlTestEngine;
-import java.nio.file.Path;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.Side;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import dev.sievesync.job.testing.TestEngine;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The old rows get exactly what the source gave them for a new column, or are copied again. */
 class AddedColumnsIT {
 
@@ -87,7 +89,8 @@ class AddedColumnsIT {
       Side source = scenario.source;
       for (String table : List.of("known", "unknown")) {
         source.execute(
-            "CREATE TABLE " + table + " (id int PRIMARY KEY)", "INSERT INTO " + table + " VALUES (1)");
+            "CREATE TABLE " + table + " (id int PRIMARY KEY)",
+            "INSERT INTO " + table + " VALUES (1)");
       }
       scenario.wholeJob();
       scenario.sync();

@@ -29,7 +29,7 @@ public record Trace(List<TableVersion> versions, String doubt) {
       TableSchema old = recorded.schema();
       return !old.columnNames().equals(now.columnNames())
           || !old.key().equals(now.key())
- || !old.identity().equals(now.identity())
+          || !old.identity().equals(now.identity())
           || !old.stamps().equals(now.stamps())
           || !old.descendants().equals(now.descendants())
           || !versioned(old).equals(versioned(now))

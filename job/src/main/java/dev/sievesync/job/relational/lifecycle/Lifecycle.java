@@ -1,10 +1,9 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.engine.source.LoggedTable;
-import dev.sievesync.udf.problem.PlanOutdatedException;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.job.relational.ledger.CopyProgress;
 import dev.sievesync.job.relational.ledger.LaneMarks;
 import dev.sievesync.job.relational.ledger.Ledger;
@@ -17,6 +16,7 @@ import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.runtime.Backoff;
 import dev.sievesync.job.support.WorkerPool;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;

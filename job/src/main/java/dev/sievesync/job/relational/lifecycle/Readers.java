@@ -1,6 +1,7 @@
 package dev.sievesync.job.relational.lifecycle;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Waits;

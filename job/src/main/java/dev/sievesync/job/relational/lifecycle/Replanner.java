@@ -1,14 +1,11 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import java.sql.Connection;
-import java.time.Duration;
-import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.Waits;
+import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Plan;
 import dev.sievesync.job.runtime.Backoff;
@@ -16,7 +13,10 @@ import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +33,7 @@ final class Replanner {
   private static final Logger LOG = LoggerFactory.getLogger(Replanner.class);
   private static final long WATCH_MILLIS = 3_000;
   private static final long RETRY_MILLIS = 500;
- private static final Duration LONGEST_AWAITED_SET_UP = Duration.ofSeconds(15);
+  private static final Duration LONGEST_AWAITED_SET_UP = Duration.ofSeconds(15);
 
   /** Tables are altered for so long even if a reader waits, so that endless DDL starves none. */
   private static final long LEAST_ALTERING_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
@@ -60,7 +60,7 @@ final class Replanner {
   private final Readers readers;
   private volatile Plan plan;
   private volatile @Nullable PlanWatch watch;
- private volatile @Nullable Instant settingUpSince;
+  private volatile @Nullable Instant settingUpSince;
 
   /** A set-up whose slow part is still to do. */
   private @Nullable Setup unfinished;
@@ -110,11 +110,14 @@ final class Replanner {
     for (Assignment halted : readers.assignments()) {
       Flow flow = halted.flow();
       Optional<TableName> table = readers.haltedAt(flow.name());
-      if (table.isPresent() && flow.routes().stream().allMatch(route -> halted.entry().of(route).copied())) {
+      if (table.isPresent()
+          && flow.routes().stream().allMatch(route -> halted.entry().of(route).copied())) {
         try (Connection connection = flow.destination().connect()) {
           flow.ledger(connection)
               .states(halted.entry())
-              .markStale(table.get(), PlanOutdatedException.ALTERED + " while the job was busy with earlier DDL");
+              .markStale(
+                  table.get(),
+                  PlanOutdatedException.ALTERED + " while the job was busy with earlier DDL");
         }
         readers.resume(halted);
       }

@@ -123,7 +123,7 @@ public final class Supervisor implements AutoCloseable {
       long began = System.nanoTime();
       try {
         replanner.releaseHalts();
- Lifecycle.Finding finding = lifecycle.step(readers.assignments());
+        Lifecycle.Finding finding = lifecycle.step(readers.assignments());
         if (finding == Lifecycle.Finding.STALE
             || (finding == Lifecycle.Finding.STEADY && !readers.hasGoal())) {
           due.release();

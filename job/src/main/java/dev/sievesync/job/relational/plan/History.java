@@ -101,7 +101,9 @@ public final class History {
 
   /** The statements that a table still needs. With no transactions, some routes may list more. */
   List<Alteration> due(TableName target) {
-    return into(target).stream().filter(route -> route.phase() == Phase.ALTERING).map(route -> route.lineage().due())
+    return into(target).stream()
+        .filter(route -> route.phase() == Phase.ALTERING)
+        .map(route -> route.lineage().due())
         .min(Comparator.comparingInt(List::size))
         .orElse(List.of());
   }
@@ -223,7 +225,10 @@ public final class History {
     boolean losesForms =
         !evolutions.containsKey(old.outline().routeId())
             && old.lineage().tables().stream().anyMatch(table -> !table.earlier().isEmpty());
-    return old.stale().isEmpty() && old.phase() != Phase.ALTERING && !losesForms && !isAltered(route, old);
+    return old.stale().isEmpty()
+        && old.phase() != Phase.ALTERING
+        && !losesForms
+        && !isAltered(route, old);
   }
 
   private boolean isAltered(Route route, RouteRecord old) {

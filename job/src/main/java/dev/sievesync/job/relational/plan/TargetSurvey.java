@@ -92,8 +92,10 @@ record TargetSurvey(
         && found.columnNames().stream().anyMatch(name -> !plan.nameAfter(name).equals(name))) {
       throw new NotInPlaceException("a unique index at the destination may use the column");
     }
-    boolean keepsKey = database instanceof DistributedDatabase || !table.changes().altersColumnsInUse();
-    if (keepsKey && plan.steps().stream().anyMatch(step -> design.key().contains(step.column().name()))) {
+    boolean keepsKey =
+        database instanceof DistributedDatabase || !table.changes().altersColumnsInUse();
+    if (keepsKey
+        && plan.steps().stream().anyMatch(step -> design.key().contains(step.column().name()))) {
       throw new NotInPlaceException("the destination cannot alter a key column");
     }
     Map<String, Lineage> lineages = new TreeMap<>();
@@ -121,7 +123,7 @@ record TargetSurvey(
             new Shape(plan.written(), List.of(), constraints),
             new InPlace(lineages, ""));
     InPlaceChecks.run(history, moves, target);
- checkConstraints(table.name(), constraints, design.key());
+    checkConstraints(table.name(), constraints, design.key());
     return target;
   }
 

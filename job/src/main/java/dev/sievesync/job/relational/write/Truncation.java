@@ -1,7 +1,5 @@
 package dev.sievesync.job.relational.write;
 
-import java.sql.SQLTimeoutException;
-import java.sql.Statement;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TransactionlessDatabase;
 import dev.sievesync.job.engine.jdbc.Failures;
@@ -19,6 +17,8 @@ import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.Statement;
 import java.util.List;
 
 /**
@@ -29,7 +29,7 @@ public final class Truncation {
 
   private static final int MOST_WAIT_SECONDS = 2;
 
- /** Has a writer roll back, do the truncation, and try again. */
+  /** Has a writer roll back, do the truncation, and try again. */
   static final class DueException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

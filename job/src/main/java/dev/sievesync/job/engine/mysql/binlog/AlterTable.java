@@ -1,7 +1,7 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
+import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
 import java.util.ArrayList;
 import java.util.List;

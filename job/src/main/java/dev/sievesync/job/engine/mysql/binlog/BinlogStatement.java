@@ -24,8 +24,9 @@ final class BinlogStatement {
           "(?s)(ADD (CONSTRAINT ((?!PRIMARY )\\S+"
               + " )?)?(INDEX|KEY|UNIQUE|FULLTEXT|SPATIAL|CHECK|FOREIGN)|DROP"
               + " (INDEX|KEY|FOREIGN|CHECK)|RENAME (INDEX|KEY)|(ENABLE|DISABLE) KEYS|ALTER (COLUMN"
-              + " )?\\S+ (SET|DROP) DEFAULT|ALGORITHM|LOCK|COMMENT|AUTO_INCREMENT|ROW_FORMAT|KEY_BLOCK_SIZE|STATS_\\w+|FORCE|ENGINE (="
-              + " )?INNODB)( .*)?");
+              + " )?\\S+ (SET|DROP)"
+              + " DEFAULT|ALGORITHM|LOCK|COMMENT|AUTO_INCREMENT|ROW_FORMAT|KEY_BLOCK_SIZE|STATS_\\w+|FORCE|ENGINE"
+              + " (= )?INNODB)( .*)?");
   private static final Pattern HARMFUL_WORDS =
       Pattern.compile("(^| )(CASCADE|SET NULL|PARTITION|CONVERT)( |$)");
 

@@ -140,8 +140,7 @@ final class BinlogTracer {
       Optional<AlterTable> alter = AlterTable.of(found.reading(), name);
       if (alter.isEmpty()
           || !replay.apply(alter.get(), new LogPosition(at.server(), at.file(), at.offset() + 1))) {
-        return Trace.doubted(
-            AlterTable.refusal(effect.get()));
+        return Trace.doubted(AlterTable.refusal(effect.get()));
       }
       Optional<List<TableVersion>> longer = replay.leadingTo(now);
       versions = longer.isPresent() ? longer : versions;

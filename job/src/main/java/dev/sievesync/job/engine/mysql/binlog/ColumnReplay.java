@@ -146,7 +146,8 @@ final class ColumnReplay {
       ColumnOrigin same = ColumnOrigin.kept(last.size());
       last.add(
           retyped && table.generated().contains(column.name())
-              ? same.doubted("\"" + column.name() + "\" may be generated from a column that has changed")
+              ? same.doubted(
+                  "\"" + column.name() + "\" may be generated from a column that has changed")
               : same);
     }
     TableVersion later = new TableVersion(LogPosition.NONE, last.size(), 0, last);

@@ -76,7 +76,11 @@ final class LoggedStatements implements BinlogEvents.Statements {
     BinlogStatement statement = reading.statement();
     TableName name = name(table);
     Optional<String> effect = statement.effectOn(name);
-    if (effect.isPresent() && statement.truncates(name) && !reading.isAmbiguous() && !reading.event().isPartial() && !reading.event().isOfSession()) {
+    if (effect.isPresent()
+        && statement.truncates(name)
+        && !reading.isAmbiguous()
+        && !reading.event().isPartial()
+        && !reading.event().isOfSession()) {
       scope.truncate(table);
     } else if (effect.isPresent() && AlterTable.of(reading, name).isEmpty()) {
       scope.abandon(table, AlterTable.refusal(effect.get()));

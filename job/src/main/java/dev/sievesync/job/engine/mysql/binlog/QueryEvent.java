@@ -18,8 +18,8 @@ import java.util.Optional;
  * @param clientCollation the number of a collation of that character set; 0 if the event has none
  * @param databases those whose tables the statement opened, also through views, triggers and
  *     functions. Only Oracle MySQL lists them, and no more than 16
-  * @param isPartial whether it may not have taken effect here: it failed, or is one of the two events
- *     of an ALTER TABLE that MariaDB logs at its start and at its end
+ * @param isPartial whether it may not have taken effect here: it failed, or is one of the two
+ *     events of an ALTER TABLE that MariaDB logs at its start and at its end
  * @param isOfSession whether it used something of its own session, such as a temporary table
  */
 @SuppressWarnings("ArrayRecordComponent")
@@ -29,11 +29,12 @@ record QueryEvent(
     long sqlMode,
     int clientCollation,
     Optional<List<String>> databases,
-    boolean isPartial, boolean isOfSession) {
+    boolean isPartial,
+    boolean isOfSession) {
   private static final int DATABASE_LENGTH_AT = 8;
   private static final int THREAD_SPECIFIC = 0x4;
- private static final int ERROR_CODE_AT = 9;
- private static final int STATUS_LENGTH_AT = 11;
+  private static final int ERROR_CODE_AT = 9;
+  private static final int STATUS_LENGTH_AT = 11;
   private static final int HEADER_BYTES = 13;
 
   // The codes of status variables, from the server's statement_events.h.
@@ -98,7 +99,9 @@ record QueryEvent(
             : Arrays.copyOfRange(body, textAt, body.length),
         sqlMode,
         collation,
-        databases, isPartial, (headerFlags & THREAD_SPECIFIC) != 0);
+        databases,
+        isPartial,
+        (headerFlags & THREAD_SPECIFIC) != 0);
   }
 
   /** Right for what the server writes itself, such as the statements that steer a transaction. */

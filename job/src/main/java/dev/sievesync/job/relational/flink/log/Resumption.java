@@ -54,7 +54,9 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
           states.markStale(
               List.of(route.id()),
               "the table was altered, and the job cannot read its log from before that");
-        } else if (route.isKeyless() && !isPastCopy(route) && entry.of(route).lineage().version() > 0) {
+        } else if (route.isKeyless()
+            && !isPastCopy(route)
+            && entry.of(route).lineage().version() > 0) {
           // Its snapshot may hold writes to a column that the DDL has since replaced.
           states.markStale(List.of(route.id()), PlanOutdatedException.ALTERED + " during its copy");
         }
@@ -124,7 +126,9 @@ record Resumption(Flow flow, LedgerEntry entry, SyncSplit.Log split) {
       throw new CannotContinueException(
           "The job's saved state is lost or an old one, and %s since. Bring back the latest state, or %s"
               .formatted(
-                  moved ? "the source has failed over" : "DDL was followed or a table was copied again",
+                  moved
+                      ? "the source has failed over"
+                      : "DDL was followed or a table was copied again",
                   History.START_OVER));
     }
     return flow.routes().stream()
