@@ -64,4 +64,7 @@ public interface IndexDesigner {
   String create(TableName table, String name, String definition);
 
   String drop(TableName table, String name);
+
+/** Empty if the server may block writes while it builds an index. */
+ default Optional<OnlineIndexes> online() { return Optional.empty(); }
 }

@@ -55,7 +55,7 @@ public class TableChanges {
   }
 
   /** Gives a column a type that holds all its values, or lets it take NULL. */
-  public String widenColumn(Column column) {
+  public String widenColumn(Column column) throws SQLException {
     return designer.alterColumn(table, column);
   }
 

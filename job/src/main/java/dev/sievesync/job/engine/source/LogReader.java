@@ -36,5 +36,8 @@ public interface LogReader {
     default boolean followsDdl() {
       return false;
     }
+
+/** Is told of DDL that may have added or dropped an index. The reader goes on. */
+ default void reindexed() {}
   }
 }

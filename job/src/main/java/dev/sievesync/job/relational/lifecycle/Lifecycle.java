@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.job.relational.plan.Plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -66,6 +67,7 @@ public final class Lifecycle implements AutoCloseable {
 
   private final Map<String, CopyEstimate> estimates = new ConcurrentHashMap<>();
   private final Setbacks setbacks = new Setbacks();
+ private final IndexFollower indexes = new IndexFollower();
 
   /** {@code failed} is told on another thread if a table cannot be finished. */
   public Lifecycle(Consumer<String> notices, Waits waits, Consumer<Throwable> failed) {
@@ -89,6 +91,7 @@ public final class Lifecycle implements AutoCloseable {
     Map<TableName, List<CopyFinisher.Copied>> copied = new LinkedHashMap<>();
     Set<String> awaitingRows = new HashSet<>();
     List<RouteState> all = new ArrayList<>();
+ Set<String> busy = new HashSet<>();
     for (Assignment plan : plans) {
       Connection connection = connection(plan.flow());
       Map<String, RouteState> states =
@@ -99,7 +102,8 @@ public final class Lifecycle implements AutoCloseable {
       Map<String, Route> routes = states.isEmpty() ? Map.of() : plan.flow().routesById();
       states.forEach(
           (id, state) -> {
-            Phase phase = loaded.contains(id) ? Phase.INDEXING : state.phase();
+            busy.add(plan.entry().of(id).outline().target());
+Phase phase = loaded.contains(id) ? Phase.INDEXING : state.phase();
             if (phase.awaitsRows() || state.isStale()) {
               awaitingRows.add(plan.entry().of(id).outline().target());
             } else if (phase == Phase.INDEXING) {
@@ -116,7 +120,8 @@ public final class Lifecycle implements AutoCloseable {
             finish(table, routes);
           }
         });
-    if (all.isEmpty()) {
+    indexes.step(plans, busy);
+if (all.isEmpty()) {
       return Finding.STEADY;
     }
     return all.stream().anyMatch(RouteState::isStale) ? Finding.STALE : Finding.COPYING;
@@ -227,8 +232,9 @@ public final class Lifecycle implements AutoCloseable {
     return found;
   }
 
-  /** Returns once nothing is done to these tables, whose routes must be suspended. */
-  void release(Set<TableName> tables) throws InterruptedException {
+  /** Returns once nothing is done to these tables, whose routes must be suspended or parked. */
+ void release(Plan plan, Set<TableName> tables) throws SQLException, InterruptedException {
+ indexes.release(plan, tables);
     for (CountDownLatch end : finishers.cancel(tables::contains)) {
       end.await();
     }
@@ -250,7 +256,7 @@ public final class Lifecycle implements AutoCloseable {
 
   @Override
   public void close() {
-    finishers.close();
+    finishers.close(); indexes.close();
     estimates.values().forEach(CopyEstimate::close);
     disconnect();
   }

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.lifecycle;
 
+import dev.sievesync.udf.row.TableSchema;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.ChangeLog;
@@ -34,7 +35,9 @@ import org.slf4j.LoggerFactory;
 final class PlanWatch {
   private static final Logger LOG = LoggerFactory.getLogger(PlanWatch.class);
 
-  /** A log remembers what it has compared. */
+  private static final String REINDEXED = "its indexes have changed at the source";
+
+/** A log remembers what it has compared. */
   private record Watched(Flow flow, LedgerEntry entry, ChangeLog log, TableWatch tables) {}
 
   private final List<Watched> flows;
@@ -88,7 +91,8 @@ final class PlanWatch {
         if (!altered.isEmpty()) {
           throw new PlanOutdatedException(altered.get(0), PlanOutdatedException.ALTERED);
         }
-        recordTraces(watched, drift.traces(), connection);
+        if (!drift.reindexed().isEmpty()) { throw new PlanOutdatedException(drift.reindexed().get(0), REINDEXED); }
+recordTraces(watched, drift.traces(), connection);
         refreshNeighbours(flow, connection);
       }
       Optional<String> cause = flow.newTables().find();
@@ -98,7 +102,18 @@ final class PlanWatch {
     }
   }
 
-  /** Otherwise a VACUUM FULL today and DDL next week would look like one rewrite. */
+  /** Throws if a table has other indexes. DDL on its columns is left to the log's reader. */
+ void checkIndexes() throws SQLException {
+ for (Watched watched : flows) {
+ List<TableSchema> planned = watched.flow().routes().stream().map(Route::source).toList();
+ try (Connection connection = watched.flow().source().connect()) {
+ Map<TableName, TableSchema> schemas = watched.flow().source().catalog(connection).describeAll(planned.stream().map(TableSchema::name).distinct().toList());
+ for (TableSchema table : planned) {
+ TableSchema now = schemas.get(table.name());
+ if (now != null && !now.indexes().equals(table.indexes()) && now.shape().equals(table.shape())) {
+ throw new PlanOutdatedException(table.name(), REINDEXED); } } } } }
+
+ /** Otherwise a VACUUM FULL today and DDL next week would look like one rewrite. */
   private void recordTraces(
       Watched watched, Map<TableName, List<String>> traces, Connection connection)
       throws SQLException {

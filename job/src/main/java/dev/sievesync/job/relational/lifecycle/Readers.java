@@ -2,6 +2,7 @@ package dev.sievesync.job.relational.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.udf.row.Index;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Waits;
@@ -54,7 +55,8 @@ public final class Readers {
   private Map<String, LogPosition> goals = Map.of();
   private boolean dismissed;
   private boolean restarting;
-  private long planSerial;
+  private long indexStatements;
+private long planSerial;
   private long goalSerial = 1;
   private @Nullable Throwable failure;
 
@@ -108,7 +110,13 @@ public final class Readers {
     }
   }
 
-  synchronized Optional<TableName> haltedAt() {
+  /** For a reader that has passed DDL which may have added or dropped an index. */
+ public synchronized void reindexed() { indexStatements++; goalWithdrawn.run(); }
+
+ /** Grows with each {@link #reindexed}. */
+ synchronized long indexStatements() { return indexStatements; }
+
+ synchronized Optional<TableName> haltedAt() {
     return halts.values().stream().findFirst();
   }
 
@@ -142,14 +150,16 @@ public final class Readers {
         || last == null
         || last.entry().generation() != entry.generation()
         || last.flows() != flows
-        || meetsOtherJobs(flow)) {
+        || meetsOtherJobs(flow) || !indexes(last.flow()).equals(indexes(flow))) {
       withdrawGoal();
       assignments.put(flow.name(), new Assignment(flow, entry, flows, ++planSerial));
       brief(flow.name());
     }
   }
 
-  /** Whether a table that is being written has other writers in this plan than in the last. */
+  private static List<List<Index>> indexes(Flow flow) { return flow.routes().stream().map(route -> route.source().indexes()).toList(); }
+
+ /** Whether a table that is being written has other writers in this plan than in the last. */
   synchronized boolean meetsOtherJobs(Flow flow) {
     Assignment last = assignments.get(flow.name());
     return last != null

@@ -61,6 +61,7 @@ final class Replanner {
   private volatile Plan plan;
   private volatile @Nullable PlanWatch watch;
   private volatile @Nullable Instant settingUpSince;
+ private volatile long indexStatementsChecked;
 
   /** A set-up whose slow part is still to do. */
   private @Nullable Setup unfinished;
@@ -127,12 +128,13 @@ final class Replanner {
   private void setUp(Setup setup) throws SQLException, InterruptedException {
     TableAlterer alterer = setup.alterer();
     if (!alterer.routes().isEmpty()) {
-      readers.awaitAdoption();
+      parts.lifecycle().release(setup.plan(), alterer.tables());
+readers.awaitAdoption();
       long began = System.nanoTime();
       alterer.run(() -> givesWay(setup) && System.nanoTime() - began > LEAST_ALTERING_NANOS);
       parts.assigned().run();
     }
-    parts.lifecycle().release(setup.tablesToCopy());
+    parts.lifecycle().release(setup.plan(), setup.tablesToCopy());
     setup.prepare();
     parts.planning().close();
     Wrapup.recordKnownTables(setup.plan());
@@ -216,7 +218,8 @@ final class Replanner {
       throw new PlanOutdatedException(halt.get(), PlanOutdatedException.ALTERED);
     }
     PlanWatch current = requireNonNull(watch);
-    long serial = readers.goalSerial();
+    checkIndexes(current);
+long serial = readers.goalSerial();
     if (asked && current.checkLedger() && !readers.hasGoal()) {
       // The ends come first, so that the job has noticed all DDL before them when it gets there.
       Map<String, LogPosition> ends = current.ends();
@@ -232,11 +235,16 @@ final class Replanner {
     }
   }
 
-  /** Whether the readers' goal still stands. If not, it is withdrawn. */
+  private void checkIndexes(PlanWatch current) throws SQLException {
+ long statements = readers.indexStatements();
+ if (statements != indexStatementsChecked) { current.checkIndexes(); indexStatementsChecked = statements; } }
+
+ /** Whether the readers' goal still stands. If not, it is withdrawn. */
   boolean confirmGoal() throws SQLException {
     try {
       if (readers.hasGoal() && requireNonNull(watch).checkLedger()) {
-        requireNonNull(watch).checkAllTables();
+        checkIndexes(requireNonNull(watch));
+requireNonNull(watch).checkAllTables();
         return true;
       }
     } catch (PlanOutdatedException e) {

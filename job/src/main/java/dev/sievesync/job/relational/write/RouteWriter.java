@@ -225,7 +225,8 @@ public final class RouteWriter {
       writeAll(suspects);
     } catch (SQLException e) {
       if (Failures.isAboutData(e)) {
-        Refusals.excuse(flow, route, connection);
+        List<Row> refused = suspects;
+ Refusals.excuse(flow, route, connection, () -> writeAll(refused));
         throw new RefusedRowException(
             route,
             suspects.get(0),

@@ -36,47 +36,27 @@ public final class SecondaryIndexes {
   public static List<String> build(
       Flow flow, Collection<Target> targets, TableDesigner designer, Connection connection)
       throws SQLException {
-    IndexDesigner indexes = designer.indexes();
     List<String> failures = new ArrayList<>();
     for (Target target : targets) {
-      TableName table = target.name();
-      if (!new OwnTable(designer, flow.job(), table).exists()) {
-        continue;
-      }
-      IndexPlan plan = new IndexPlan(indexes, target.feeds(), target.columns(), target.key());
-      List<String> built = indexes.names(table);
-      for (String name : built.stream().filter(plan::isOutdated).toList()) {
-        attempt(connection, List.of(indexes.drop(table, name)))
-            .ifPresent(
-                cause ->
-                    failures.add(
-                        "%s: the index %s cannot be dropped: %s".formatted(table, name, cause)));
-      }
-      for (Map.Entry<String, IndexDesigner.Design> index : plan.indexes().entrySet()) {
-        String name = index.getKey();
-        if (!built.contains(name)) {
-          Optional<String> cause =
-              attempt(
-                  connection,
-                  Stream.concat(
-                          index.getValue().prerequisites().stream(),
-                          Stream.of(indexes.create(table, name, index.getValue().definition())))
-                      .toList());
-          // Another flow, or the session of a run that was killed, may have built it meanwhile.
-          if (cause.isPresent() && !indexes.names(table).contains(name)) {
-            failures.add(
-                "%s: the index %s cannot be built: %s".formatted(table, name, cause.get()));
-          }
-        }
-      }
+      failures.addAll(new IndexBuild(flow, target, designer, connection).blocking());
     }
     failures.forEach(LOG::warn);
     return failures;
   }
 
+  /** Like {@link #build}, for a table that is being written. It does nothing that blocks writes. */
+  public static void follow(Flow flow, Target target, TableDesigner designer, Connection connection) throws SQLException {
+    new IndexBuild(flow, target, designer, connection).online().forEach(LOG::warn);
+  }
+
+  /** Stops what {@link #follow} does to these tables, also in another process or a killed one. */
+  public static void cancel(String job, Collection<TableName> tables, TableDesigner designer) throws SQLException {
+    IndexBuild.cancel(job, tables, designer);
+  }
+
   /**
    * For a row that the destination refused: drops the job's indexes that may be why, and tells
-   * whether there were any. The next copy or cut-over builds again those that the source still has.
+   * whether there were any. Those that the source still has are built again by the next run, copy or cut-over, or when the table is next altered.
    *
    * @param connection one whose transaction was just rolled back; the drops are committed
    */
@@ -93,27 +73,15 @@ public final class SecondaryIndexes {
                             .filter(IndexDesigner.Design::fallible)
                             .isPresent())
             .toList();
-    for (String name : suspects) {
+    if (!suspects.isEmpty()) { cancel(flow.job(), List.of(target.name()), designer); }
+for (String name : suspects) {
       LOG.warn(
-          "{}: the index {} may have refused a row, and is dropped until the next copy or cut-over",
+          "{}: the index {} may have refused a row, and is dropped until the next run, copy or cut-over",
           target.name(),
           name);
       Sql.execute(connection, indexes.drop(target.name(), name));
     }
     connection.commit();
     return !suspects.isEmpty();
-  }
-
-  private static Optional<String> attempt(Connection connection, List<String> statements)
-      throws SQLException {
-    try {
-      Sql.execute(connection, statements.toArray(String[]::new));
-      return Optional.empty();
-    } catch (SQLException e) {
-      if (Failures.mayPass(e)) {
-        throw e;
-      }
-      return Optional.of(Failures.serverMessage(e));
-    }
   }
 }

@@ -81,7 +81,9 @@ public final class Truncation {
         SilenceWatch unused = new SilenceWatch(flow.destination(), other)) {
       flow.ledger(other).witnesses(entry).discard(List.of(route.id()));
       if (alone) {
-        empty(flow.destination(), other, target.name());
+        // TRUNCATE would wait for the build, and every table for TRUNCATE.
+ SecondaryIndexes.cancel(flow.job(), List.of(target.name()), flow.destination().designer(other));
+empty(flow.destination(), other, target.name());
         if (target.owners() != null) {
           empty(flow.destination(), other, target.owners());
         }

@@ -208,7 +208,7 @@ public final class Binlog implements ChangeLog {
     List<TableName> all = tables.stream().map(table -> table.schema().name()).toList();
     try (Connection connection = source.connect()) {
       return ReplicaCheck.of(connection) == ReplicaCheck.State.RUNNING
-          ? new Drift(all, all, Map.of())
+          ? new Drift(all, all, Map.of(), List.of())
           : Drift.NONE;
     }
   }

@@ -44,7 +44,12 @@ final class MySqlChanges extends TableChanges {
     }
   }
 
-  /** DROP DEFAULT would make an insert that leaves the column out fail. */
+  /** MODIFY drops AUTO_INCREMENT unless it is repeated. It would turn a NULL into a number. */
+ @Override public String widenColumn(Column column) throws SQLException {
+ boolean counts = column.type().kind() == Kind.INTEGER && !column.nullable() && designer.counters() instanceof MySqlCounters counters && counters.autoIncrements(table, column.name());
+ return super.widenColumn(column) + (counts ? " AUTO_INCREMENT" : ""); }
+
+ /** DROP DEFAULT would make an insert that leaves the column out fail. */
   @Override
   public List<String> afterAdding(Column column) {
     return List.of(alter() + " ALTER " + database.quote(column.name()) + " SET DEFAULT NULL");

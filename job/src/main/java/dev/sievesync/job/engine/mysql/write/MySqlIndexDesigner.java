@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.mysql.write;
 
+import dev.sievesync.job.engine.destination.OnlineIndexes;
 import dev.sievesync.job.engine.destination.IndexDesigner;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
@@ -140,7 +141,9 @@ record MySqlIndexDesigner(Connection connection, MySqlDatabase database) impleme
             definition.substring(columns));
   }
 
-  @Override
+  @Override public Optional<OnlineIndexes> online() { return Optional.of(new MySqlOnlineIndexes(connection, this)); }
+
+@Override
   public String drop(TableName table, String name) {
     return "ALTER TABLE " + database.qualify(table) + " DROP INDEX " + database.quote(name);
   }

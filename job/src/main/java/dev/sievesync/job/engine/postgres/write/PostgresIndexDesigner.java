@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.postgres.write;
 
+import dev.sievesync.job.engine.destination.OnlineIndexes;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -158,7 +159,9 @@ record PostgresIndexDesigner(
         .formatted(database.quote(name), database.qualify(table), definition);
   }
 
-  @Override
+  @Override public Optional<OnlineIndexes> online() { return Optional.of(new PostgresOnlineIndexes(connection, database)); }
+
+@Override
   public String drop(TableName table, String name) {
     return "DROP INDEX IF EXISTS " + database.qualify(new TableName("", table.namespace(), name));
   }

@@ -26,6 +26,9 @@ final class Messages {
   /** From the reader: it has met DDL on a table that the plan with this serial does not know of. */
   record Halted(long serial, TableName table) implements SourceEvent {}
 
-  /** From the reader, for the user. */
+  /** From the reader: it has passed DDL that may have added or dropped an index. */
+ record Reindexed() implements SourceEvent {}
+
+/** From the reader, for the user. */
   record Notice(String message) implements SourceEvent {}
 }
