@@ -1,17 +1,17 @@
 package dev.sievesync.job.engine;
 
-import java.sql.Connection;
-import java.util.Set;
-import dev.sievesync.job.engine.jdbc.Sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.Stories;
+import java.sql.Connection;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
@@ -99,30 +99,44 @@ class IndexesAndCountersIT {
     }
 
     @Test
- void aBuildInTheBackgroundGivesWayToTruncationAndDdlAndIsDoneAgain() throws Exception {
- source.execute("CREATE TABLE t (id int PRIMARY KEY, a int, b int)", "CREATE TABLE other (id int PRIMARY KEY)", "CREATE INDEX old ON t (b)", "INSERT INTO t VALUES (1, 1, 1)");
- scenario.wholeJob();
- String invalid = "SELECT count(*) FROM pg_index WHERE indrelid = 't'::regclass AND NOT indisvalid";
- try (JobProcess job = JobProcess.run(scenario)) {
- job.awaitFollowing();
- job.await(() -> indexes().size() == 1);
- // A concurrent build waits for this snapshot to end.
- Connection reader = destination.connect();
- Sql.execute(reader, "BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT * FROM other");
- source.execute("CREATE INDEX new ON t (a)");
- job.await(() -> destination.number(invalid) == 1);
- source.execute("INSERT INTO t VALUES (2, 2, 2)");
- scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
- source.execute("ALTER TABLE t RENAME b TO c", "ALTER TABLE t ADD d int DEFAULT 4");
- scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
- job.await(() -> destination.number("SELECT count(*) FROM pg_stat_progress_create_index WHERE relid = 't'::regclass") == 1);
- source.execute("TRUNCATE t", "INSERT INTO t VALUES (3, 3, 3)");
- scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
- Sql.execute(reader, "COMMIT");
- job.await(() -> Set.copyOf(indexes()).equals(Set.of("btree (a)", "btree (c)")) && destination.number(invalid) == 0);
- } }
+    void aBuildInTheBackgroundGivesWayToTruncationAndDdlAndIsDoneAgain() throws Exception {
+      source.execute(
+          "CREATE TABLE t (id int PRIMARY KEY, a int, b int)",
+          "CREATE TABLE other (id int PRIMARY KEY)",
+          "CREATE INDEX old ON t (b)",
+          "INSERT INTO t VALUES (1, 1, 1)");
+      scenario.wholeJob();
+      String invalid =
+          "SELECT count(*) FROM pg_index WHERE indrelid = 't'::regclass AND NOT indisvalid";
+      try (JobProcess job = JobProcess.run(scenario)) {
+        job.awaitFollowing();
+        job.await(() -> indexes().size() == 1);
+        // A concurrent build waits for this snapshot to end.
+        Connection reader = destination.connect();
+        Sql.execute(reader, "BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT * FROM other");
+        source.execute("CREATE INDEX new ON t (a)");
+        job.await(() -> destination.number(invalid) == 1);
+        source.execute("INSERT INTO t VALUES (2, 2, 2)");
+        scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
+        source.execute("ALTER TABLE t RENAME b TO c", "ALTER TABLE t ADD d int DEFAULT 4");
+        scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
+        job.await(
+            () ->
+                destination.number(
+                        "SELECT count(*) FROM pg_stat_progress_create_index WHERE relid ="
+                            + " 't'::regclass")
+                    == 1);
+        source.execute("TRUNCATE t", "INSERT INTO t VALUES (3, 3, 3)");
+        scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
+        Sql.execute(reader, "COMMIT");
+        job.await(
+            () ->
+                Set.copyOf(indexes()).equals(Set.of("btree (a)", "btree (c)"))
+                    && destination.number(invalid) == 0);
+      }
+    }
 
- @Test
+    @Test
     void theUsersTableGetsNoIndexAndItsSequencesNeverGoBack() throws Exception {
       source.execute(
           "CREATE TABLE t (id int PRIMARY KEY, n int UNIQUE, code text)",
@@ -207,18 +221,24 @@ class IndexesAndCountersIT {
       super(new MySqlTestEngine(), new MySqlTestEngine());
     }
 
- @Test
- void aRunningJobFollowsIndexesAndAWidenedKeyStillCounts() throws Exception {
- source.execute("CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY, a int, code varchar(20), KEY old (a))", "INSERT INTO t VALUES (41, 1, 'x')");
- scenario.wholeJob();
- try (JobProcess job = JobProcess.run(scenario)) {
- job.awaitFollowing();
- source.execute("DROP INDEX old ON t", "CREATE INDEX new ON t (code)");
- job.await(() -> destination.enter().rows(MYSQL_INDEXES).equals(List.of("BTREE code")));
- source.execute("ALTER TABLE t MODIFY id bigint NOT NULL AUTO_INCREMENT", "INSERT INTO t VALUES (5000000000, 2, 'y')");
- scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
- assertNextId(destination, 5_000_000_001L);
- } }
+    @Test
+    void aRunningJobFollowsIndexesAndAWidenedKeyStillCounts() throws Exception {
+      source.execute(
+          "CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY, a int, code varchar(20), KEY old"
+              + " (a))",
+          "INSERT INTO t VALUES (41, 1, 'x')");
+      scenario.wholeJob();
+      try (JobProcess job = JobProcess.run(scenario)) {
+        job.awaitFollowing();
+        source.execute("DROP INDEX old ON t", "CREATE INDEX new ON t (code)");
+        job.await(() -> destination.enter().rows(MYSQL_INDEXES).equals(List.of("BTREE code")));
+        source.execute(
+            "ALTER TABLE t MODIFY id bigint NOT NULL AUTO_INCREMENT",
+            "INSERT INTO t VALUES (5000000000, 2, 'y')");
+        scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
+        assertNextId(destination, 5_000_000_001L);
+      }
+    }
 
     @Test
     void indexesAndTheCounterOutliveACopy() throws Exception {

@@ -65,6 +65,8 @@ public interface IndexDesigner {
 
   String drop(TableName table, String name);
 
-/** Empty if the server may block writes while it builds an index. */
- default Optional<OnlineIndexes> online() { return Optional.empty(); }
+  /** Empty if the server may block writes while it builds an index. */
+  default Optional<OnlineIndexes> online() {
+    return Optional.empty();
+  }
 }

@@ -14,7 +14,10 @@ import java.util.Map;
  * @param reindexed those that have other indexes now
  */
 public record Drift(
-    List<TableName> gaps, List<TableName> altered, Map<TableName, List<String>> traces, List<TableName> reindexed)
+    List<TableName> gaps,
+    List<TableName> altered,
+    Map<TableName, List<String>> traces,
+    List<TableName> reindexed)
     implements Serializable {
 
   public static final Drift NONE = new Drift(List.of(), List.of(), Map.of(), List.of());

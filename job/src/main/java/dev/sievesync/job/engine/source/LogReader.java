@@ -37,7 +37,7 @@ public interface LogReader {
       return false;
     }
 
-/** Is told of DDL that may have added or dropped an index. The reader goes on. */
- default void reindexed() {}
+    /** Is told of DDL that may have added or dropped an index. The reader goes on. */
+    default void reindexed() {}
   }
 }

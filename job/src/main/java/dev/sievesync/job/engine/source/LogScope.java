@@ -75,9 +75,11 @@ public final class LogScope {
     tell(table, new LogEvent.Truncation(table), "the table was truncated at the source");
   }
 
-  public void reindexed() { listener.reindexed(); }
+  public void reindexed() {
+    listener.reindexed();
+  }
 
-/** Waits for a plan that knows of some DDL on a table. That plan has a reader of its own. */
+  /** Waits for a plan that knows of some DDL on a table. That plan has a reader of its own. */
   public void halt(int table) throws SQLException, InterruptedException {
     tell(table, new LogEvent.Halt(table), PlanOutdatedException.ALTERED);
   }

@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.destination.Constraints;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableChanges;
@@ -30,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Does the work of {@link Phase#INDEXING} for one destination table. Each step can be repeated, so
- * a restart finishes what a crash cut short. It also lends its session to the {@link IndexFollower}.
+ * a restart finishes what a crash cut short. It also lends its session to the {@link
+ * IndexFollower}.
  */
 final class CopyFinisher implements WorkerPool.Worker {
   /** A route whose copy is committed. */
@@ -54,16 +54,25 @@ final class CopyFinisher implements WorkerPool.Worker {
   }
 
   /** Brings a table's indexes up to date. False if its routes have stopped following. */
- boolean followIndexes(Assignment plan, Target target) throws SQLException {
- Flow flow = plan.flow();
- Session open = open(flow);
- try (SilenceWatch unused = new SilenceWatch(flow.destination(), open.connection())) {
- List<String> routes = target.feeds().stream().map(feed -> feed.route().id()).filter(plan.entry().routes()::containsKey).toList();
- if (flow.ledger(open.connection()).states(plan.entry()).of(routes).values().stream().anyMatch(state -> state.phase() != Phase.FOLLOWING)) {
- return false; }
- SecondaryIndexes.follow(flow, target, open.designer(), open.connection()); return true; } }
+  boolean followIndexes(Assignment plan, Target target) throws SQLException {
+    Flow flow = plan.flow();
+    Session open = open(flow);
+    try (SilenceWatch unused = new SilenceWatch(flow.destination(), open.connection())) {
+      List<String> routes =
+          target.feeds().stream()
+              .map(feed -> feed.route().id())
+              .filter(plan.entry().routes()::containsKey)
+              .toList();
+      if (flow.ledger(open.connection()).states(plan.entry()).of(routes).values().stream()
+          .anyMatch(state -> state.phase() != Phase.FOLLOWING)) {
+        return false;
+      }
+      SecondaryIndexes.follow(flow, target, open.designer(), open.connection());
+      return true;
+    }
+  }
 
- private boolean suspendIfDropped(List<Copied> routes) throws SQLException {
+  private boolean suspendIfDropped(List<Copied> routes) throws SQLException {
     boolean explained = false;
     for (Copied copied : routes) {
       Connection connection = open(copied.plan().flow()).connection();

@@ -1,24 +1,24 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Assignment;
-import dev.sievesync.job.runtime.Backoff;
-import java.util.Collection;
-import java.sql.Connection;
-import java.util.concurrent.CountDownLatch;
 import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.Plan;
+import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.write.SecondaryIndexes;
+import dev.sievesync.job.runtime.Backoff;
+import dev.sievesync.job.support.WorkerPool;
+import dev.sievesync.udf.row.Index;
+import dev.sievesync.udf.row.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.sievesync.udf.row.Index;
 import java.util.List;
 import java.util.Map;
-import dev.sievesync.job.relational.plan.Plan;
-import java.sql.SQLException;
-import dev.sievesync.job.relational.write.SecondaryIndexes;
 import java.util.Set;
-import dev.sievesync.udf.row.TableName;
-import dev.sievesync.job.relational.plan.Target;
-import dev.sievesync.job.support.WorkerPool;
+import java.util.concurrent.CountDownLatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +36,11 @@ final class IndexFollower implements AutoCloseable {
 
   /** It is not the pool of the copies, which a long build would hold up. */
   private final WorkerPool<CopyFinisher> builders =
-      new WorkerPool<>("sievesync-reindex", MOST_TABLES_AT_ONCE, CopyFinisher::new, failure -> LOG.warn("An index could not be followed: {}", Failures.explain(failure)));
+      new WorkerPool<>(
+          "sievesync-reindex",
+          MOST_TABLES_AT_ONCE,
+          CopyFinisher::new,
+          failure -> LOG.warn("An index could not be followed: {}", Failures.explain(failure)));
 
   private final Map<TableName, List<Basis>> submitted = new HashMap<>();
 
@@ -45,9 +49,18 @@ final class IndexFollower implements AutoCloseable {
     Set<TableName> seen = new HashSet<>();
     for (Assignment plan : plans) {
       for (Target target : plan.flow().targets().values()) {
-        if (plan.flow().mode().follows() && seen.add(target.name()) && !busy.contains(target.name().id())) {
-          List<Basis> basis = target.feeds().stream().map(feed -> new Basis(feed.route().source().indexes(), feed.route().targetNames())).toList();
-          if (!basis.equals(submitted.put(target.name(), basis))) { submit(plan, target); }
+        if (plan.flow().mode().follows()
+            && seen.add(target.name())
+            && !busy.contains(target.name().id())) {
+          List<Basis> basis =
+              target.feeds().stream()
+                  .map(
+                      feed ->
+                          new Basis(feed.route().source().indexes(), feed.route().targetNames()))
+                  .toList();
+          if (!basis.equals(submitted.put(target.name(), basis))) {
+            submit(plan, target);
+          }
         }
       }
     }
@@ -56,22 +69,42 @@ final class IndexFollower implements AutoCloseable {
   private void submit(Assignment plan, Target target) {
     // This ends the retries of an earlier task. The new one cancels its statement at the server.
     builders.cancel(target.name()::equals);
-    builders.submit(new WorkerPool.Task<>(target.name(), 0,
-        builder -> new Backoff(notice -> LOG.info("{}: {}", target.name(), notice)).retry(() -> follow(builder, plan, target), builder::close))); }
+    builders.submit(
+        new WorkerPool.Task<>(
+            target.name(),
+            0,
+            builder ->
+                new Backoff(notice -> LOG.info("{}: {}", target.name(), notice))
+                    .retry(() -> follow(builder, plan, target), builder::close)));
+  }
 
-private void follow(CopyFinisher builder, Assignment plan, Target target) throws SQLException {
-if (!builder.followIndexes(plan, target)) { synchronized (this) { submitted.remove(target.name()); } } }
+  private void follow(CopyFinisher builder, Assignment plan, Target target) throws SQLException {
+    if (!builder.followIndexes(plan, target)) {
+      synchronized (this) {
+        submitted.remove(target.name());
+      }
+    }
+  }
 
-  /** Returns once no build is in the way of these tables' DDL. Their routes must not be following. */
+  /**
+   * Returns once no build is in the way of these tables' DDL. Their routes must not be following.
+   */
   void release(Plan plan, Set<TableName> tables) throws SQLException, InterruptedException {
     List<CountDownLatch> ends;
     synchronized (this) {
       submitted.keySet().removeAll(tables);
       ends = builders.cancel(tables::contains);
     }
-    for (CountDownLatch end : ends) { end.await(); }
+    for (CountDownLatch end : ends) {
+      end.await();
+    }
     for (Flow flow : plan.flows()) {
-      List<TableName> own = flow.targets().values().stream().filter(Target::exists).map(Target::name).filter(tables::contains).toList();
+      List<TableName> own =
+          flow.targets().values().stream()
+              .filter(Target::exists)
+              .map(Target::name)
+              .filter(tables::contains)
+              .toList();
       if (!own.isEmpty()) {
         try (Connection connection = flow.destination().connect()) {
           SecondaryIndexes.cancel(flow.job(), own, flow.destination().designer(connection));
@@ -81,5 +114,7 @@ if (!builder.followIndexes(plan, target)) { synchronized (this) { submitted.remo
   }
 
   @Override
-  public void close() { builders.close(); }
+  public void close() {
+    builders.close();
+  }
 }

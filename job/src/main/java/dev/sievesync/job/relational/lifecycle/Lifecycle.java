@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.job.relational.plan.Plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -14,6 +13,7 @@ import dev.sievesync.job.relational.ledger.RouteState;
 import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.relational.plan.Plan;
 import dev.sievesync.job.runtime.Backoff;
 import dev.sievesync.job.support.WorkerPool;
 import dev.sievesync.udf.objects.Route;
@@ -67,7 +67,7 @@ public final class Lifecycle implements AutoCloseable {
 
   private final Map<String, CopyEstimate> estimates = new ConcurrentHashMap<>();
   private final Setbacks setbacks = new Setbacks();
- private final IndexFollower indexes = new IndexFollower();
+  private final IndexFollower indexes = new IndexFollower();
 
   /** {@code failed} is told on another thread if a table cannot be finished. */
   public Lifecycle(Consumer<String> notices, Waits waits, Consumer<Throwable> failed) {
@@ -91,7 +91,7 @@ public final class Lifecycle implements AutoCloseable {
     Map<TableName, List<CopyFinisher.Copied>> copied = new LinkedHashMap<>();
     Set<String> awaitingRows = new HashSet<>();
     List<RouteState> all = new ArrayList<>();
- Set<String> busy = new HashSet<>();
+    Set<String> busy = new HashSet<>();
     for (Assignment plan : plans) {
       Connection connection = connection(plan.flow());
       Map<String, RouteState> states =
@@ -103,7 +103,7 @@ public final class Lifecycle implements AutoCloseable {
       states.forEach(
           (id, state) -> {
             busy.add(plan.entry().of(id).outline().target());
-Phase phase = loaded.contains(id) ? Phase.INDEXING : state.phase();
+            Phase phase = loaded.contains(id) ? Phase.INDEXING : state.phase();
             if (phase.awaitsRows() || state.isStale()) {
               awaitingRows.add(plan.entry().of(id).outline().target());
             } else if (phase == Phase.INDEXING) {
@@ -121,7 +121,7 @@ Phase phase = loaded.contains(id) ? Phase.INDEXING : state.phase();
           }
         });
     indexes.step(plans, busy);
-if (all.isEmpty()) {
+    if (all.isEmpty()) {
       return Finding.STEADY;
     }
     return all.stream().anyMatch(RouteState::isStale) ? Finding.STALE : Finding.COPYING;
@@ -233,8 +233,8 @@ if (all.isEmpty()) {
   }
 
   /** Returns once nothing is done to these tables, whose routes must be suspended or parked. */
- void release(Plan plan, Set<TableName> tables) throws SQLException, InterruptedException {
- indexes.release(plan, tables);
+  void release(Plan plan, Set<TableName> tables) throws SQLException, InterruptedException {
+    indexes.release(plan, tables);
     for (CountDownLatch end : finishers.cancel(tables::contains)) {
       end.await();
     }
@@ -256,7 +256,8 @@ if (all.isEmpty()) {
 
   @Override
   public void close() {
-    finishers.close(); indexes.close();
+    finishers.close();
+    indexes.close();
     estimates.values().forEach(CopyEstimate::close);
     disconnect();
   }

@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.lifecycle;
 
-import dev.sievesync.udf.row.TableSchema;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.ChangeLog;
@@ -20,6 +19,7 @@ import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
+import dev.sievesync.udf.row.TableSchema;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -37,7 +37,7 @@ final class PlanWatch {
 
   private static final String REINDEXED = "its indexes have changed at the source";
 
-/** A log remembers what it has compared. */
+  /** A log remembers what it has compared. */
   private record Watched(Flow flow, LedgerEntry entry, ChangeLog log, TableWatch tables) {}
 
   private final List<Watched> flows;
@@ -91,8 +91,10 @@ final class PlanWatch {
         if (!altered.isEmpty()) {
           throw new PlanOutdatedException(altered.get(0), PlanOutdatedException.ALTERED);
         }
-        if (!drift.reindexed().isEmpty()) { throw new PlanOutdatedException(drift.reindexed().get(0), REINDEXED); }
-recordTraces(watched, drift.traces(), connection);
+        if (!drift.reindexed().isEmpty()) {
+          throw new PlanOutdatedException(drift.reindexed().get(0), REINDEXED);
+        }
+        recordTraces(watched, drift.traces(), connection);
         refreshNeighbours(flow, connection);
       }
       Optional<String> cause = flow.newTables().find();
@@ -103,17 +105,29 @@ recordTraces(watched, drift.traces(), connection);
   }
 
   /** Throws if a table has other indexes. DDL on its columns is left to the log's reader. */
- void checkIndexes() throws SQLException {
- for (Watched watched : flows) {
- List<TableSchema> planned = watched.flow().routes().stream().map(Route::source).toList();
- try (Connection connection = watched.flow().source().connect()) {
- Map<TableName, TableSchema> schemas = watched.flow().source().catalog(connection).describeAll(planned.stream().map(TableSchema::name).distinct().toList());
- for (TableSchema table : planned) {
- TableSchema now = schemas.get(table.name());
- if (now != null && !now.indexes().equals(table.indexes()) && now.shape().equals(table.shape())) {
- throw new PlanOutdatedException(table.name(), REINDEXED); } } } } }
+  void checkIndexes() throws SQLException {
+    for (Watched watched : flows) {
+      List<TableSchema> planned = watched.flow().routes().stream().map(Route::source).toList();
+      try (Connection connection = watched.flow().source().connect()) {
+        Map<TableName, TableSchema> schemas =
+            watched
+                .flow()
+                .source()
+                .catalog(connection)
+                .describeAll(planned.stream().map(TableSchema::name).distinct().toList());
+        for (TableSchema table : planned) {
+          TableSchema now = schemas.get(table.name());
+          if (now != null
+              && !now.indexes().equals(table.indexes())
+              && now.shape().equals(table.shape())) {
+            throw new PlanOutdatedException(table.name(), REINDEXED);
+          }
+        }
+      }
+    }
+  }
 
- /** Otherwise a VACUUM FULL today and DDL next week would look like one rewrite. */
+  /** Otherwise a VACUUM FULL today and DDL next week would look like one rewrite. */
   private void recordTraces(
       Watched watched, Map<TableName, List<String>> traces, Connection connection)
       throws SQLException {

@@ -2,12 +2,12 @@ package dev.sievesync.job.relational.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sievesync.udf.row.Index;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
 import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.plan.Assignment;
 import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.udf.row.Index;
 import dev.sievesync.udf.row.TableName;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -56,7 +56,7 @@ public final class Readers {
   private boolean dismissed;
   private boolean restarting;
   private long indexStatements;
-private long planSerial;
+  private long planSerial;
   private long goalSerial = 1;
   private @Nullable Throwable failure;
 
@@ -111,12 +111,17 @@ private long planSerial;
   }
 
   /** For a reader that has passed DDL which may have added or dropped an index. */
- public synchronized void reindexed() { indexStatements++; goalWithdrawn.run(); }
+  public synchronized void reindexed() {
+    indexStatements++;
+    goalWithdrawn.run();
+  }
 
- /** Grows with each {@link #reindexed}. */
- synchronized long indexStatements() { return indexStatements; }
+  /** Grows with each {@link #reindexed}. */
+  synchronized long indexStatements() {
+    return indexStatements;
+  }
 
- synchronized Optional<TableName> haltedAt() {
+  synchronized Optional<TableName> haltedAt() {
     return halts.values().stream().findFirst();
   }
 
@@ -150,16 +155,19 @@ private long planSerial;
         || last == null
         || last.entry().generation() != entry.generation()
         || last.flows() != flows
-        || meetsOtherJobs(flow) || !indexes(last.flow()).equals(indexes(flow))) {
+        || meetsOtherJobs(flow)
+        || !indexes(last.flow()).equals(indexes(flow))) {
       withdrawGoal();
       assignments.put(flow.name(), new Assignment(flow, entry, flows, ++planSerial));
       brief(flow.name());
     }
   }
 
-  private static List<List<Index>> indexes(Flow flow) { return flow.routes().stream().map(route -> route.source().indexes()).toList(); }
+  private static List<List<Index>> indexes(Flow flow) {
+    return flow.routes().stream().map(route -> route.source().indexes()).toList();
+  }
 
- /** Whether a table that is being written has other writers in this plan than in the last. */
+  /** Whether a table that is being written has other writers in this plan than in the last. */
   synchronized boolean meetsOtherJobs(Flow flow) {
     Assignment last = assignments.get(flow.name());
     return last != null

@@ -61,7 +61,7 @@ final class Replanner {
   private volatile Plan plan;
   private volatile @Nullable PlanWatch watch;
   private volatile @Nullable Instant settingUpSince;
- private volatile long indexStatementsChecked;
+  private volatile long indexStatementsChecked;
 
   /** A set-up whose slow part is still to do. */
   private @Nullable Setup unfinished;
@@ -129,7 +129,7 @@ final class Replanner {
     TableAlterer alterer = setup.alterer();
     if (!alterer.routes().isEmpty()) {
       parts.lifecycle().release(setup.plan(), alterer.tables());
-readers.awaitAdoption();
+      readers.awaitAdoption();
       long began = System.nanoTime();
       alterer.run(() -> givesWay(setup) && System.nanoTime() - began > LEAST_ALTERING_NANOS);
       parts.assigned().run();
@@ -219,7 +219,7 @@ readers.awaitAdoption();
     }
     PlanWatch current = requireNonNull(watch);
     checkIndexes(current);
-long serial = readers.goalSerial();
+    long serial = readers.goalSerial();
     if (asked && current.checkLedger() && !readers.hasGoal()) {
       // The ends come first, so that the job has noticed all DDL before them when it gets there.
       Map<String, LogPosition> ends = current.ends();
@@ -236,15 +236,19 @@ long serial = readers.goalSerial();
   }
 
   private void checkIndexes(PlanWatch current) throws SQLException {
- long statements = readers.indexStatements();
- if (statements != indexStatementsChecked) { current.checkIndexes(); indexStatementsChecked = statements; } }
+    long statements = readers.indexStatements();
+    if (statements != indexStatementsChecked) {
+      current.checkIndexes();
+      indexStatementsChecked = statements;
+    }
+  }
 
- /** Whether the readers' goal still stands. If not, it is withdrawn. */
+  /** Whether the readers' goal still stands. If not, it is withdrawn. */
   boolean confirmGoal() throws SQLException {
     try {
       if (readers.hasGoal() && requireNonNull(watch).checkLedger()) {
         checkIndexes(requireNonNull(watch));
-requireNonNull(watch).checkAllTables();
+        requireNonNull(watch).checkAllTables();
         return true;
       }
     } catch (PlanOutdatedException e) {

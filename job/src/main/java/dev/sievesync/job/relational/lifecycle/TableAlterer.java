@@ -43,7 +43,9 @@ record TableAlterer(List<Parked> routes) {
   /** A route whose changes are parked meanwhile. */
   record Parked(Flow flow, LedgerEntry entry, Route route) {}
 
- Set<TableName> tables() { return routes.stream().map(each -> each.route.target()).collect(Collectors.toSet()); }
+  Set<TableName> tables() {
+    return routes.stream().map(each -> each.route.target()).collect(Collectors.toSet());
+  }
 
   /**
    * Every writer must have the plan, so that none parks or applies changes under an older one.

@@ -15,19 +15,34 @@ final class Refusals {
    * Throws what makes the job go on, if it finds such a cause.
    *
    * @param connection the destination's, whose transaction is rolled back
- * @param write repeats what was refused
+   * @param write repeats what was refused
    */
-  static void excuse(Flow flow, Route route, Connection connection, ThrowingRunnable<SQLException> write) throws SQLException {
+  static void excuse(
+      Flow flow, Route route, Connection connection, ThrowingRunnable<SQLException> write)
+      throws SQLException {
     connection.rollback();
     // The log shows no change to a type, so a new label can arrive before the catalog is next read.
     flow.source().requireUnaltered(route.source());
-    if (SecondaryIndexes.giveWay(flow, flow.target(route), connection) || passesNow(write, connection)) {
+    if (SecondaryIndexes.giveWay(flow, flow.target(route), connection)
+        || passesNow(write, connection)) {
       throw Failures.retry(
           route.target() + ": an index was dropped, and the write is to be tried again");
     }
   }
 
-/** The supervisor or another writer may have dropped the index a moment ago. */
-private static boolean passesNow(ThrowingRunnable<SQLException> write, Connection connection) throws SQLException {
-try { write.run(); return true; } catch (SQLException e) { if (!Failures.isAboutData(e)) { throw e; } return false; } finally { connection.rollback(); } }
+  /** The supervisor or another writer may have dropped the index a moment ago. */
+  private static boolean passesNow(ThrowingRunnable<SQLException> write, Connection connection)
+      throws SQLException {
+    try {
+      write.run();
+      return true;
+    } catch (SQLException e) {
+      if (!Failures.isAboutData(e)) {
+        throw e;
+      }
+      return false;
+    } finally {
+      connection.rollback();
+    }
+  }
 }

@@ -226,7 +226,7 @@ public final class RouteWriter {
     } catch (SQLException e) {
       if (Failures.isAboutData(e)) {
         List<Row> refused = suspects;
- Refusals.excuse(flow, route, connection, () -> writeAll(refused));
+        Refusals.excuse(flow, route, connection, () -> writeAll(refused));
         throw new RefusedRowException(
             route,
             suspects.get(0),

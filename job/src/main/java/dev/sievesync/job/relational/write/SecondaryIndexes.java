@@ -2,11 +2,9 @@ package dev.sievesync.job.relational.write;
 
 import dev.sievesync.job.engine.destination.IndexDesigner;
 import dev.sievesync.job.engine.destination.TableDesigner;
-import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.IndexPlan;
-import dev.sievesync.job.relational.plan.OwnTable;
 import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
@@ -14,9 +12,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,18 +41,21 @@ public final class SecondaryIndexes {
   }
 
   /** Like {@link #build}, for a table that is being written. It does nothing that blocks writes. */
-  public static void follow(Flow flow, Target target, TableDesigner designer, Connection connection) throws SQLException {
+  public static void follow(Flow flow, Target target, TableDesigner designer, Connection connection)
+      throws SQLException {
     new IndexBuild(flow, target, designer, connection).online().forEach(LOG::warn);
   }
 
   /** Stops what {@link #follow} does to these tables, also in another process or a killed one. */
-  public static void cancel(String job, Collection<TableName> tables, TableDesigner designer) throws SQLException {
+  public static void cancel(String job, Collection<TableName> tables, TableDesigner designer)
+      throws SQLException {
     IndexBuild.cancel(job, tables, designer);
   }
 
   /**
    * For a row that the destination refused: drops the job's indexes that may be why, and tells
-   * whether there were any. Those that the source still has are built again by the next run, copy or cut-over, or when the table is next altered.
+   * whether there were any. Those that the source still has are built again by the next run, copy
+   * or cut-over, or when the table is next altered.
    *
    * @param connection one whose transaction was just rolled back; the drops are committed
    */
@@ -73,10 +72,13 @@ public final class SecondaryIndexes {
                             .filter(IndexDesigner.Design::fallible)
                             .isPresent())
             .toList();
-    if (!suspects.isEmpty()) { cancel(flow.job(), List.of(target.name()), designer); }
-for (String name : suspects) {
+    if (!suspects.isEmpty()) {
+      cancel(flow.job(), List.of(target.name()), designer);
+    }
+    for (String name : suspects) {
       LOG.warn(
-          "{}: the index {} may have refused a row, and is dropped until the next run, copy or cut-over",
+          "{}: the index {} may have refused a row, and is dropped until the next run, copy or"
+              + " cut-over",
           target.name(),
           name);
       Sql.execute(connection, indexes.drop(target.name(), name));

@@ -82,8 +82,9 @@ public final class Truncation {
       flow.ledger(other).witnesses(entry).discard(List.of(route.id()));
       if (alone) {
         // TRUNCATE would wait for the build, and every table for TRUNCATE.
- SecondaryIndexes.cancel(flow.job(), List.of(target.name()), flow.destination().designer(other));
-empty(flow.destination(), other, target.name());
+        SecondaryIndexes.cancel(
+            flow.job(), List.of(target.name()), flow.destination().designer(other));
+        empty(flow.destination(), other, target.name());
         if (target.owners() != null) {
           empty(flow.destination(), other, target.owners());
         }

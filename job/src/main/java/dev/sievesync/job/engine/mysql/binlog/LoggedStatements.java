@@ -89,7 +89,10 @@ final class LoggedStatements implements BinlogEvents.Statements {
       scope.abandon(table, "an index that may keep its key unique was dropped at the source");
     } else if (effect.isPresent() && scope.version(table).isEmpty()) {
       scope.halt(table);
-    } else if (statement.kind().isDdl() && statement.tokens().hasWord("INDEX|KEY|UNIQUE|FULLTEXT|SPATIAL|CONSTRAINT")) { scope.reindexed(); }
+    } else if (statement.kind().isDdl()
+        && statement.tokens().hasWord("INDEX|KEY|UNIQUE|FULLTEXT|SPATIAL|CONSTRAINT")) {
+      scope.reindexed();
+    }
   }
 
   private void abandonReached(BinlogStatement write, QueryEvent event, LogPosition position)

@@ -45,11 +45,17 @@ final class MySqlChanges extends TableChanges {
   }
 
   /** MODIFY drops AUTO_INCREMENT unless it is repeated. It would turn a NULL into a number. */
- @Override public String widenColumn(Column column) throws SQLException {
- boolean counts = column.type().kind() == Kind.INTEGER && !column.nullable() && designer.counters() instanceof MySqlCounters counters && counters.autoIncrements(table, column.name());
- return super.widenColumn(column) + (counts ? " AUTO_INCREMENT" : ""); }
+  @Override
+  public String widenColumn(Column column) throws SQLException {
+    boolean counts =
+        column.type().kind() == Kind.INTEGER
+            && !column.nullable()
+            && designer.counters() instanceof MySqlCounters counters
+            && counters.autoIncrements(table, column.name());
+    return super.widenColumn(column) + (counts ? " AUTO_INCREMENT" : "");
+  }
 
- /** DROP DEFAULT would make an insert that leaves the column out fail. */
+  /** DROP DEFAULT would make an insert that leaves the column out fail. */
   @Override
   public List<String> afterAdding(Column column) {
     return List.of(alter() + " ALTER " + database.quote(column.name()) + " SET DEFAULT NULL");

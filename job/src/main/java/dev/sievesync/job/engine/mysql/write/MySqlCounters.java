@@ -61,9 +61,15 @@ public record MySqlCounters(Connection connection, MySqlDatabase database) imple
   }
 
   boolean autoIncrements(TableName table, String column) throws SQLException {
- return Sql.exists(connection, "SELECT 1" + COLUMNS + " AND COLUMN_NAME = ? AND EXTRA LIKE '%auto_increment%'", table.namespace(), table.name(), column); }
+    return Sql.exists(
+        connection,
+        "SELECT 1" + COLUMNS + " AND COLUMN_NAME = ? AND EXTRA LIKE '%auto_increment%'",
+        table.namespace(),
+        table.name(),
+        column);
+  }
 
- /** The session's NO_AUTO_VALUE_ON_ZERO keeps this from renumbering a row. */
+  /** The session's NO_AUTO_VALUE_ON_ZERO keeps this from renumbering a row. */
   @Override
   public void add(TableName table, Column column) throws SQLException {
     // A table has one AUTO_INCREMENT column at most, and this server needs it for the key.

@@ -1,7 +1,7 @@
 package dev.sievesync.job.engine.mysql.write;
 
-import dev.sievesync.job.engine.destination.OnlineIndexes;
 import dev.sievesync.job.engine.destination.IndexDesigner;
+import dev.sievesync.job.engine.destination.OnlineIndexes;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlTypes;
@@ -141,9 +141,12 @@ record MySqlIndexDesigner(Connection connection, MySqlDatabase database) impleme
             definition.substring(columns));
   }
 
-  @Override public Optional<OnlineIndexes> online() { return Optional.of(new MySqlOnlineIndexes(connection, this)); }
+  @Override
+  public Optional<OnlineIndexes> online() {
+    return Optional.of(new MySqlOnlineIndexes(connection, this));
+  }
 
-@Override
+  @Override
   public String drop(TableName table, String name) {
     return "ALTER TABLE " + database.qualify(table) + " DROP INDEX " + database.quote(name);
   }

@@ -70,7 +70,8 @@ final class Alterations implements Serializable {
             .source()
             .catalog(connection)
             .describeAll(tables.stream().map(table -> table.schema().name()).toList());
-    Drift drift = new Drift(new ArrayList<>(), new ArrayList<>(), new HashMap<>(), new ArrayList<>());
+    Drift drift =
+        new Drift(new ArrayList<>(), new ArrayList<>(), new HashMap<>(), new ArrayList<>());
     for (LoggedTable table : tables) {
       TableSchema planned = table.schema();
       TableSchema now = schemas.get(planned.name());
@@ -84,7 +85,9 @@ final class Alterations implements Serializable {
           || !now.stamps().equals(planned.stamps())
           || !now.partitions().equals(planned.partitions())) {
         drift.altered().add(planned.name());
-      } else if (!now.indexes().equals(planned.indexes())) { drift.reindexed().add(planned.name()); } else if (!now.traces().equals(planned.traces())) {
+      } else if (!now.indexes().equals(planned.indexes())) {
+        drift.reindexed().add(planned.name());
+      } else if (!now.traces().equals(planned.traces())) {
         drift.traces().put(planned.name(), now.traces());
       }
     }

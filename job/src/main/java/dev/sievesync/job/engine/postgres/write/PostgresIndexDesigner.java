@@ -1,10 +1,10 @@
 package dev.sievesync.job.engine.postgres.write;
 
-import dev.sievesync.job.engine.destination.OnlineIndexes;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.destination.IndexDesigner;
+import dev.sievesync.job.engine.destination.OnlineIndexes;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresDatabase;
 import dev.sievesync.job.engine.postgres.SqlText;
@@ -159,9 +159,12 @@ record PostgresIndexDesigner(
         .formatted(database.quote(name), database.qualify(table), definition);
   }
 
-  @Override public Optional<OnlineIndexes> online() { return Optional.of(new PostgresOnlineIndexes(connection, database)); }
+  @Override
+  public Optional<OnlineIndexes> online() {
+    return Optional.of(new PostgresOnlineIndexes(connection, database));
+  }
 
-@Override
+  @Override
   public String drop(TableName table, String name) {
     return "DROP INDEX IF EXISTS " + database.qualify(new TableName("", table.namespace(), name));
   }

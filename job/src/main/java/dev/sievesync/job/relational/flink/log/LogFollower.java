@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.flink.log;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.LogEvent;
@@ -23,6 +22,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +62,7 @@ final class LogFollower implements LogReader.Listener {
   private final CountDownLatch closed = new CountDownLatch(1);
   private @Nullable Thread thread;
   private @Nullable TableName haltedAt;
- private final AtomicBoolean reindexed = new AtomicBoolean();
+  private final AtomicBoolean reindexed = new AtomicBoolean();
 
   /** Null until the first event, and with it the saved state, has passed the source's checks. */
   private @Nullable ChangeCounter counter;
@@ -114,12 +114,17 @@ final class LogFollower implements LogReader.Listener {
     return true;
   }
 
-  @Override public void reindexed() { reindexed.set(true); }
+  @Override
+  public void reindexed() {
+    reindexed.set(true);
+  }
 
- /** Whether the reader has met DDL on indexes since this was last asked. */
- boolean takeReindexed() { return reindexed.getAndSet(false); }
+  /** Whether the reader has met DDL on indexes since this was last asked. */
+  boolean takeReindexed() {
+    return reindexed.getAndSet(false);
+  }
 
- /** The table at whose DDL the reader has just stopped, if it has. All before that is emitted. */
+  /** The table at whose DDL the reader has just stopped, if it has. All before that is emitted. */
   Optional<TableName> takeHalt() {
     Optional<TableName> table = Optional.ofNullable(haltedAt);
     haltedAt = null;

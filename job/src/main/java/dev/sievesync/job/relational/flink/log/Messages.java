@@ -27,8 +27,8 @@ final class Messages {
   record Halted(long serial, TableName table) implements SourceEvent {}
 
   /** From the reader: it has passed DDL that may have added or dropped an index. */
- record Reindexed() implements SourceEvent {}
+  record Reindexed() implements SourceEvent {}
 
-/** From the reader, for the user. */
+  /** From the reader, for the user. */
   record Notice(String message) implements SourceEvent {}
 }

@@ -190,7 +190,9 @@ final class SyncEnumerator implements SplitEnumerator<SyncSplit, SourceState>, R
       readers().report(flow, reached.progress());
     } else if (event instanceof Messages.Halted halted) {
       readers().halt(flow, halted.serial(), halted.table());
-    } else if (event instanceof Messages.Reindexed) { readers().reindexed(); } else if (event instanceof Messages.Notice notice) {
+    } else if (event instanceof Messages.Reindexed) {
+      readers().reindexed();
+    } else if (event instanceof Messages.Notice notice) {
       readers().notice(notice.message());
     }
   }

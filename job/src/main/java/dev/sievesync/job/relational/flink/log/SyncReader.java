@@ -161,8 +161,10 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
       // The log's reader could not get past a table that is stale now. The next leaves it out.
       reopen(under);
     }
-    if (requireNonNull(follower).takeReindexed()) { context.sendSourceEventToCoordinator(new Messages.Reindexed()); }
-Optional<TableName> halt = requireNonNull(follower).takeHalt();
+    if (requireNonNull(follower).takeReindexed()) {
+      context.sendSourceEventToCoordinator(new Messages.Reindexed());
+    }
+    Optional<TableName> halt = requireNonNull(follower).takeHalt();
     if (halt.isPresent()) {
       halt(under, halt.get());
     }
