@@ -94,7 +94,7 @@ class RunIT extends Stories {
     source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1), (2), (3)");
     scenario.wholeJob();
     scenario.run().succeeded(": 3 rows");
-    source.execute("ALTER TABLE t ADD n int", "INSERT INTO t VALUES (4, 4)");
+    source.execute(source.engine.retype("t", "id", "decimal(5)"), "INSERT INTO t VALUES (4)");
 
     scenario.run().succeeded(": 4 rows");
     scenario.sync();

@@ -114,7 +114,7 @@ abstract class FaultStories extends Stories {
       Sql.execute(reader, ALL);
       source.execute("ALTER TABLE t ADD " + column + " int DEFAULT 7");
       write();
-      job.await(() -> job.output().substring(printed).contains("copied again"));
+      job.await(() -> job.output().substring(printed).contains("follows DDL in place"));
       toDestination.refuse();
     }
     job.await(
