@@ -63,7 +63,9 @@ public final class Truncation {
     }
     Target target = flow.target(route);
     boolean alone =
-        target.feeds().size() == 1 && (target.owners() == null || entry.of(route).copied()) && target.others().isEmpty()
+        target.feeds().size() == 1
+            && (target.owners() == null || entry.of(route).copied())
+            && target.others().isEmpty()
             && !target.isShared()
             && entry.routes().values().stream()
                     .filter(other -> other.outline().target().equals(target.name().id()))
