@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.mysql;
 
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.engine.jdbc.Catalog;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.write.MySqlCounters;
@@ -31,8 +32,10 @@ final class MySqlCatalog implements Catalog {
   private record IndexPart(String index, boolean unique, String method, Index.Part part) {}
 
   private final Connection connection;
+ private final boolean isSource;
 
-  MySqlCatalog(Connection connection) {
+  MySqlCatalog(Connection connection, MySqlDatabase database) {
+ this.isSource = database instanceof SourceDatabase;
     this.connection = connection;
   }
 
@@ -119,6 +122,7 @@ final class MySqlCatalog implements Catalog {
                     row.getBoolean("counts"),
                     ""));
     Map<TableName, List<IndexPart>> parts = columns.isEmpty() ? Map.of() : indexParts(tables);
+    Map<TableName, List<MySqlPartitions.Listed>> partitions = isSource && !columns.isEmpty() ? read(tables, MySqlPartitions.ITEMS, "PARTITIONS", "PARTITION_ORDINAL_POSITION", MySqlPartitions.Listed::of) : Map.of();
     Map<TableName, TableSchema> found = new HashMap<>();
     for (Map.Entry<TableName, List<Column>> entry : columns.entrySet()) {
       TableName table = entry.getKey();
@@ -126,7 +130,8 @@ final class MySqlCatalog implements Catalog {
       for (Column column : entry.getValue()) {
         own.add(MySqlLabels.corrected(connection, table, column));
       }
-      found.put(table, schema(table, own, parts.getOrDefault(table, List.of())));
+      TableSchema schema = schema(table, own, parts.getOrDefault(table, List.of()));
+      found.put(table, schema.withPartitions(MySqlPartitions.of(schema, partitions.getOrDefault(table, List.of()))));
     }
     return found;
   }

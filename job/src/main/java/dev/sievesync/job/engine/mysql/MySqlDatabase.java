@@ -103,7 +103,7 @@ public class MySqlDatabase implements Database {
 
   @Override
   public Catalog catalog(Connection connection) {
-    return new MySqlCatalog(connection);
+    return new MySqlCatalog(connection, this);
   }
 
   @Override

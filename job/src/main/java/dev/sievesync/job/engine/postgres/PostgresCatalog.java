@@ -147,7 +147,7 @@ public final class PostgresCatalog implements Catalog {
     String oids = array(found.stream().map(Found::oid));
     boolean isSource = database instanceof SourceDatabase;
     Map<Long, List<ColumnStamp>> stamps = isSource ? PostgresStamps.of(connection, oids) : Map.of();
-    Map<Long, List<Partition>> partitions =
+    Map<Long, List<PostgresPartitions.Listed>> partitions =
         isSource ? PostgresPartitions.of(connection, oids) : Map.of();
     Map<Long, List<Column>> columns = PostgresColumns.of(database, connection, oids);
     Map<Long, List<UniqueIndex>> unique = indexes(oids, "indisreplident DESC, indisprimary DESC");
@@ -160,9 +160,7 @@ public final class PostgresCatalog implements Catalog {
     for (Found table : found) {
       List<Column> own = columns.getOrDefault(table.oid(), List.of());
       List<UniqueIndex> ownUnique = unique.getOrDefault(table.oid(), List.of());
-      schemas.put(
-          table.name(),
-          new TableSchema(
+      TableSchema schema = new TableSchema(
               table.name(),
               own,
               UniqueIndex.firstKey(ownUnique, own),
@@ -171,7 +169,8 @@ public final class PostgresCatalog implements Catalog {
               table.traces(),
               indexes.getOrDefault(table.oid(), List.of()),
               stamps.getOrDefault(table.oid(), List.of()),
-              partitions.getOrDefault(table.oid(), List.of())));
+              List.of());
+ schemas.put(table.name(), schema.withPartitions(partitions.getOrDefault(table.oid(), List.of()).stream().map(each -> each.in(schema)).toList()));
     }
     schemas.replaceAll((name, table) -> inheritance.withDescendants(table));
     // DDL between two of these queries would leave a mixture of two forms.

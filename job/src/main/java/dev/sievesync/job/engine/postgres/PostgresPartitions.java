@@ -1,5 +1,11 @@
 package dev.sievesync.job.engine.postgres;
 
+import dev.sievesync.udf.row.Bounds;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import static java.util.Objects.requireNonNullElse;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.Partition;
 import dev.sievesync.udf.row.TableSchema;
@@ -18,9 +24,9 @@ public final class PostgresPartitions {
    */
   private static final String TREE =
       """
-      WITH RECURSIVE part(root, id, version) AS (
-        SELECT id, id, '' FROM unnest(?::oid[]) id
-        UNION ALL SELECT root, inhrelid, relfilenode || ':' || i.xmin::text
+      WITH RECURSIVE part(root, id, version, top) AS (
+        SELECT id, id, '', NULL::oid FROM unnest(?::oid[]) id
+        UNION ALL SELECT root, inhrelid, relfilenode || ':' || i.xmin::text, coalesce(top, inhrelid)
         FROM part JOIN pg_inherits i ON inhparent = id JOIN pg_class c ON c.oid = inhrelid
         WHERE relispartition)
       """;
@@ -39,29 +45,56 @@ public final class PostgresPartitions {
           AND a.xmin = made.xmin AND a.cmin = made.cmin AND a.xmax::text = '0')
       """;
 
+  /** A partition of a partition gets the bounds of the topmost one. */
+  private static final String BOUNDS =
+      """
+      SELECT root, id::text, version, pg_get_expr(relpartbound, 0),
+        (SELECT attname FROM pg_partitioned_table JOIN pg_opclass o ON o.oid = partclass[0]
+         JOIN pg_attribute ON attrelid = partrelid AND attnum = partattrs[0]
+         WHERE partrelid = root AND partnatts = 1 AND opcdefault)
+      FROM part JOIN pg_class c ON c.oid = top ORDER BY id
+      """;
+
+  private static final Pattern RANGE =
+      Pattern.compile("FOR VALUES FROM \\((?:MINVALUE|'?([^']+)'?)\\) TO \\((?:MAXVALUE|'?([^']+)'?)\\)");
+
+  /** A partition as the catalog lists it. */
+  record Listed(String id, String version, String range, @Nullable String column) {
+    Partition in(TableSchema table) {
+      Matcher values = RANGE.matcher(range);
+      return new Partition(id, version, column != null && values.matches() ? Bounds.of(table, column, values.group(1), values.group(2)) : null);
+    }
+  }
+
   private PostgresPartitions() {}
 
   /** By the oids of {@code tables}, which is an array. */
-  static Map<Long, List<Partition>> of(Connection connection, String tables) throws SQLException {
+  static Map<Long, List<Listed>> of(Connection connection, String tables) throws SQLException {
     return Sql.grouped(
         connection,
-        TREE + "SELECT root, id::text, version FROM part WHERE id <> root ORDER BY id",
+        TREE + BOUNDS,
         row -> row.getLong(1),
-        row -> new Partition(row.getString(2), row.getString(3)),
+        row -> new Listed(row.getString(2), row.getString(3), requireNonNullElse(row.getString(4), ""), row.getString(5)),
         tables);
   }
 
-  /** Whether the table has these very partitions. */
-  public static boolean areAsPlanned(Connection connection, TableSchema table) throws SQLException {
-    return Set.copyOf(
-            Sql.strings(
-                connection,
-                TREE + "SELECT id || ' ' || version FROM part WHERE id <> root",
-                "{" + table.objectId() + "}"))
-        .equals(
-            table.partitions().stream()
-                .map(each -> each.id() + " " + each.version())
-                .collect(Collectors.toSet()));
+  /** The number of the transaction or subtransaction that made it a partition. */
+  public static long attachedBy(Partition partition) {
+    return Long.parseLong(StringUtils.substringAfter(partition.version(), ':'));
+  }
+
+  /** How many pages these have, as of their last VACUUM or ANALYZE. */
+  public static long pages(Connection connection, List<Partition> partitions) throws SQLException {
+    return Long.parseLong(Sql.string(connection, "SELECT coalesce(sum(relpages), 0) FROM pg_class WHERE oid = ANY (?::oid[])", oids(partitions)));
+  }
+
+  private static String oids(List<Partition> partitions) {
+    return PostgresCatalog.array(partitions.stream().map(each -> Long.parseLong(each.id())));
+  }
+
+  /** Whether the table has a partition now. */
+  public static boolean has(Connection connection, TableSchema table, String id) throws SQLException {
+    return Sql.exists(connection, TREE + "SELECT 1 FROM part WHERE id = ?::oid", "{" + table.objectId() + "}", id);
   }
 
   /**
@@ -74,6 +107,6 @@ public final class PostgresPartitions {
         Sql.strings(
             connection,
             UNTOUCHED,
-            PostgresCatalog.array(among.stream().map(each -> Long.parseLong(each.id())))));
+            oids(among)));
   }
 }

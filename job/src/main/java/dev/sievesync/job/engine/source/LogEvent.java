@@ -13,13 +13,13 @@ public sealed interface LogEvent {
    * @param table the table's index among the logged tables
    * @param before null for an insert; holds at least the identifying columns
    * @param beforeKnown whether {@code before} holds every needed column
-   * @param after null for a delete
+   * @param after null for a delete. With neither row, the change is void and only counted
    */
   record RowChange(int table, @Nullable Row before, boolean beforeKnown, @Nullable Row after)
       implements LogEvent {
     @Override
     public long heapBytes() {
-      return (before == null ? 0 : before.heapBytes()) + (after == null ? 0 : after.heapBytes());
+      return before == null && after == null ? 32 : (before == null ? 0 : before.heapBytes()) + (after == null ? 0 : after.heapBytes());
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.source;
 
+import dev.sievesync.udf.row.TableSchema;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import java.sql.SQLException;
 import java.util.BitSet;
@@ -66,13 +67,29 @@ public final class LogScope {
     return Optional.empty();
   }
 
-  /** Whether the plan accounts for the rows of a partition. */
-  public boolean knowsPartition(int table, String id) {
-    return tables.get(table).schema().partitions().stream().anyMatch(each -> each.id().equals(id));
+  /** What DDL does to a table's partitions after this transaction. */
+  public PartitionChanges partitionChanges(int table) {
+    return version(table).map(TableVersion::partitions).orElse(PartitionChanges.NONE);
+  }
+
+  /** A void change is kept, so that a transaction's changes are counted alike under every plan. */
+  public LogEvent.RowChange withoutReloaded(LogEvent.RowChange change) {
+    PartitionChanges later = partitionChanges(change.table());
+    if (later.reloaded().isEmpty()) {
+      return change;
+    }
+    TableSchema table = tables.get(change.table()).schema();
+    return new LogEvent.RowChange(change.table(), later.unlessReloaded(table, change.before()), change.beforeKnown(), later.unlessReloaded(table, change.after()));
   }
 
   public void truncate(int table) throws SQLException, InterruptedException {
-    tell(table, new LogEvent.Truncation(table), "the table was truncated at the source");
+    String cause = "the table was truncated at the source";
+    if (partitionChanges(table).reloaded().isEmpty()) {
+      tell(table, new LogEvent.Truncation(table), cause);
+    } else {
+      // It would delete the rows that were reloaded after it.
+      abandon(table, cause);
+    }
   }
 
   public void reindexed() {

@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine.source;
 
+import dev.sievesync.udf.row.Bounds;
+import org.jspecify.annotations.Nullable;
 import dev.sievesync.job.support.Digest;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
@@ -30,8 +32,8 @@ public record TableHistory(TableSchema schema, List<TableVersion> earlier, LogPo
   public TableHistory then(TableSchema table, List<TableVersion> versions, Set<String> written) {
     Stream<TableVersion> before =
         earlier.stream().map(old -> versions.isEmpty() ? old : old.then(versions.get(0)));
-    return new TableHistory(
-        concealed(table, written),
+    // The catalog may be ahead of DDL that is still to be traced, which needs the old partitions.
+return new TableHistory( concealed(versions.isEmpty() && table.key().equals(schema.key()) ? table.withPartitions(schema.partitions()) : table, written),
         Stream.concat(before, versions.stream())
             .map(version -> concealed(version, table, written))
             .toList(),
@@ -98,8 +100,11 @@ public record TableHistory(TableSchema schema, List<TableVersion> earlier, LogPo
         table.traces(),
         List.of(),
         table.stamps(),
-        table.partitions(),
-        table.descendants());
+        table.partitions().stream().map(each -> isWritten(each.bounds(), table, written) ? each : each.within(null)).toList(), table.descendants());
+  }
+
+  private static boolean isWritten(@Nullable Bounds bounds, TableSchema table, Set<String> written) {
+    return bounds != null && written.contains(bounds.columnOf(table));
   }
 
   private static Column concealed(Column column) {

@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.ledger;
 
+import dev.sievesync.udf.row.Bounds;
+import static java.util.Objects.requireNonNull;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import java.io.Serializable;
@@ -16,17 +18,26 @@ import org.jspecify.annotations.Nullable;
  * @param name the column's name before it
  * @param column the column after it, or the one that is dropped
  * @param fill what the old rows get for a column that is added; null for NULL
+ * @param bounds the rows that are reloaded; null for the other actions
  */
-public record Alteration(Action action, String name, Column column, @Nullable Fill fill)
-    implements Serializable {
+public record Alteration(Action action, String name, Column column, @Nullable Fill fill, @Nullable Bounds bounds) implements Serializable {
+
+  public Alteration(Action action, String name, Column column, @Nullable Fill fill) {
+    this(action, name, column, fill, null);
+  }
+
+  public static List<Bounds> reloaded(List<Alteration> steps) {
+    return steps.stream().flatMap(step -> Stream.ofNullable(step.bounds)).toList();
+  }
 
   /** What it does. */
   public enum Action {
     DROP,
     RENAME,
     ADD,
-    WIDEN
-  }
+    WIDEN,
+ /** Makes the rows within some bounds those of the source. These come last in a list. */
+ RELOAD }
 
   /** A value of a source column of some kind, in hexadecimal. */
   public record Fill(Kind kind, String hexadecimal) implements Serializable {
@@ -42,7 +53,8 @@ public record Alteration(Action action, String name, Column column, @Nullable Fi
       case DROP -> "Drops the column \"%s\".".formatted(name);
       case RENAME -> "Renames the column \"%s\" to \"%s\".".formatted(name, column.name());
       case ADD -> "Adds the column \"%s\" as %s.".formatted(name, column.type().declaration());
-      case WIDEN ->
+      case RELOAD -> "Reloads the rows with %s.".formatted(requireNonNull(bounds).describe(column.name()));
+ case WIDEN ->
           "Makes the column \"%s\" %s%s."
               .formatted(name, column.type().declaration(), column.nullable() ? " NULL" : "");
     };

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.ledger;
 
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.job.engine.source.ColumnOrigin;
 import dev.sievesync.job.engine.source.TableHistory;
 import dev.sievesync.udf.row.Column;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param foreignKeys each cascade's {@link Cascade#foreignKeyShape}
  * @param version counts the times that the route was altered in place since its copy
  * @param upgrades for the last few of those times, where each written column came from
+ * @param reloads for each of those times, the rows that were reloaded
  * @param due what its table still needs. Every route into the table has the same list
  * @param paddings the table's columns that only other routes write, while DDL goes round the shards
  */
@@ -25,13 +27,13 @@ public record Lineage(
     List<TableHistory> tables,
     List<String> foreignKeys,
     int version,
-    List<List<ColumnOrigin>> upgrades,
+    List<List<ColumnOrigin>> upgrades, List<List<Bounds>> reloads,
     List<Alteration> due,
     List<Padding> paddings)
     implements Serializable {
 
   public static final Lineage NONE =
-      new Lineage(List.of(), List.of(), 0, List.of(), List.of(), List.of());
+      new Lineage(List.of(), List.of(), 0, List.of(), List.of(), List.of(), List.of());
 
   /** Changes wait in a checkpoint or parked for seconds. Older ones call for a new copy. */
   private static final int KEPT_UPGRADES = 16;
@@ -51,11 +53,11 @@ public record Lineage(
   }
 
   public Lineage withTables(List<TableHistory> others, List<String> otherKeys) {
-    return new Lineage(others, otherKeys, version, upgrades, due, paddings);
+    return new Lineage(others, otherKeys, version, upgrades, reloads, due, paddings);
   }
 
   public Lineage withDue(List<Alteration> rest) {
-    return new Lineage(tables, foreignKeys, version, upgrades, rest, paddings);
+    return new Lineage(tables, foreignKeys, version, upgrades, reloads, rest, paddings);
   }
 
   /** The next version, whose written columns have these origins among this one's. */
@@ -65,11 +67,15 @@ public record Lineage(
         tables,
         foreignKeys,
         version + 1,
-        Stream.concat(upgrades.stream(), Stream.of(origins))
-            .skip(Math.max(0, upgrades.size() + 1 - KEPT_UPGRADES))
-            .toList(),
-        statements,
-        pads);
+        lastFew(upgrades, origins), lastFew(reloads, Alteration.reloaded(statements)), statements, pads); }
+
+  private static <T> List<T> lastFew(List<T> earlier, T next) {
+    return Stream.concat(earlier.stream(), Stream.of(next)).skip(Math.max(0, earlier.size() + 1 - KEPT_UPGRADES)).toList();
+  }
+
+  /** The rows that were reloaded since an earlier version, if that is still kept. */
+  public Optional<List<Bounds>> reloadedSince(int earlier) {
+    return upgradesFrom(earlier).map(steps -> reloads.stream().skip(reloads.size() - steps.size()).flatMap(List::stream).toList());
   }
 
   /** The steps from an earlier version to this one, if they are still kept. */

@@ -2,6 +2,7 @@ package dev.sievesync.job.relational.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.job.relational.write.Reload;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
@@ -115,7 +116,8 @@ record TableAlterer(List<Parked> routes) {
       Sql.execute(connection, ddl.statement());
     }
     List<Alteration> due = target.inPlace().due();
-    for (int i = 0; i < due.size(); i++) {
+    int statements = due.size() - Alteration.reloaded(due).size();
+ for (int i = 0; i < statements; i++) {
       if (Thread.currentThread().isInterrupted()) {
         throw Failures.retry("The run has ended, and no longer has the job's lock");
       }
@@ -132,8 +134,12 @@ record TableAlterer(List<Parked> routes) {
       Scratch.prepare(
           List.of(flow.keeping(route -> route.target().equals(target.name()))), Set.of());
     }
-    for (Parked feed : feeds) {
-      states(feed, connection).advance(List.of(feed.route.id()), Phase.ALTERING);
+    for (int i = statements; i < due.size(); i++) {
+      Parked only = feeds.get(0);
+      new Reload(flow, only.entry, only.route, requireNonNull(due.get(i).bounds())).run();
+      strikeOff(feeds, due.subList(i + 1, due.size()), connection);
+    }
+    for (Parked feed : feeds) { states(feed, connection).advance(List.of(feed.route.id()), Phase.ALTERING);
     }
   }
 

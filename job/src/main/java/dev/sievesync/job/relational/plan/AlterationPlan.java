@@ -30,7 +30,7 @@ final class AlterationPlan {
   /** As the steps so far leave them. */
   private List<Column> columns;
 
-  /** {@code earlier} are the steps that a run was stopped in the middle of. */
+  /** {@code earlier} are the steps that a run was stopped in the middle of, and reloads. */
   AlterationPlan(
       ExistingTable table,
       List<Column> found,
@@ -44,15 +44,16 @@ final class AlterationPlan {
     this.limits = limits;
     this.moves = moves;
     this.columns = found;
-    earlier.forEach(this::add);
+    earlier.stream().filter(step -> step.bounds() == null).forEach(this::add);
     for (String name : moves.dropped()) {
       find(name)
           .ifPresent(old -> add(new Alteration(Alteration.Action.DROP, old.name(), old, null)));
     }
     rename();
     for (Column need : table.design().columns()) {
-      written.add(moves.firstWith(need.name()).isPresent() ? append(need) : widen(need));
-    }
+      written.add(moves.firstWith(need.name()).isPresent() ? append(need) : widen(need)); }
+ // Rows are reloaded with the columns of the new plan.
+ earlier.stream().filter(step -> step.bounds() != null).distinct().forEach(steps::add);
   }
 
   List<Alteration> steps() {

@@ -1,5 +1,7 @@
 package dev.sievesync.job.relational.plan;
 
+import dev.sievesync.udf.row.Bounds;
+import dev.sievesync.job.engine.source.PartitionChanges;
 import dev.sievesync.job.engine.source.ChangeLog;
 import dev.sievesync.job.engine.source.ColumnOrigin;
 import dev.sievesync.job.engine.source.LogPosition;
@@ -111,8 +113,11 @@ final class DdlSurvey {
     List<TableVersion> versions = traces.get(0).versions();
     List<ColumnOrigin> origins = versions.isEmpty() ? List.of() : versions.get(0).origins();
     boolean moved = traces.stream().anyMatch(trace -> !trace.versions().isEmpty());
-    boolean changed =
-        !old.outline().shape().equals(Flow.shape(route))
+    List<Bounds> reloaded = versions.isEmpty() ? List.of() : versions.get(0).partitions().reloaded();
+    if (!reloaded.stream().allMatch(bounds -> Reloads.column(route, bounds).isPresent())) {
+      return Evolution.doubted(PartitionChanges.UNBOUNDED);
+    }
+    boolean changed = !reloaded.isEmpty() || !old.outline().shape().equals(Flow.shape(route))
             || IntStream.range(0, origins.size())
                 .anyMatch(
                     i ->
@@ -125,7 +130,7 @@ final class DdlSurvey {
                                     .columns()
                                     .get(i)
                                     .nullable()));
-    return new Evolution(tables, origins, moved, changed, "");
+    return new Evolution(tables, origins, reloaded, moved, changed, "");
   }
 
   private static Optional<String> doubt(Route route, Trace.Question question, Trace trace) {

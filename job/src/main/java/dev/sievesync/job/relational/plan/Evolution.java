@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.plan;
 
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.job.engine.source.ColumnOrigin;
 import dev.sievesync.job.engine.source.TableHistory;
 import dev.sievesync.udf.objects.Cascade;
@@ -19,19 +20,20 @@ import java.util.Set;
  * @param tables their histories, brought up to date
  * @param origins for each column of the source table, where it was in the recorded one; none if no
  *     DDL has touched that table
+ * @param reloaded where the source table's partitions have gained or lost rows
  * @param moved whether DDL has touched any of the tables, so that the reader has to know
  * @param changed whether the route's record or its table may have to change for that
  * @param doubt why the route cannot follow it in place; else empty
  */
 record Evolution(
     List<TableHistory> tables,
-    List<ColumnOrigin> origins,
+    List<ColumnOrigin> origins, List<Bounds> reloaded,
     boolean moved,
     boolean changed,
     String doubt) {
 
   static Evolution doubted(String cause) {
-    return new Evolution(List.of(), List.of(), true, true, cause);
+    return new Evolution(List.of(), List.of(), List.of(), true, true, cause);
   }
 
   /** The source table and then its parents, as a {@link Lineage} lists them. */

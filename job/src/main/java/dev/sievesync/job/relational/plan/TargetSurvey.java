@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.plan;
 
+import java.util.stream.Stream;
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.destination.Constraints;
@@ -82,7 +83,7 @@ record TargetSurvey(
         new AlterationPlan(
             table,
             found.columns(),
-            history.due(table.name()),
+            Stream.concat(history.due(table.name()).stream(), Reloads.steps(history, moves).stream()).toList(),
             moves,
             designer,
             database.valueLimits());
@@ -96,7 +97,7 @@ record TargetSurvey(
         database instanceof DistributedDatabase || !table.changes().altersColumnsInUse();
     if (keepsKey
         && plan.steps().stream().anyMatch(step -> design.key().contains(step.column().name()))) {
-      throw new NotInPlaceException("the destination cannot alter a key column");
+      throw new NotInPlaceException("the destination cannot alter a key column, or reload rows by one");
     }
     Map<String, Lineage> lineages = new TreeMap<>();
     for (ColumnMoves.Shard shard : moves.shards()) {
@@ -122,6 +123,7 @@ record TargetSurvey(
             design,
             new Shape(plan.written(), List.of(), constraints),
             new InPlace(lineages, ""));
+    Reloads.check(history, target, database);
     InPlaceChecks.run(history, moves, target);
     checkConstraints(table.name(), constraints, design.key());
     return target;

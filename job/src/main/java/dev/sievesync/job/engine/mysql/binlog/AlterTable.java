@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param strict whether the session refused the values that a new definition would bend
  * @param defaulted the columns that ALTER COLUMN gives a default, or takes one from
+ * @param partitions what it does instead, if it works on partitions
  */
-record AlterTable(List<Clause> clauses, List<String> defaulted, boolean strict) {
+record AlterTable(List<Clause> clauses, List<String> defaulted, boolean strict, @Nullable PartitionCommand partitions) {
 
   private static final long STRICT_MODES = 3L << 21;
 
@@ -49,8 +50,11 @@ record AlterTable(List<Clause> clauses, List<String> defaulted, boolean strict) 
         || (event.sqlMode() & FOREIGN_MODES) != 0) {
       return Optional.empty();
     }
-    AlterTable alter =
-        new AlterTable(new ArrayList<>(), new ArrayList<>(), (event.sqlMode() & STRICT_MODES) != 0);
+    PartitionCommand partitions = PartitionCommand.of(logged.statement().tokens(), start.getAsInt()).orElse(null);
+    AlterTable alter = new AlterTable(new ArrayList<>(), new ArrayList<>(), (event.sqlMode() & STRICT_MODES) != 0, partitions);
+    if (partitions != null) {
+      return Optional.of(alter);
+    }
     try {
       for (StatementTokens clause :
           StatementTokens.withStrings(logged.sql(), event.sqlMode()).clauses(start.getAsInt())) {

@@ -258,7 +258,7 @@ final class BinlogTables {
     }
     try {
       while (in.available() > 0) {
-        changes.add(change(mapped, operation, first, in));
+        changes.add(scope.withoutReloaded(change(mapped, operation, first, in)));
       }
     } catch (JsonDiffs.MismatchException e) {
       scope.abandon(mapped.tableIndex, String.valueOf(e.getMessage()));

@@ -2,6 +2,8 @@ package dev.sievesync.job.engine.mysql.binlog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.udf.row.Bounds;
+import dev.sievesync.job.engine.source.PartitionChanges;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.source.LogEvent;
@@ -127,6 +129,8 @@ final class BinlogTracer {
     Optional<List<TableVersion>> versions =
         question.differs() ? Optional.empty() : Optional.of(List.of());
     ColumnReplay replay = null;
+ PartitionReplay partitions = new PartitionReplay(question.recorded().schema(), now);
+ boolean repartitioned = false;
     for (Found found : mentioning(now.name())) {
       LogPosition at = found.position();
       Optional<String> effect = found.reading().statement().effectOn(name);
@@ -138,12 +142,22 @@ final class BinlogTracer {
             new ColumnReplay(question.recorded().schema(), requireNonNull(facts.get(now.name())));
       }
       Optional<AlterTable> alter = AlterTable.of(found.reading(), name);
-      if (alter.isEmpty()
-          || !replay.apply(alter.get(), new LogPosition(at.server(), at.file(), at.offset() + 1))) {
+      LogPosition until = new LogPosition(at.server(), at.file(), at.offset() + 1);
+      PartitionCommand command = alter.map(AlterTable::partitions).orElse(null);
+      if (command != null) {
+        repartitioned = true;
+        Optional<List<Bounds>> reloaded = partitions.apply(command);
+        if (reloaded.isEmpty()) { return Trace.doubted(PartitionChanges.UNBOUNDED); }
+        replay.reload(reloaded.get(), until);
+      } else if (alter.isEmpty() || !replay.apply(alter.get(), until)) {
         return Trace.doubted(AlterTable.refusal(effect.get()));
       }
       Optional<List<TableVersion>> longer = replay.leadingTo(now);
       versions = longer.isPresent() ? longer : versions;
+    }
+    if (repartitioned && !source.catalog(connection).describe(now.name()).map(TableSchema::partitions).equals(Optional.of(now.partitions()))) {
+      // The plan would record partitions from before a statement that it accounts for.
+      throw new PlanOutdatedException(now.name(), PlanOutdatedException.ALTERED);
     }
     if (replay != null && versions.filter(found -> !found.isEmpty()).isEmpty()) {
       // Unless the catalog has moved on, the next plan would not match the statements either.

@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import dev.sievesync.udf.row.Bounds;
+import dev.sievesync.udf.row.Partition;
 import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,8 +19,11 @@ record PartitionCommand(Action action, List<String> names) {
   enum Action {
     KEEP,
     /** The named partitions get other bounds, or all if none is named. The rows stay. */
-    REARRANGE
-  }
+    REARRANGE,
+    /** Their rows are deleted, or swapped for those of another table. */
+    REFILL,
+    /** Their rows are deleted, and their bounds go to the next partition. */
+    DROP }
 
   private static final String OPTION = "(ALGORITHM|LOCK)( =)? \\S+";
 
@@ -55,6 +60,9 @@ record PartitionCommand(Action action, List<String> names) {
     if (words.accept("PARTITION", "BY") || words.accept("REMOVE", "PARTITIONING")) {
       return new PartitionCommand(Action.REARRANGE, List.of());
     }
+    if (words.accept("DROP|TRUNCATE|EXCHANGE", "PARTITION") ) {
+      return replacing(tokens.word(0).equals("DROP") ? Action.DROP : Action.REFILL, words);
+    }
     if (words.accept("REORGANIZE", "PARTITION")) {
       words.accept("NO_WRITE_TO_BINLOG|LOCAL");
       List<String> names = names(words);
@@ -65,6 +73,23 @@ record PartitionCommand(Action action, List<String> names) {
       }
     }
     throw new UnknownSyntaxException();
+  }
+
+  private static PartitionCommand replacing(Action action, TokenReader words) throws UnknownSyntaxException {
+    if (words.accept("ALL")) {
+      throw new UnknownSyntaxException();
+    }
+    words.accept("IF", "EXISTS");
+    List<String> names = names(words);
+    if (words.accept("WITH", "TABLE")) {
+      do {
+        words.name();
+      } while (words.accept("\\."));
+      // WITHOUT VALIDATION can bring rows from outside the bounds.
+      words.accept("WITH", "VALIDATION");
+    }
+    words.requireEnd();
+    return new PartitionCommand(action, names);
   }
 
   private static List<String> names(TokenReader words) throws UnknownSyntaxException {

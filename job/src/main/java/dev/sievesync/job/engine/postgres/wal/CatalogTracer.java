@@ -47,14 +47,14 @@ record CatalogTracer(Connection connection) {
     if (inherited.isPresent()) {
       return Trace.doubted(PlanOutdatedException.ALTERED + ": " + inherited.get());
     }
-    if (!new PartitionTracer(connection).unlogged(old, now).isEmpty()) {
-      return Trace.doubted(
-          PlanOutdatedException.ALTERED
-              + ": a partition was attached, detached, dropped, truncated or rewritten");
+    PartitionTracer partitions = new PartitionTracer(connection, old, now);
+    Optional<String> doubt = partitions.doubt();
+    if (doubt.isPresent()) {
+      return Trace.doubted(doubt.get());
     }
     int lastNumber = PostgresCatalog.lastColumnNumber(old);
     List<Integer> numbers = old.stamps().stream().map(ColumnStamp::number).toList();
-    boolean rewritten = !PostgresCatalog.file(old).equals(PostgresCatalog.file(now));
+    boolean rewritten = partitions.mayHaveRewritten() || !PostgresCatalog.file(old).equals(PostgresCatalog.file(now));
     Map<String, List<Optional<String>>> fills =
         PostgresCatalog.lastColumnNumber(now) > lastNumber ? fills(now, catalog) : Map.of();
     List<ColumnOrigin> origins = new ArrayList<>();
@@ -70,7 +70,7 @@ record CatalogTracer(Connection connection) {
         return Trace.doubted("the source has gone back to before some DDL on the table");
       }
     }
-    return new Trace(List.of(new TableVersion(until, numbers.size(), lastNumber, origins)), "");
+    return new Trace(List.of(new TableVersion(until, numbers.size(), lastNumber, origins, partitions.changes())), "");
   }
 
   /** By column, the value in each partition. A rewrite clears them, so none may have come since. */

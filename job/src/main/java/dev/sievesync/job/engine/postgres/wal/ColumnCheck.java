@@ -4,15 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresCatalog;
-import dev.sievesync.job.engine.postgres.PostgresPartitions;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/**
- * Tells cheaply whether any DDL has touched a table's columns or partitions since it was planned.
- */
+/** Tells cheaply whether any DDL has touched a table's columns since it was planned. */
 final class ColumnCheck {
 
   /** The reader has met a table whose columns are not as they were planned. */
@@ -42,9 +39,7 @@ final class ColumnCheck {
   }
 
   static void require(Connection connection, TableSchema table) throws SQLException {
-    if (!Sql.exists(connection, "SELECT 1 WHERE " + condition(table))
-        || (PostgresCatalog.isPartitioned(table)
-            && !PostgresPartitions.areAsPlanned(connection, table))) {
+    if (!Sql.exists(connection, "SELECT 1 WHERE " + condition(table))) {
       throw new AlteredException(table);
     }
   }

@@ -1,28 +1,78 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import dev.sievesync.job.engine.postgres.PostgresPartitions;
-import dev.sievesync.udf.row.Partition;
-import dev.sievesync.udf.row.TableSchema;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.sql.Connection;
 import java.util.List;
+import dev.sievesync.job.engine.source.LogScope;
+import java.util.Optional;
+import dev.sievesync.udf.row.Partition;
+import dev.sievesync.job.engine.source.PartitionChanges;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.job.engine.postgres.PostgresPartitions;
+import java.sql.SQLException;
 import java.util.Set;
+import java.util.stream.Stream;
+import dev.sievesync.udf.row.TableSchema;
+import static java.util.Objects.requireNonNull;
+/**
+ * Finds the partitions whose rows may have come or gone with no change in the WAL. The catalog does
+ * not tell TRUNCATE from VACUUM FULL, so a partition is reloaded after either.
+ */
+final class PartitionTracer {
+  /** 64 MB. Past that, a copy's many threads are worth reading up to twice the rows. */
+  private static final long FEW_PAGES = 8_192;
 
-/** Finds the partitions whose rows may have come or gone with no change in the WAL. */
-record PartitionTracer(Connection connection) {
-  /** Each as it was, and as it is. */
-  List<Partition> unlogged(TableSchema old, TableSchema now) throws SQLException {
-    List<Partition> changed = new ArrayList<>(missing(old, now));
+  private final Connection connection;
+  private final TableSchema now;
+  private final List<Partition> gone;
+  private final List<Partition> unlogged = new ArrayList<>();
+  private final List<String> created = new ArrayList<>();
+
+  PartitionTracer(Connection connection, TableSchema old, TableSchema now) throws SQLException {
+    this.connection = connection;
+    this.now = now;
+    this.gone = missing(old, now);
     List<Partition> fresh = missing(now, old);
-    Set<String> untouched =
-        fresh.isEmpty() ? Set.of() : PostgresPartitions.untouched(connection, fresh);
-    fresh.stream().filter(each -> !untouched.contains(each.id())).forEach(changed::add);
-    return changed;
+    Set<String> untouched = fresh.isEmpty() ? Set.of() : PostgresPartitions.untouched(connection, fresh);
+    for (Partition each : fresh) {
+      if (untouched.contains(each.id())) {
+        created.add(each.id());
+      } else {
+        unlogged.add(each);
+      }
+    }
   }
 
   private static List<Partition> missing(TableSchema table, TableSchema other) {
-    Set<Partition> others = Set.copyOf(other.partitions());
-    return table.partitions().stream().filter(each -> !others.contains(each)).toList();
+    Set<Partition> others = other.partitions().stream().map(each -> each.within(null)).collect(Collectors.toSet());
+    return table.partitions().stream().filter(each -> !others.contains(each.within(null))).toList();
+  }
+
+  /** Whether a partition that is there has rows of unknown origin. */
+  boolean mayHaveRewritten() {
+    return !unlogged.isEmpty();
+  }
+
+  /** Why the whole table is to be copied, if it is. */
+  Optional<String> doubt() throws SQLException {
+    if (replaced().anyMatch(each -> each.bounds() == null)) {
+      return Optional.of(PartitionChanges.UNBOUNDED);
+    }
+    long pages = unlogged.isEmpty() ? 0 : PostgresPartitions.pages(connection, unlogged);
+    return pages > FEW_PAGES && pages > PostgresPartitions.pages(connection, now.partitions()) / 2
+        ? Optional.of(PlanOutdatedException.ALTERED + ": most of its rows were attached or rewritten")
+        : Optional.empty();
+  }
+
+  PartitionChanges changes() {
+    return new PartitionChanges(
+        replaced().map(each -> requireNonNull(each.bounds())).distinct().toList(),
+        replaced().map(Partition::id).distinct().toList(),
+        List.copyOf(created));
+  }
+
+  private Stream<Partition> replaced() {
+    return Stream.concat(gone.stream(), unlogged.stream());
   }
 }

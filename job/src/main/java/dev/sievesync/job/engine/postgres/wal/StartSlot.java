@@ -30,7 +30,8 @@ record StartSlot(Slot own, String name, Connection connection) {
   private static final String COLUMNS_AND_PARTITIONS =
       """
       SELECT xmin FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 UNION ALL
-      SELECT xmin FROM pg_inherits WHERE inhrelid IN (SELECT relid FROM pg_partition_tree(?::oid))
+      SELECT unnest(ARRAY[i.xmin, c.xmin]) FROM pg_inherits i JOIN pg_class c ON c.oid = inhrelid
+      WHERE inhrelid IN (SELECT relid FROM pg_partition_tree(?::oid))
       """;
 
   private static final String LINKS =

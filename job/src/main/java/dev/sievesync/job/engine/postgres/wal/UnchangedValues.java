@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.postgres.wal;
 
+import dev.sievesync.job.engine.postgres.PostgresPartitions;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.RowSelect;
 import dev.sievesync.job.engine.jdbc.Sql;
@@ -77,6 +78,10 @@ final class UnchangedValues implements AutoCloseable {
     if (!PostgresInheritance.belongsTo(connection(), oid, table)) {
       throw new ColumnCheck.AlteredException(table);
     }
+  }
+
+  boolean hasPartition(TableSchema table, String id) throws SQLException {
+    return PostgresPartitions.has(connection(), table, id);
   }
 
   /** Whether a type of the table has changed, which touches none of its columns. */

@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine.postgres.wal;
 
+import java.util.Optional;
+import dev.sievesync.job.engine.postgres.PostgresCatalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -107,6 +109,10 @@ final class WalDecoder {
     }
     for (Map.Entry<Integer, Integer> each : truncated.entrySet()) {
       int table = each.getKey();
+      if (PostgresCatalog.isPartitioned(scope.tables().get(table).schema())) {
+        // Each partition has a new file, for which the next plan has its rows reloaded.
+        continue;
+      }
       if (each.getValue() > scope.tables().get(table).schema().descendants().size()) {
         scope.truncate(table);
       } else {
@@ -136,11 +142,10 @@ final class WalDecoder {
             scope.tables().get(table).schema(), Integer.toUnsignedLong(oid), transaction);
       }
       Relation relation = relations.relation(oid, table, scope);
-      if (justDescribed != 0
-          && justDescribed != oid
-          && !scope.knowsPartition(table, Integer.toUnsignedString(justDescribed))) {
-        scope.abandon(table, "one of its partitions came and went while the job was not looking");
-      } else if (relation.mismatch().isEmpty()) {
+      if (justDescribed != 0 && justDescribed != oid && !new PartitionCheck(scope, table, unchanged).admits(Integer.toUnsignedString(justDescribed), transaction)) {
+        return;
+      }
+      if (relation.mismatch().isEmpty()) {
         current = relation;
         process(buffer);
       } else {
@@ -173,8 +178,11 @@ final class WalDecoder {
       case INSERT, UPDATE, DELETE -> {
         Relation relation = requireNonNull(current);
         try {
-          LogEvent.RowChange change = change(relation, message, buffer);
-          if (relation.knowsLabelsOf(change.after())) {
+          LogEvent.RowChange change = scope.withoutReloaded(change(relation, message, buffer));
+          if (change.before() == null && change.after() == null) {
+            pending.flush();
+            listener.accept(change);
+          } else if (relation.knowsLabelsOf(change.after())) {
             pending.add(relation, change);
           } else if (unchanged.hasOtherTypes(relation.table().schema())) {
             scope.halt(relation.tableIndex());
