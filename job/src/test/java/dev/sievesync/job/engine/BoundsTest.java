@@ -1,12 +1,15 @@
 package dev.sievesync.job.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sievesync.udf.row.Bounds;
-import org.junit.jupiter.params.provider.CsvSource;
 import dev.sievesync.udf.row.Kind;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class BoundsTest {
-  private static final Bounds YEAR = new Bounds(0, Kind.INSTANT, "2020-01-01 00:00:00.000000+00", "2021-01-01 00:00:00.000000+00");
+  private static final Bounds YEAR =
+      new Bounds(0, Kind.INSTANT, "2020-01-01 00:00:00.000000+00", "2021-01-01 00:00:00.000000+00");
 
   @ParameterizedTest
   @CsvSource({

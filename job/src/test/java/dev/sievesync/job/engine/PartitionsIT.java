@@ -1,17 +1,19 @@
 package dev.sievesync.job.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.AlsoOnNewest;
-import java.sql.Connection;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
-import java.nio.file.Path;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
-import dev.sievesync.job.engine.jdbc.Sql;
-import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
+import java.sql.Connection;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 /** DDL on partitions ends equal to the source, and only what must costs a copy of the table. */
 class PartitionsIT {
   private static final String ALL = "SELECT * FROM t";
@@ -22,17 +24,22 @@ class PartitionsIT {
   @Test
   @AlsoOnNewest
   void fromMySql() throws Exception {
-    try (Scenario scenario = new Scenario(new MySqlTestEngine(), new PostgresTestEngine(), folder)) {
+    try (Scenario scenario =
+        new Scenario(new MySqlTestEngine(), new PostgresTestEngine(), folder)) {
       scenario.source.execute(
           "CREATE TABLE t (id int PRIMARY KEY, n int) PARTITION BY RANGE (id) (%s, %s, %s, %s)"
               .formatted(below("a", 10), below("b", 20), below("c", 30), below("d", 50)),
           "INSERT INTO t VALUES (1, 1), (2, 2), (11, 1), (21, 1), (31, 1), (41, 1)",
           "CREATE TABLE spare (id int PRIMARY KEY, n int)",
           "INSERT INTO spare VALUES (25, 5)",
-          "CREATE TABLE dated (d date PRIMARY KEY) PARTITION BY RANGE (YEAR(d)) (%s, %s)".formatted(below("a", 2020), below("b", 2021)),
+          "CREATE TABLE dated (d date PRIMARY KEY) PARTITION BY RANGE (YEAR(d)) (%s, %s)"
+              .formatted(below("a", 2020), below("b", 2021)),
           "INSERT INTO dated VALUES ('2019-12-31'), ('2020-01-01')",
-          "CREATE TABLE daily (d datetime PRIMARY KEY) PARTITION BY RANGE (TO_DAYS(d)) (PARTITION `zero` VALUES LESS THAN (0), PARTITION a VALUES LESS THAN (TO_DAYS('2020-01-01')), PARTITION b VALUES LESS THAN MAXVALUE)",
-          "CREATE TABLE plain (d date PRIMARY KEY) PARTITION BY RANGE COLUMNS (d) (PARTITION a VALUES LESS THAN ('2020-01-01'), PARTITION b VALUES LESS THAN (MAXVALUE))",
+          "CREATE TABLE daily (d datetime PRIMARY KEY) PARTITION BY RANGE (TO_DAYS(d)) (PARTITION"
+              + " `zero` VALUES LESS THAN (0), PARTITION a VALUES LESS THAN"
+              + " (TO_DAYS('2020-01-01')), PARTITION b VALUES LESS THAN MAXVALUE)",
+          "CREATE TABLE plain (d date PRIMARY KEY) PARTITION BY RANGE COLUMNS (d) (PARTITION a"
+              + " VALUES LESS THAN ('2020-01-01'), PARTITION b VALUES LESS THAN (MAXVALUE))",
           "INSERT INTO daily SELECT d FROM dated",
           "INSERT INTO plain SELECT d FROM dated");
       scenario.job("TableExcludes: [{TableName: spare}]");
@@ -44,11 +51,13 @@ class PartitionsIT {
                   "ALTER TABLE t ADD PARTITION (%s)".formatted(below("e", 60)),
                   "INSERT INTO t VALUES (3, 3), (12, 2), (51, 1)",
                   "UPDATE t SET id = 32 WHERE id = 2",
-                  "ALTER TABLE t REORGANIZE PARTITION d INTO (%s, %s)".formatted(below("d", 40), below("f", 50)),
+                  "ALTER TABLE t REORGANIZE PARTITION d INTO (%s, %s)"
+                      .formatted(below("d", 40), below("f", 50)),
                   "ALTER TABLE t DROP PARTITION a",
                   "INSERT INTO t VALUES (4, 4)",
                   "ALTER TABLE t TRUNCATE PARTITION b",
-                  "ALTER TABLE t EXCHANGE PARTITION c WITH TABLE spare", "ALTER TABLE t ADD COLUMN extra int",
+                  "ALTER TABLE t EXCHANGE PARTITION c WITH TABLE spare",
+                  "ALTER TABLE t ADD COLUMN extra int",
                   "INSERT INTO t VALUES (5, 5, 5)",
                   "ALTER TABLE t REBUILD PARTITION b, c",
                   "ALTER TABLE t TRUNCATE PARTITION e",
@@ -60,7 +69,11 @@ class PartitionsIT {
       scenario.assertSame("SELECT d FROM dated UNION ALL SELECT d FROM plain");
       scenario.assertSame("SELECT CAST(d AS date) FROM daily");
       // The job relies on the server's refusing this.
-      assertThatThrownBy(() -> scenario.source.execute("ALTER TABLE plain REORGANIZE PARTITION b INTO (PARTITION b VALUES LESS THAN ('2021-01-01'))"))
+      assertThatThrownBy(
+              () ->
+                  scenario.source.execute(
+                      "ALTER TABLE plain REORGANIZE PARTITION b INTO (PARTITION b VALUES LESS THAN"
+                          + " ('2021-01-01'))"))
           .hasStackTraceContaining("cannot change total ranges");
       assertThat(
               after(
@@ -77,7 +90,8 @@ class PartitionsIT {
 
   @Test
   void fromPostgres() throws Exception {
-    try (Scenario scenario = new Scenario(new PostgresTestEngine(), new MySqlTestEngine(), folder)) {
+    try (Scenario scenario =
+        new Scenario(new PostgresTestEngine(), new MySqlTestEngine(), folder)) {
       scenario.source.execute(
           "CREATE TABLE t (id serial PRIMARY KEY, n int) PARTITION BY RANGE (id)",
           "CREATE TABLE a PARTITION OF t FOR VALUES FROM (MINVALUE) TO (10)",
@@ -93,13 +107,15 @@ class PartitionsIT {
       assertThat(
               after(
                   scenario,
-                  "CREATE TABLE c PARTITION OF t FOR VALUES FROM (20) TO (30) PARTITION BY HASH (id)",
+                  "CREATE TABLE c PARTITION OF t FOR VALUES FROM (20) TO (30) PARTITION BY HASH"
+                      + " (id)",
                   "CREATE TABLE c0 PARTITION OF c FOR VALUES WITH (MODULUS 1, REMAINDER 0)",
                   "INSERT INTO t VALUES (3, 3), (12, 2), (21, 1)",
                   "DROP TABLE a",
                   "TRUNCATE b",
                   "INSERT INTO t VALUES (13, 3)",
-                  "BEGIN; CREATE TABLE d (LIKE t); INSERT INTO d VALUES (31, 1); ALTER TABLE t ATTACH PARTITION d FOR VALUES FROM (30) TO (40); COMMIT",
+                  "BEGIN; CREATE TABLE d (LIKE t); INSERT INTO d VALUES (31, 1); ALTER TABLE t"
+                      + " ATTACH PARTITION d FOR VALUES FROM (30) TO (40); COMMIT",
                   "UPDATE t SET n = n + 1",
                   "INSERT INTO dated VALUES ('2020-12-31 23:59:59', 3), ('2021-01-01 00:00:01', 4)",
                   "ALTER TABLE dated DETACH PARTITION old"))
@@ -115,7 +131,8 @@ class PartitionsIT {
                   "CREATE TABLE brief PARTITION OF t FOR VALUES FROM (90) TO (99)",
                   "INSERT INTO t VALUES (91, 1)",
                   "DROP TABLE brief",
-                  "BEGIN; CREATE TABLE quick PARTITION OF dated DEFAULT; INSERT INTO dated VALUES ('1999-01-01', 9); TRUNCATE quick; COMMIT"))
+                  "BEGIN; CREATE TABLE quick PARTITION OF dated DEFAULT; INSERT INTO dated VALUES"
+                      + " ('1999-01-01', 9); TRUNCATE quick; COMMIT"))
           .contains("came and went", "leaves no trace");
       scenario.assertSame("SELECT n FROM dated");
     }
@@ -127,9 +144,19 @@ class PartitionsIT {
         JobProcess job = JobProcess.run(scenario)) {
       job.awaitFollowing();
       holder.setAutoCommit(false);
-      Sql.exists(holder, "SELECT 1 FROM " + scenario.destination.namespace + ".t WHERE id = 13 FOR UPDATE");
-      scenario.source.execute("INSERT INTO t VALUES (22, 2)", "TRUNCATE t", "INSERT INTO t VALUES (14, 4), (23, 3)");
-      job.await(() -> scenario.destination.number("SELECT count(*) FROM information_schema.processlist WHERE info LIKE 'DELETE FROM %" + scenario.destination.namespace + "%`id` >= %'") > 0);
+      Sql.exists(
+          holder,
+          "SELECT 1 FROM " + scenario.destination.namespace + ".t WHERE id = 13 FOR UPDATE");
+      scenario.source.execute(
+          "INSERT INTO t VALUES (22, 2)", "TRUNCATE t", "INSERT INTO t VALUES (14, 4), (23, 3)");
+      job.await(
+          () ->
+              scenario.destination.number(
+                      "SELECT count(*) FROM information_schema.processlist WHERE info LIKE 'DELETE"
+                          + " FROM %"
+                          + scenario.destination.namespace
+                          + "%`id` >= %'")
+                  > 0);
       job.kill();
       assertThat(job.output()).doesNotContain(COPIED);
     }

@@ -1,16 +1,18 @@
 package dev.sievesync.udf.row;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.Serializable;
 import java.math.BigDecimal;
-import java.time.format.DateTimeFormatter;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import java.io.Serializable;
 import java.util.stream.Stream;
-import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The rows whose value in one key column lies in a range. Only integers, dates and times have
  * bounds, as every server puts those in the same order.
@@ -22,11 +24,14 @@ import static java.util.Objects.requireNonNullElse;
 public record Bounds(int keyIndex, Kind kind, @Nullable String from, @Nullable String to)
     implements Serializable {
   private static final Pattern MOMENT =
-      Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?: (\\d\\d:\\d\\d:\\d\\d)(?:\\.(\\d{1,6}))?([-+][\\d:]+)?)?");
-  private static final DateTimeFormatter SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
+      Pattern.compile(
+          "(\\d{4}-\\d\\d-\\d\\d)(?: (\\d\\d:\\d\\d:\\d\\d)(?:\\.(\\d{1,6}))?([-+][\\d:]+)?)?");
+  private static final DateTimeFormatter SECONDS =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
   /** Null unless the column is in the key, and both values are of a plain form. */
-  public static @Nullable Bounds of(TableSchema table, String column, @Nullable String from, @Nullable String to) {
+  public static @Nullable Bounds of(
+      TableSchema table, String column, @Nullable String from, @Nullable String to) {
     int keyIndex = table.key().indexOf(column);
     if (keyIndex < 0) {
       return null;
@@ -42,7 +47,8 @@ public record Bounds(int keyIndex, Kind kind, @Nullable String from, @Nullable S
           case INSTANT -> date + time + "[-+][\\d:]+";
           default -> "";
         };
-    if (plain.isEmpty() || !Stream.of(from, to).allMatch(each -> each == null || each.matches(plain))) {
+    if (plain.isEmpty()
+        || !Stream.of(from, to).allMatch(each -> each == null || each.matches(plain))) {
       return null;
     }
     return new Bounds(keyIndex, kind, written(kind, from), written(kind, to));
@@ -64,7 +70,9 @@ public record Bounds(int keyIndex, Kind kind, @Nullable String from, @Nullable S
 
   /** {@code value} is in the text form of a row. */
   public boolean contains(@Nullable String value) {
-    return value != null && (from == null || compare(value, from) >= 0) && (to == null || compare(value, to) < 0);
+    return value != null
+        && (from == null || compare(value, from) >= 0)
+        && (to == null || compare(value, to) < 0);
   }
 
   private int compare(String value, String bound) {
@@ -89,13 +97,19 @@ public record Bounds(int keyIndex, Kind kind, @Nullable String from, @Nullable S
     String seconds = parts.group(1) + " " + requireNonNullElse(parts.group(2), "00:00:00");
     if (parts.group(4) != null && !parts.group(4).equals("+00")) {
       seconds =
-          LocalDateTime.parse(seconds, SECONDS).minusSeconds(ZoneOffset.of(parts.group(4)).getTotalSeconds()).format(SECONDS);
+          LocalDateTime.parse(seconds, SECONDS)
+              .minusSeconds(ZoneOffset.of(parts.group(4)).getTotalSeconds())
+              .format(SECONDS);
     }
     return seconds + "." + (requireNonNullElse(parts.group(3), "") + "000000").substring(0, 6);
   }
 
   /** For the plan. */
   public String describe(String column) {
-    return (from == null ? "" : from + " <= ") + "\"" + column + "\"" + (to == null ? "" : " < " + to);
+    return (from == null ? "" : from + " <= ")
+        + "\""
+        + column
+        + "\""
+        + (to == null ? "" : " < " + to);
   }
 }

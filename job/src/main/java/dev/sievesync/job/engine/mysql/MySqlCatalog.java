@@ -1,9 +1,9 @@
 package dev.sievesync.job.engine.mysql;
 
-import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.engine.jdbc.Catalog;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.write.MySqlCounters;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.support.Batches;
 import dev.sievesync.udf.objects.LetterCase;
 import dev.sievesync.udf.row.Column;
@@ -32,10 +32,10 @@ final class MySqlCatalog implements Catalog {
   private record IndexPart(String index, boolean unique, String method, Index.Part part) {}
 
   private final Connection connection;
- private final boolean isSource;
+  private final boolean isSource;
 
   MySqlCatalog(Connection connection, MySqlDatabase database) {
- this.isSource = database instanceof SourceDatabase;
+    this.isSource = database instanceof SourceDatabase;
     this.connection = connection;
   }
 
@@ -122,7 +122,15 @@ final class MySqlCatalog implements Catalog {
                     row.getBoolean("counts"),
                     ""));
     Map<TableName, List<IndexPart>> parts = columns.isEmpty() ? Map.of() : indexParts(tables);
-    Map<TableName, List<MySqlPartitions.Listed>> partitions = isSource && !columns.isEmpty() ? read(tables, MySqlPartitions.ITEMS, "PARTITIONS", "PARTITION_ORDINAL_POSITION", MySqlPartitions.Listed::of) : Map.of();
+    Map<TableName, List<MySqlPartitions.Listed>> partitions =
+        isSource && !columns.isEmpty()
+            ? read(
+                tables,
+                MySqlPartitions.ITEMS,
+                "PARTITIONS",
+                "PARTITION_ORDINAL_POSITION",
+                MySqlPartitions.Listed::of)
+            : Map.of();
     Map<TableName, TableSchema> found = new HashMap<>();
     for (Map.Entry<TableName, List<Column>> entry : columns.entrySet()) {
       TableName table = entry.getKey();
@@ -131,7 +139,10 @@ final class MySqlCatalog implements Catalog {
         own.add(MySqlLabels.corrected(connection, table, column));
       }
       TableSchema schema = schema(table, own, parts.getOrDefault(table, List.of()));
-      found.put(table, schema.withPartitions(MySqlPartitions.of(schema, partitions.getOrDefault(table, List.of()))));
+      found.put(
+          table,
+          schema.withPartitions(
+              MySqlPartitions.of(schema, partitions.getOrDefault(table, List.of()))));
     }
     return found;
   }

@@ -1,25 +1,29 @@
 package dev.sievesync.job.engine.mysql;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sievesync.udf.row.Bounds;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import dev.sievesync.udf.row.Partition;
-import java.util.regex.Pattern;
+import dev.sievesync.udf.row.TableSchema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import dev.sievesync.udf.row.TableSchema;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+
 /** Works out the bounds of partitions by RANGE of a column, or of its YEAR or TO_DAYS. */
 final class MySqlPartitions {
-  static final String ITEMS = "PARTITION_NAME, PARTITION_METHOD, PARTITION_EXPRESSION, PARTITION_DESCRIPTION, TABLE_NAME";
+  static final String ITEMS =
+      "PARTITION_NAME, PARTITION_METHOD, PARTITION_EXPRESSION, PARTITION_DESCRIPTION, TABLE_NAME";
 
   /** Oracle MySQL keeps the quotes of the session that made the table. */
-  private static final Pattern EXPRESSION = Pattern.compile("(?i)(?:(year|to_days)\\()?[`\"]([^`\"]+)[`\"]\\)?");
+  private static final Pattern EXPRESSION =
+      Pattern.compile("(?i)(?:(year|to_days)\\()?[`\"]([^`\"]+)[`\"]\\)?");
 
   /** What TO_DAYS gives for 1970-01-01. */
   private static final long EPOCH_DAYS = 719_528;
@@ -41,8 +45,10 @@ final class MySqlPartitions {
   static List<Partition> of(TableSchema table, List<Listed> rows) {
     List<Partition> partitions = new ArrayList<>();
     String lower = null;
-    for (Listed row : rows.stream().filter(each -> each.method.startsWith("RANGE")).distinct().toList()) {
-      partitions.add(new Partition(row.name.toLowerCase(Locale.ROOT), "", bounds(table, row, lower)));
+    for (Listed row :
+        rows.stream().filter(each -> each.method.startsWith("RANGE")).distinct().toList()) {
+      partitions.add(
+          new Partition(row.name.toLowerCase(Locale.ROOT), "", bounds(table, row, lower)));
       lower = row.limit;
     }
     return partitions;
@@ -63,7 +69,11 @@ final class MySqlPartitions {
       return null;
     }
     if (expression.group(1).equalsIgnoreCase("year")) {
-      return Bounds.of(table, column, lower == null ? null : (Integer.parseInt(lower) - 1) + "-12-31", upper == null ? null : upper + "-01-01");
+      return Bounds.of(
+          table,
+          column,
+          lower == null ? null : (Integer.parseInt(lower) - 1) + "-12-31",
+          upper == null ? null : upper + "-01-01");
     }
     // TO_DAYS is NULL for a zero month or day of any year, and NULL goes to the first partition.
     if (lower == null) {
@@ -71,7 +81,11 @@ final class MySqlPartitions {
     }
     LocalDate first = day(lower);
     LocalDate from = first.getDayOfMonth() <= 3 ? first.withDayOfMonth(1).minusDays(1) : first;
-    return Bounds.of(table, column, from.getYear() < 1000 ? null : from.toString(), upper == null ? null : day(upper).toString());
+    return Bounds.of(
+        table,
+        column,
+        from.getYear() < 1000 ? null : from.toString(),
+        upper == null ? null : day(upper).toString());
   }
 
   private static LocalDate day(String number) {

@@ -10,7 +10,6 @@ import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnStamp;
 import dev.sievesync.udf.row.Index;
-import dev.sievesync.udf.row.Partition;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
@@ -160,7 +159,8 @@ public final class PostgresCatalog implements Catalog {
     for (Found table : found) {
       List<Column> own = columns.getOrDefault(table.oid(), List.of());
       List<UniqueIndex> ownUnique = unique.getOrDefault(table.oid(), List.of());
-      TableSchema schema = new TableSchema(
+      TableSchema schema =
+          new TableSchema(
               table.name(),
               own,
               UniqueIndex.firstKey(ownUnique, own),
@@ -170,7 +170,12 @@ public final class PostgresCatalog implements Catalog {
               indexes.getOrDefault(table.oid(), List.of()),
               stamps.getOrDefault(table.oid(), List.of()),
               List.of());
- schemas.put(table.name(), schema.withPartitions(partitions.getOrDefault(table.oid(), List.of()).stream().map(each -> each.in(schema)).toList()));
+      schemas.put(
+          table.name(),
+          schema.withPartitions(
+              partitions.getOrDefault(table.oid(), List.of()).stream()
+                  .map(each -> each.in(schema))
+                  .toList()));
     }
     schemas.replaceAll((name, table) -> inheritance.withDescendants(table));
     // DDL between two of these queries would leave a mixture of two forms.

@@ -1,12 +1,9 @@
 package dev.sievesync.job.engine.postgres;
 
-import dev.sievesync.udf.row.Bounds;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import org.apache.commons.lang3.StringUtils;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.udf.row.Partition;
 import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
@@ -14,7 +11,10 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what the catalog tells of tables' partitions. */
 public final class PostgresPartitions {
@@ -56,13 +56,19 @@ public final class PostgresPartitions {
       """;
 
   private static final Pattern RANGE =
-      Pattern.compile("FOR VALUES FROM \\((?:MINVALUE|'?([^']+)'?)\\) TO \\((?:MAXVALUE|'?([^']+)'?)\\)");
+      Pattern.compile(
+          "FOR VALUES FROM \\((?:MINVALUE|'?([^']+)'?)\\) TO \\((?:MAXVALUE|'?([^']+)'?)\\)");
 
   /** A partition as the catalog lists it. */
   record Listed(String id, String version, String range, @Nullable String column) {
     Partition in(TableSchema table) {
       Matcher values = RANGE.matcher(range);
-      return new Partition(id, version, column != null && values.matches() ? Bounds.of(table, column, values.group(1), values.group(2)) : null);
+      return new Partition(
+          id,
+          version,
+          column != null && values.matches()
+              ? Bounds.of(table, column, values.group(1), values.group(2))
+              : null);
     }
   }
 
@@ -74,7 +80,12 @@ public final class PostgresPartitions {
         connection,
         TREE + BOUNDS,
         row -> row.getLong(1),
-        row -> new Listed(row.getString(2), row.getString(3), requireNonNullElse(row.getString(4), ""), row.getString(5)),
+        row ->
+            new Listed(
+                row.getString(2),
+                row.getString(3),
+                requireNonNullElse(row.getString(4), ""),
+                row.getString(5)),
         tables);
   }
 
@@ -85,7 +96,11 @@ public final class PostgresPartitions {
 
   /** How many pages these have, as of their last VACUUM or ANALYZE. */
   public static long pages(Connection connection, List<Partition> partitions) throws SQLException {
-    return Long.parseLong(Sql.string(connection, "SELECT coalesce(sum(relpages), 0) FROM pg_class WHERE oid = ANY (?::oid[])", oids(partitions)));
+    return Long.parseLong(
+        Sql.string(
+            connection,
+            "SELECT coalesce(sum(relpages), 0) FROM pg_class WHERE oid = ANY (?::oid[])",
+            oids(partitions)));
   }
 
   private static String oids(List<Partition> partitions) {
@@ -93,8 +108,13 @@ public final class PostgresPartitions {
   }
 
   /** Whether the table has a partition now. */
-  public static boolean has(Connection connection, TableSchema table, String id) throws SQLException {
-    return Sql.exists(connection, TREE + "SELECT 1 FROM part WHERE id = ?::oid", "{" + table.objectId() + "}", id);
+  public static boolean has(Connection connection, TableSchema table, String id)
+      throws SQLException {
+    return Sql.exists(
+        connection,
+        TREE + "SELECT 1 FROM part WHERE id = ?::oid",
+        "{" + table.objectId() + "}",
+        id);
   }
 
   /**
@@ -103,10 +123,6 @@ public final class PostgresPartitions {
    */
   public static Set<String> untouched(Connection connection, List<Partition> among)
       throws SQLException {
-    return Set.copyOf(
-        Sql.strings(
-            connection,
-            UNTOUCHED,
-            oids(among)));
+    return Set.copyOf(Sql.strings(connection, UNTOUCHED, oids(among)));
   }
 }

@@ -19,7 +19,9 @@ public sealed interface LogEvent {
       implements LogEvent {
     @Override
     public long heapBytes() {
-      return before == null && after == null ? 32 : (before == null ? 0 : before.heapBytes()) + (after == null ? 0 : after.heapBytes());
+      return before == null && after == null
+          ? 32
+          : (before == null ? 0 : before.heapBytes()) + (after == null ? 0 : after.heapBytes());
     }
   }
 

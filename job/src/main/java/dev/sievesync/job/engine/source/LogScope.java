@@ -1,7 +1,7 @@
 package dev.sievesync.job.engine.source;
 
-import dev.sievesync.udf.row.TableSchema;
 import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.TableSchema;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
@@ -79,7 +79,11 @@ public final class LogScope {
       return change;
     }
     TableSchema table = tables.get(change.table()).schema();
-    return new LogEvent.RowChange(change.table(), later.unlessReloaded(table, change.before()), change.beforeKnown(), later.unlessReloaded(table, change.after()));
+    return new LogEvent.RowChange(
+        change.table(),
+        later.unlessReloaded(table, change.before()),
+        change.beforeKnown(),
+        later.unlessReloaded(table, change.after()));
   }
 
   public void truncate(int table) throws SQLException, InterruptedException {

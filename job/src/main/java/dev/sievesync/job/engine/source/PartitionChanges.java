@@ -1,16 +1,17 @@
 package dev.sievesync.job.engine.source;
 
-import dev.sievesync.udf.row.Bounds;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.udf.row.Row;
-import java.io.Serializable;
-import java.util.stream.Stream;
 import dev.sievesync.udf.row.TableSchema;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
- * What DDL has done to a table's partitions since a {@link TableVersion}. It is stored as JSON under
- * these names.
+ * What DDL has done to a table's partitions since a {@link TableVersion}. It is stored as JSON
+ * under these names.
  *
  * @param reloaded where rows came or went with no change in the log. They are read from the source
  *     after the DDL, so the changes to them from before it are void
@@ -22,10 +23,14 @@ public record PartitionChanges(List<Bounds> reloaded, List<String> replaced, Lis
   public static final PartitionChanges NONE = new PartitionChanges(List.of(), List.of(), List.of());
 
   public static final String UNBOUNDED =
-      PlanOutdatedException.ALTERED + ": the job cannot tell which rows came or went with a partition";
+      PlanOutdatedException.ALTERED
+          + ": the job cannot tell which rows came or went with a partition";
 
   PartitionChanges then(PartitionChanges later) {
-    return new PartitionChanges(both(reloaded, later.reloaded), both(replaced, later.replaced), both(created, later.created));
+    return new PartitionChanges(
+        both(reloaded, later.reloaded),
+        both(replaced, later.replaced),
+        both(created, later.created));
   }
 
   private static <T> List<T> both(List<T> first, List<T> second) {
@@ -35,7 +40,8 @@ public record PartitionChanges(List<Bounds> reloaded, List<String> replaced, Lis
   /** The row, which is as wide as the table, unless it is void. */
   @Nullable Row unlessReloaded(TableSchema table, @Nullable Row row) {
     for (Bounds bounds : reloaded) {
-      if (row != null && bounds.contains(row.text(table.columnNames().indexOf(bounds.columnOf(table))))) {
+      if (row != null
+          && bounds.contains(row.text(table.columnNames().indexOf(bounds.columnOf(table))))) {
         return null;
       }
     }

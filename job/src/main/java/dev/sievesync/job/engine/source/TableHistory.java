@@ -1,8 +1,7 @@
 package dev.sievesync.job.engine.source;
 
-import dev.sievesync.udf.row.Bounds;
-import org.jspecify.annotations.Nullable;
 import dev.sievesync.job.support.Digest;
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.ColumnType;
 import dev.sievesync.udf.row.Kind;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A source table as it was last planned, and the earlier forms that its log may still bring. The
@@ -33,7 +33,12 @@ public record TableHistory(TableSchema schema, List<TableVersion> earlier, LogPo
     Stream<TableVersion> before =
         earlier.stream().map(old -> versions.isEmpty() ? old : old.then(versions.get(0)));
     // The catalog may be ahead of DDL that is still to be traced, which needs the old partitions.
-return new TableHistory( concealed(versions.isEmpty() && table.key().equals(schema.key()) ? table.withPartitions(schema.partitions()) : table, written),
+    return new TableHistory(
+        concealed(
+            versions.isEmpty() && table.key().equals(schema.key())
+                ? table.withPartitions(schema.partitions())
+                : table,
+            written),
         Stream.concat(before, versions.stream())
             .map(version -> concealed(version, table, written))
             .toList(),
@@ -100,10 +105,14 @@ return new TableHistory( concealed(versions.isEmpty() && table.key().equals(sche
         table.traces(),
         List.of(),
         table.stamps(),
-        table.partitions().stream().map(each -> isWritten(each.bounds(), table, written) ? each : each.within(null)).toList(), table.descendants());
+        table.partitions().stream()
+            .map(each -> isWritten(each.bounds(), table, written) ? each : each.within(null))
+            .toList(),
+        table.descendants());
   }
 
-  private static boolean isWritten(@Nullable Bounds bounds, TableSchema table, Set<String> written) {
+  private static boolean isWritten(
+      @Nullable Bounds bounds, TableSchema table, Set<String> written) {
     return bounds != null && written.contains(bounds.columnOf(table));
   }
 

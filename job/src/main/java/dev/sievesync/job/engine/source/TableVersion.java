@@ -17,7 +17,13 @@ import java.util.stream.IntStream;
  * @param lastNumber the highest {@link ColumnStamp#number} that it had given out, or 0
  * @param origins one for each present column
  */
-public record TableVersion(LogPosition until, int width, int lastNumber, List<ColumnOrigin> origins, PartitionChanges partitions) implements Serializable {
+public record TableVersion(
+    LogPosition until,
+    int width,
+    int lastNumber,
+    List<ColumnOrigin> origins,
+    PartitionChanges partitions)
+    implements Serializable {
 
   public TableVersion(LogPosition until, int width, int lastNumber, List<ColumnOrigin> origins) {
     this(until, width, lastNumber, origins, PartitionChanges.NONE);
@@ -29,9 +35,10 @@ public record TableVersion(LogPosition until, int width, int lastNumber, List<Co
 
   /** This version once the table, which is {@code next} now, has been altered again. */
   public TableVersion then(TableVersion next) {
-    return with(
-        next.origins.stream()
-            .map(later -> later.wasAdded() ? later : origins.get(later.index()).then(later)).toList()).with(partitions.then(next.partitions));
+    return with(next.origins.stream()
+            .map(later -> later.wasAdded() ? later : origins.get(later.index()).then(later))
+            .toList())
+        .with(partitions.then(next.partitions));
   }
 
   TableVersion with(List<ColumnOrigin> others) {

@@ -38,7 +38,10 @@ public record Trace(List<TableVersion> versions, String doubt) {
     }
 
     private static List<Partition> versioned(TableSchema table) {
-      return table.partitions().stream().filter(each -> !each.version().isEmpty()).map(each -> each.within(null)).toList();
+      return table.partitions().stream()
+          .filter(each -> !each.version().isEmpty())
+          .map(each -> each.within(null))
+          .toList();
     }
 
     private static boolean differs(Column old, Column now) {

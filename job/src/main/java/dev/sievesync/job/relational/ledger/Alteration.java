@@ -1,7 +1,8 @@
 package dev.sievesync.job.relational.ledger;
 
-import dev.sievesync.udf.row.Bounds;
 import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import java.io.Serializable;
@@ -20,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param fill what the old rows get for a column that is added; null for NULL
  * @param bounds the rows that are reloaded; null for the other actions
  */
-public record Alteration(Action action, String name, Column column, @Nullable Fill fill, @Nullable Bounds bounds) implements Serializable {
+public record Alteration(
+    Action action, String name, Column column, @Nullable Fill fill, @Nullable Bounds bounds)
+    implements Serializable {
 
   public Alteration(Action action, String name, Column column, @Nullable Fill fill) {
     this(action, name, column, fill, null);
@@ -36,8 +39,9 @@ public record Alteration(Action action, String name, Column column, @Nullable Fi
     RENAME,
     ADD,
     WIDEN,
- /** Makes the rows within some bounds those of the source. These come last in a list. */
- RELOAD }
+    /** Makes the rows within some bounds those of the source. These come last in a list. */
+    RELOAD
+  }
 
   /** A value of a source column of some kind, in hexadecimal. */
   public record Fill(Kind kind, String hexadecimal) implements Serializable {
@@ -53,8 +57,9 @@ public record Alteration(Action action, String name, Column column, @Nullable Fi
       case DROP -> "Drops the column \"%s\".".formatted(name);
       case RENAME -> "Renames the column \"%s\" to \"%s\".".formatted(name, column.name());
       case ADD -> "Adds the column \"%s\" as %s.".formatted(name, column.type().declaration());
-      case RELOAD -> "Reloads the rows with %s.".formatted(requireNonNull(bounds).describe(column.name()));
- case WIDEN ->
+      case RELOAD ->
+          "Reloads the rows with %s.".formatted(requireNonNull(bounds).describe(column.name()));
+      case WIDEN ->
           "Makes the column \"%s\" %s%s."
               .formatted(name, column.type().declaration(), column.nullable() ? " NULL" : "");
     };

@@ -1,8 +1,8 @@
 package dev.sievesync.job.relational.ledger;
 
-import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.job.engine.source.ColumnOrigin;
 import dev.sievesync.job.engine.source.TableHistory;
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.TableName;
 import java.io.Serializable;
@@ -27,7 +27,8 @@ public record Lineage(
     List<TableHistory> tables,
     List<String> foreignKeys,
     int version,
-    List<List<ColumnOrigin>> upgrades, List<List<Bounds>> reloads,
+    List<List<ColumnOrigin>> upgrades,
+    List<List<Bounds>> reloads,
     List<Alteration> due,
     List<Padding> paddings)
     implements Serializable {
@@ -67,15 +68,27 @@ public record Lineage(
         tables,
         foreignKeys,
         version + 1,
-        lastFew(upgrades, origins), lastFew(reloads, Alteration.reloaded(statements)), statements, pads); }
+        lastFew(upgrades, origins),
+        lastFew(reloads, Alteration.reloaded(statements)),
+        statements,
+        pads);
+  }
 
   private static <T> List<T> lastFew(List<T> earlier, T next) {
-    return Stream.concat(earlier.stream(), Stream.of(next)).skip(Math.max(0, earlier.size() + 1 - KEPT_UPGRADES)).toList();
+    return Stream.concat(earlier.stream(), Stream.of(next))
+        .skip(Math.max(0, earlier.size() + 1 - KEPT_UPGRADES))
+        .toList();
   }
 
   /** The rows that were reloaded since an earlier version, if that is still kept. */
   public Optional<List<Bounds>> reloadedSince(int earlier) {
-    return upgradesFrom(earlier).map(steps -> reloads.stream().skip(reloads.size() - steps.size()).flatMap(List::stream).toList());
+    return upgradesFrom(earlier)
+        .map(
+            steps ->
+                reloads.stream()
+                    .skip(reloads.size() - steps.size())
+                    .flatMap(List::stream)
+                    .toList());
   }
 
   /** The steps from an earlier version to this one, if they are still kept. */

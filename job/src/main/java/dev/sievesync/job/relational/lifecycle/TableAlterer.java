@@ -2,7 +2,6 @@ package dev.sievesync.job.relational.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sievesync.job.relational.write.Reload;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
@@ -16,6 +15,7 @@ import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.job.relational.ledger.RouteStates;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Target;
+import dev.sievesync.job.relational.write.Reload;
 import dev.sievesync.job.relational.write.Scratch;
 import dev.sievesync.job.support.Batches;
 import dev.sievesync.udf.objects.Route;
@@ -117,7 +117,7 @@ record TableAlterer(List<Parked> routes) {
     }
     List<Alteration> due = target.inPlace().due();
     int statements = due.size() - Alteration.reloaded(due).size();
- for (int i = 0; i < statements; i++) {
+    for (int i = 0; i < statements; i++) {
       if (Thread.currentThread().isInterrupted()) {
         throw Failures.retry("The run has ended, and no longer has the job's lock");
       }
@@ -139,7 +139,8 @@ record TableAlterer(List<Parked> routes) {
       new Reload(flow, only.entry, only.route, requireNonNull(due.get(i).bounds())).run();
       strikeOff(feeds, due.subList(i + 1, due.size()), connection);
     }
-    for (Parked feed : feeds) { states(feed, connection).advance(List.of(feed.route.id()), Phase.ALTERING);
+    for (Parked feed : feeds) {
+      states(feed, connection).advance(List.of(feed.route.id()), Phase.ALTERING);
     }
   }
 

@@ -51,9 +51,10 @@ final class AlterationPlan {
     }
     rename();
     for (Column need : table.design().columns()) {
-      written.add(moves.firstWith(need.name()).isPresent() ? append(need) : widen(need)); }
- // Rows are reloaded with the columns of the new plan.
- earlier.stream().filter(step -> step.bounds() != null).distinct().forEach(steps::add);
+      written.add(moves.firstWith(need.name()).isPresent() ? append(need) : widen(need));
+    }
+    // Rows are reloaded with the columns of the new plan.
+    earlier.stream().filter(step -> step.bounds() != null).distinct().forEach(steps::add);
   }
 
   List<Alteration> steps() {

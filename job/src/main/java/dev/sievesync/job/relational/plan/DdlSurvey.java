@@ -1,10 +1,9 @@
 package dev.sievesync.job.relational.plan;
 
-import dev.sievesync.udf.row.Bounds;
-import dev.sievesync.job.engine.source.PartitionChanges;
 import dev.sievesync.job.engine.source.ChangeLog;
 import dev.sievesync.job.engine.source.ColumnOrigin;
 import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.PartitionChanges;
 import dev.sievesync.job.engine.source.TableHistory;
 import dev.sievesync.job.engine.source.TableVersion;
 import dev.sievesync.job.engine.source.Trace;
@@ -12,6 +11,7 @@ import dev.sievesync.job.relational.ledger.RouteRecord;
 import dev.sievesync.udf.objects.Cascade;
 import dev.sievesync.udf.objects.Route;
 import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.sql.SQLException;
@@ -113,11 +113,14 @@ final class DdlSurvey {
     List<TableVersion> versions = traces.get(0).versions();
     List<ColumnOrigin> origins = versions.isEmpty() ? List.of() : versions.get(0).origins();
     boolean moved = traces.stream().anyMatch(trace -> !trace.versions().isEmpty());
-    List<Bounds> reloaded = versions.isEmpty() ? List.of() : versions.get(0).partitions().reloaded();
+    List<Bounds> reloaded =
+        versions.isEmpty() ? List.of() : versions.get(0).partitions().reloaded();
     if (!reloaded.stream().allMatch(bounds -> Reloads.column(route, bounds).isPresent())) {
       return Evolution.doubted(PartitionChanges.UNBOUNDED);
     }
-    boolean changed = !reloaded.isEmpty() || !old.outline().shape().equals(Flow.shape(route))
+    boolean changed =
+        !reloaded.isEmpty()
+            || !old.outline().shape().equals(Flow.shape(route))
             || IntStream.range(0, origins.size())
                 .anyMatch(
                     i ->

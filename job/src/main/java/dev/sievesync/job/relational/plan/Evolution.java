@@ -1,10 +1,10 @@
 package dev.sievesync.job.relational.plan;
 
-import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.job.engine.source.ColumnOrigin;
 import dev.sievesync.job.engine.source.TableHistory;
 import dev.sievesync.udf.objects.Cascade;
 import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.util.HashMap;
@@ -27,7 +27,8 @@ import java.util.Set;
  */
 record Evolution(
     List<TableHistory> tables,
-    List<ColumnOrigin> origins, List<Bounds> reloaded,
+    List<ColumnOrigin> origins,
+    List<Bounds> reloaded,
     boolean moved,
     boolean changed,
     String doubt) {

@@ -1,14 +1,15 @@
 package dev.sievesync.job.relational.plan;
 
-import dev.sievesync.job.relational.ledger.Alteration;
-import java.util.ArrayList;
-import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+import dev.sievesync.job.relational.ledger.Alteration;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.udf.row.Kind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.engine.destination.TransactionlessDatabase;
+
 /** Plans for the rows of a few partitions to be read again, in the place of the whole table. */
 public final class Reloads {
   private Reloads() {}
@@ -18,7 +19,9 @@ public final class Reloads {
    * it, and a row never crosses the bounds.
    */
   public static Optional<Integer> column(Route route, Bounds bounds) {
-    return route.key().stream().filter(index -> route.layout().get(index).name().equals(bounds.columnOf(route.source()))).findFirst();
+    return route.key().stream()
+        .filter(index -> route.layout().get(index).name().equals(bounds.columnOf(route.source())))
+        .findFirst();
   }
 
   /** The steps for what the last DDL has done. */
@@ -27,28 +30,41 @@ public final class Reloads {
     for (ColumnMoves.Shard shard : moves.shards()) {
       Route route = shard.route();
       for (Bounds bounds : history.evolution(route).orElseThrow().reloaded()) {
-        steps.add(new Alteration(Alteration.Action.RELOAD, "", route.written().get(column(route, bounds).orElseThrow()), null, bounds));
+        steps.add(
+            new Alteration(
+                Alteration.Action.RELOAD,
+                "",
+                route.written().get(column(route, bounds).orElseThrow()),
+                null,
+                bounds));
       }
     }
     return steps;
   }
 
   /** All the table's rows within the bounds are deleted, so they must be the route's own. */
-  static void check(History history, Target target, DestinationDatabase database) throws NotInPlaceException {
+  static void check(History history, Target target, DestinationDatabase database)
+      throws NotInPlaceException {
     Route route = target.feeds().get(0).route();
     for (Bounds bounds : Alteration.reloaded(target.inPlace().due())) {
-      if (target.feeds().size() > 1 || target.owners() != null || !history.of(route).orElseThrow().copied()) {
-        throw new NotInPlaceException("a partition's rows came or went, and its table may have rows from elsewhere");
+      if (target.feeds().size() > 1
+          || target.owners() != null
+          || !history.of(route).orElseThrow().copied()) {
+        throw new NotInPlaceException(
+            "a partition's rows came or went, and its table may have rows from elsewhere");
       }
       if (database instanceof TransactionlessDatabase) {
-        throw new NotInPlaceException("a partition's rows came or went, and the destination has no transactions");
+        throw new NotInPlaceException(
+            "a partition's rows came or went, and the destination has no transactions");
       }
-      int index = column(route, bounds).orElseThrow(() -> new NotInPlaceException("its key has changed"));
+      int index =
+          column(route, bounds).orElseThrow(() -> new NotInPlaceException("its key has changed"));
       Kind kind = target.column(route.targetNames().get(index)).type().kind();
       if (kind != bounds.kind()
           && !(bounds.kind() == Kind.INTEGER && kind == Kind.DECIMAL)
           && !(bounds.kind() == Kind.INSTANT && kind == Kind.DATETIME)) {
-        throw new NotInPlaceException("a partition's rows came or went, and the destination may order its key differently");
+        throw new NotInPlaceException(
+            "a partition's rows came or went, and the destination may order its key differently");
       }
     }
   }

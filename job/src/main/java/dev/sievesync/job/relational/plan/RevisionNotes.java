@@ -32,7 +32,9 @@ record RevisionNotes(History history) {
         if (flow.target(route).inPlace().applies()
             && history.evolution(route).filter(Evolution::changed).isPresent()) {
           lines.add(route.id() + " follows DDL in place.");
-          flow.target(route).inPlace().due().stream().filter(step -> step.bounds() != null).forEach(step -> lines.add(route.id() + ": " + step.describe()));
+          flow.target(route).inPlace().due().stream()
+              .filter(step -> step.bounds() != null)
+              .forEach(step -> lines.add(route.id() + ": " + step.describe()));
         }
       }
     }

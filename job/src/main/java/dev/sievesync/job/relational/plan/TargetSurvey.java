@@ -1,6 +1,5 @@
 package dev.sievesync.job.relational.plan;
 
-import java.util.stream.Stream;
 import dev.sievesync.job.config.Existing;
 import dev.sievesync.job.config.JobSpec;
 import dev.sievesync.job.engine.destination.Constraints;
@@ -26,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,7 +83,9 @@ record TargetSurvey(
         new AlterationPlan(
             table,
             found.columns(),
-            Stream.concat(history.due(table.name()).stream(), Reloads.steps(history, moves).stream()).toList(),
+            Stream.concat(
+                    history.due(table.name()).stream(), Reloads.steps(history, moves).stream())
+                .toList(),
             moves,
             designer,
             database.valueLimits());
@@ -97,7 +99,8 @@ record TargetSurvey(
         database instanceof DistributedDatabase || !table.changes().altersColumnsInUse();
     if (keepsKey
         && plan.steps().stream().anyMatch(step -> design.key().contains(step.column().name()))) {
-      throw new NotInPlaceException("the destination cannot alter a key column, or reload rows by one");
+      throw new NotInPlaceException(
+          "the destination cannot alter a key column, or reload rows by one");
     }
     Map<String, Lineage> lineages = new TreeMap<>();
     for (ColumnMoves.Shard shard : moves.shards()) {

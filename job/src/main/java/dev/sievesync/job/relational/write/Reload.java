@@ -1,36 +1,38 @@
 package dev.sievesync.job.relational.write;
 
-import java.util.Arrays;
-import dev.sievesync.udf.row.Bounds;
-import dev.sievesync.udf.row.Column;
-import java.sql.Connection;
-import dev.sievesync.job.relational.read.CopyPace;
-import dev.sievesync.job.engine.jdbc.Database;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.Database;
 import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.relational.plan.Flow;
+import dev.sievesync.job.engine.jdbc.RowStream;
+import dev.sievesync.job.engine.jdbc.SilenceWatch;
+import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.source.SourceDatabase;
 import dev.sievesync.job.relational.ledger.Ledger;
 import dev.sievesync.job.relational.ledger.LedgerEntry;
-import java.util.List;
 import dev.sievesync.job.relational.ledger.Phase;
-import dev.sievesync.udf.problem.PlanOutdatedException;
-import java.sql.PreparedStatement;
+import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.Reloads;
-import dev.sievesync.udf.objects.Route;
-import dev.sievesync.job.engine.jdbc.RowStream;
-import java.sql.SQLException;
-import dev.sievesync.job.engine.jdbc.SilenceWatch;
-import dev.sievesync.job.engine.source.SourceDatabase;
-import dev.sievesync.job.relational.read.SourceLookup;
-import dev.sievesync.job.engine.jdbc.Sql;
-import java.util.stream.Stream;
-import dev.sievesync.udf.row.TableSchema;
 import dev.sievesync.job.relational.plan.Target;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.sievesync.job.relational.read.CopyPace;
+import dev.sievesync.job.relational.read.SourceLookup;
+import dev.sievesync.udf.objects.Route;
+import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.Bounds;
+import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.TableSchema;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
 /**
  * Makes a route's rows within some bounds those that the source has now, in one transaction that
- * may be repeated. As for a copy, the route's changes are parked meanwhile, and mend what it saw too
- * early. Those that were read before it was planned are void, as it sees what they did.
+ * may be repeated. As for a copy, the route's changes are parked meanwhile, and mend what it saw
+ * too early. Those that were read before it was planned are void, as it sees what they did.
  */
 public final class Reload {
   /** The destination wants the rows one statement at a time. */
@@ -43,14 +45,14 @@ public final class Reload {
   private final Route route;
   private final Bounds bounds;
   private final int column;
- private final CopyPace pace;
+  private final CopyPace pace;
 
   public Reload(Flow flow, LedgerEntry entry, Route route, Bounds bounds) {
     this.flow = flow;
     this.entry = entry;
     this.route = route;
     this.bounds = bounds;
- this.pace = CopyPace.of(flow.copyRowsPerSecond());
+    this.pace = CopyPace.of(flow.copyRowsPerSecond());
     this.column = Reloads.column(route, bounds).orElseThrow();
   }
 
@@ -61,13 +63,16 @@ public final class Reload {
         SilenceWatch unused = new SilenceWatch(flow.destination(), connection);
         SourceLookup lookup = new SourceLookup()) {
       connection.setAutoCommit(false);
-      RouteWriter writer = new RouteWriter(flow, new Target.Feed(route, flow.source()), connection, lookup);
+      RouteWriter writer =
+          new RouteWriter(flow, new Target.Feed(route, flow.source()), connection, lookup);
       try {
-        replace(connection, (rows, bytes) -> {
-          if (!writer.bulkLoad(rows)) {
-            throw new NotInBulkException();
-          }
-        });
+        replace(
+            connection,
+            (rows, bytes) -> {
+              if (!writer.bulkLoad(rows)) {
+                throw new NotInBulkException();
+              }
+            });
       } catch (NotInBulkException e) {
         connection.rollback();
         replace(connection, (rows, bytes) -> writer.upsert(rows));
@@ -85,10 +90,16 @@ public final class Reload {
     }
   }
 
-  private <E extends Exception> void replace(Connection connection, RowStream.Receiver<E> receiver) throws SQLException, E {
+  private <E extends Exception> void replace(Connection connection, RowStream.Receiver<E> receiver)
+      throws SQLException, E {
     DestinationDatabase destination = flow.destination();
-    String where = String.join(" AND ", conditions(destination.quote(route.targetNames().get(column))));
-    try (PreparedStatement delete = connection.prepareStatement("DELETE FROM " + destination.qualify(route.target()) + (where.isEmpty() ? "" : " WHERE " + where))) {
+    String where =
+        String.join(" AND ", conditions(destination.quote(route.targetNames().get(column))));
+    try (PreparedStatement delete =
+        connection.prepareStatement(
+            "DELETE FROM "
+                + destination.qualify(route.target())
+                + (where.isEmpty() ? "" : " WHERE " + where))) {
       bind(destination, delete);
       delete.executeLargeUpdate();
     }
@@ -97,14 +108,26 @@ public final class Reload {
     try (Connection reading = Sql.untimed(source.connect())) {
       reading.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
       reading.setAutoCommit(false);
-      String select = source.select(reading, route, columns, conditions(source.quote(bounds.columnOf(route.source()))));
+      String select =
+          source.select(
+              reading, route, columns, conditions(source.quote(bounds.columnOf(route.source()))));
       try (PreparedStatement query = source.rowSelect().prepareStreaming(reading, select)) {
         bind(source, query);
-        RowStream.<E>read(source.rowSelect(), query, columns, pace.batchRows(), RowStream.BATCH_BYTES, (rows, bytes) -> { await(rows.size()); receiver.accept(rows, bytes); });
+        RowStream.<E>read(
+            source.rowSelect(),
+            query,
+            columns,
+            pace.batchRows(),
+            RowStream.BATCH_BYTES,
+            (rows, bytes) -> {
+              await(rows.size());
+              receiver.accept(rows, bytes);
+            });
       } catch (SQLException e) {
         requireSameColumns();
         // The server's message could hold the value of a column that only the filter reads.
-        throw new SQLException("a partition could not be reloaded (SQL state " + Failures.stateOf(e) + ")", "22000");
+        throw new SQLException(
+            "a partition could not be reloaded (SQL state " + Failures.stateOf(e) + ")", "22000");
       }
     }
     requireSameColumns();
@@ -117,21 +140,29 @@ public final class Reload {
       Thread.currentThread().interrupt();
     }
     if (Thread.currentThread().isInterrupted()) {
-      throw Failures.forFlink(Failures.retry("The run has ended, and no longer has the job's lock"));
+      throw Failures.forFlink(
+          Failures.retry("The run has ended, and no longer has the job's lock"));
     }
   }
 
   private void requireSameColumns() throws SQLException {
     TableSchema planned = route.source();
     try (Connection connection = flow.source().connect()) {
-      if (flow.source().catalog(connection).describe(planned.name()).filter(now -> now.columns().equals(planned.columns())).isEmpty()) {
+      if (flow.source()
+          .catalog(connection)
+          .describe(planned.name())
+          .filter(now -> now.columns().equals(planned.columns()))
+          .isEmpty()) {
         throw new PlanOutdatedException(planned.name(), PlanOutdatedException.ALTERED);
       }
     }
   }
 
   private List<String> conditions(String name) {
-    return Stream.of(bounds.from() == null ? "" : name + " >= ?", bounds.to() == null ? "" : name + " < ?").filter(each -> !each.isEmpty()).toList();
+    return Stream.of(
+            bounds.from() == null ? "" : name + " >= ?", bounds.to() == null ? "" : name + " < ?")
+        .filter(each -> !each.isEmpty())
+        .toList();
   }
 
   private void bind(Database database, PreparedStatement statement) throws SQLException {

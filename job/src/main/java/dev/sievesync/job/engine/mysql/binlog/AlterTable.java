@@ -19,7 +19,11 @@ import org.jspecify.annotations.Nullable;
  * @param defaulted the columns that ALTER COLUMN gives a default, or takes one from
  * @param partitions what it does instead, if it works on partitions
  */
-record AlterTable(List<Clause> clauses, List<String> defaulted, boolean strict, @Nullable PartitionCommand partitions) {
+record AlterTable(
+    List<Clause> clauses,
+    List<String> defaulted,
+    boolean strict,
+    @Nullable PartitionCommand partitions) {
 
   private static final long STRICT_MODES = 3L << 21;
 
@@ -50,8 +54,14 @@ record AlterTable(List<Clause> clauses, List<String> defaulted, boolean strict, 
         || (event.sqlMode() & FOREIGN_MODES) != 0) {
       return Optional.empty();
     }
-    PartitionCommand partitions = PartitionCommand.of(logged.statement().tokens(), start.getAsInt()).orElse(null);
-    AlterTable alter = new AlterTable(new ArrayList<>(), new ArrayList<>(), (event.sqlMode() & STRICT_MODES) != 0, partitions);
+    PartitionCommand partitions =
+        PartitionCommand.of(logged.statement().tokens(), start.getAsInt()).orElse(null);
+    AlterTable alter =
+        new AlterTable(
+            new ArrayList<>(),
+            new ArrayList<>(),
+            (event.sqlMode() & STRICT_MODES) != 0,
+            partitions);
     if (partitions != null) {
       return Optional.of(alter);
     }

@@ -133,7 +133,9 @@ final class BinlogStatement {
 
   /** Whether every alteration from {@code start} on leaves rows and columns be. */
   private boolean isHarmless(int start) {
-    return PartitionCommand.of(tokens, start).filter(command -> command.action() == PartitionCommand.Action.KEEP).isPresent()
+    return PartitionCommand.of(tokens, start)
+            .filter(command -> command.action() == PartitionCommand.Action.KEEP)
+            .isPresent()
         || tokens.clauses(start).stream().allMatch(BinlogStatement::isHarmless);
   }
 

@@ -2,17 +2,17 @@ package dev.sievesync.job.engine.mysql.binlog;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sievesync.udf.row.Bounds;
-import dev.sievesync.job.engine.source.PartitionChanges;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LogReader;
+import dev.sievesync.job.engine.source.PartitionChanges;
 import dev.sievesync.job.engine.source.TableVersion;
 import dev.sievesync.job.engine.source.Trace;
 import dev.sievesync.udf.problem.CannotContinueException;
 import dev.sievesync.udf.problem.PlanOutdatedException;
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.udf.row.TableName;
 import dev.sievesync.udf.row.TableSchema;
 import java.sql.Connection;
@@ -129,8 +129,8 @@ final class BinlogTracer {
     Optional<List<TableVersion>> versions =
         question.differs() ? Optional.empty() : Optional.of(List.of());
     ColumnReplay replay = null;
- PartitionReplay partitions = new PartitionReplay(question.recorded().schema(), now);
- boolean repartitioned = false;
+    PartitionReplay partitions = new PartitionReplay(question.recorded().schema(), now);
+    boolean repartitioned = false;
     for (Found found : mentioning(now.name())) {
       LogPosition at = found.position();
       Optional<String> effect = found.reading().statement().effectOn(name);
@@ -147,7 +147,9 @@ final class BinlogTracer {
       if (command != null) {
         repartitioned = true;
         Optional<List<Bounds>> reloaded = partitions.apply(command);
-        if (reloaded.isEmpty()) { return Trace.doubted(PartitionChanges.UNBOUNDED); }
+        if (reloaded.isEmpty()) {
+          return Trace.doubted(PartitionChanges.UNBOUNDED);
+        }
         replay.reload(reloaded.get(), until);
       } else if (alter.isEmpty() || !replay.apply(alter.get(), until)) {
         return Trace.doubted(AlterTable.refusal(effect.get()));
@@ -155,7 +157,12 @@ final class BinlogTracer {
       Optional<List<TableVersion>> longer = replay.leadingTo(now);
       versions = longer.isPresent() ? longer : versions;
     }
-    if (repartitioned && !source.catalog(connection).describe(now.name()).map(TableSchema::partitions).equals(Optional.of(now.partitions()))) {
+    if (repartitioned
+        && !source
+            .catalog(connection)
+            .describe(now.name())
+            .map(TableSchema::partitions)
+            .equals(Optional.of(now.partitions()))) {
       // The plan would record partitions from before a statement that it accounts for.
       throw new PlanOutdatedException(now.name(), PlanOutdatedException.ALTERED);
     }

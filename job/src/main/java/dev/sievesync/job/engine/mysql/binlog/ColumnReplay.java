@@ -1,14 +1,13 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import dev.sievesync.udf.row.Bounds;
-import dev.sievesync.udf.row.Partition;
-import dev.sievesync.job.engine.source.PartitionChanges;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.source.ColumnOrigin;
 import dev.sievesync.job.engine.source.LogPosition;
+import dev.sievesync.job.engine.source.PartitionChanges;
 import dev.sievesync.job.engine.source.TableHistory;
 import dev.sievesync.job.engine.source.TableVersion;
+import dev.sievesync.udf.row.Bounds;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.TableSchema;
@@ -30,12 +29,12 @@ final class ColumnReplay {
 
   private final TableFacts table;
   private final List<TableVersion> steps = new ArrayList<>();
-  
- private List<Slot> slots;
+
+  private List<Slot> slots;
 
   ColumnReplay(TableSchema recorded, TableFacts table) {
     this.table = table;
- 
+
     this.slots =
         recorded.columns().stream()
             .map(column -> new Slot(column, false, ColumnOrigin.kept(0)))
@@ -44,7 +43,13 @@ final class ColumnReplay {
 
   /** Takes in a statement that leaves the columns be, and adds or removes rows within bounds. */
   void reload(List<Bounds> bounds, LogPosition until) {
-    steps.add(new TableVersion(until, slots.size(), 0, IntStream.range(0, slots.size()).mapToObj(ColumnOrigin::kept).toList(), new PartitionChanges(bounds, List.of(), List.of())));
+    steps.add(
+        new TableVersion(
+            until,
+            slots.size(),
+            0,
+            IntStream.range(0, slots.size()).mapToObj(ColumnOrigin::kept).toList(),
+            new PartitionChanges(bounds, List.of(), List.of())));
   }
 
   /**

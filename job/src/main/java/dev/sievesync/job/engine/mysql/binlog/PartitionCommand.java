@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import dev.sievesync.udf.row.Bounds;
-import dev.sievesync.udf.row.Partition;
 import dev.sievesync.job.engine.mysql.binlog.TokenReader.UnknownSyntaxException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +21,8 @@ record PartitionCommand(Action action, List<String> names) {
     /** Their rows are deleted, or swapped for those of another table. */
     REFILL,
     /** Their rows are deleted, and their bounds go to the next partition. */
-    DROP }
+    DROP
+  }
 
   private static final String OPTION = "(ALGORITHM|LOCK)( =)? \\S+";
 
@@ -60,7 +59,7 @@ record PartitionCommand(Action action, List<String> names) {
     if (words.accept("PARTITION", "BY") || words.accept("REMOVE", "PARTITIONING")) {
       return new PartitionCommand(Action.REARRANGE, List.of());
     }
-    if (words.accept("DROP|TRUNCATE|EXCHANGE", "PARTITION") ) {
+    if (words.accept("DROP|TRUNCATE|EXCHANGE", "PARTITION")) {
       return replacing(tokens.word(0).equals("DROP") ? Action.DROP : Action.REFILL, words);
     }
     if (words.accept("REORGANIZE", "PARTITION")) {
@@ -75,7 +74,8 @@ record PartitionCommand(Action action, List<String> names) {
     throw new UnknownSyntaxException();
   }
 
-  private static PartitionCommand replacing(Action action, TokenReader words) throws UnknownSyntaxException {
+  private static PartitionCommand replacing(Action action, TokenReader words)
+      throws UnknownSyntaxException {
     if (words.accept("ALL")) {
       throw new UnknownSyntaxException();
     }

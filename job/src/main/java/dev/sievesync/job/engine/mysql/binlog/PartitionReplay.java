@@ -1,15 +1,16 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import java.util.ArrayList;
 import dev.sievesync.udf.row.Bounds;
+import dev.sievesync.udf.row.Partition;
+import dev.sievesync.udf.row.TableSchema;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.sievesync.udf.row.Partition;
-import java.util.function.Predicate;
 import java.util.Set;
-import dev.sievesync.udf.row.TableSchema;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /** Follows the bounds of a table's partitions through each {@link PartitionCommand}. */
 final class PartitionReplay {
   /** In their order, the recorded ones whose bounds still hold. */

@@ -54,7 +54,9 @@ record CatalogTracer(Connection connection) {
     }
     int lastNumber = PostgresCatalog.lastColumnNumber(old);
     List<Integer> numbers = old.stamps().stream().map(ColumnStamp::number).toList();
-    boolean rewritten = partitions.mayHaveRewritten() || !PostgresCatalog.file(old).equals(PostgresCatalog.file(now));
+    boolean rewritten =
+        partitions.mayHaveRewritten()
+            || !PostgresCatalog.file(old).equals(PostgresCatalog.file(now));
     Map<String, List<Optional<String>>> fills =
         PostgresCatalog.lastColumnNumber(now) > lastNumber ? fills(now, catalog) : Map.of();
     List<ColumnOrigin> origins = new ArrayList<>();
@@ -70,7 +72,9 @@ record CatalogTracer(Connection connection) {
         return Trace.doubted("the source has gone back to before some DDL on the table");
       }
     }
-    return new Trace(List.of(new TableVersion(until, numbers.size(), lastNumber, origins, partitions.changes())), "");
+    return new Trace(
+        List.of(new TableVersion(until, numbers.size(), lastNumber, origins, partitions.changes())),
+        "");
   }
 
   /** By column, the value in each partition. A rewrite clears them, so none may have come since. */

@@ -1,20 +1,21 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import java.util.List;
-import dev.sievesync.job.engine.source.LogScope;
-import java.util.Optional;
-import dev.sievesync.udf.row.Partition;
+import static java.util.Objects.requireNonNull;
+
+import dev.sievesync.job.engine.postgres.PostgresPartitions;
 import dev.sievesync.job.engine.source.PartitionChanges;
 import dev.sievesync.udf.problem.PlanOutdatedException;
-import dev.sievesync.job.engine.postgres.PostgresPartitions;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.stream.Stream;
+import dev.sievesync.udf.row.Partition;
 import dev.sievesync.udf.row.TableSchema;
-import static java.util.Objects.requireNonNull;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * Finds the partitions whose rows may have come or gone with no change in the WAL. The catalog does
  * not tell TRUNCATE from VACUUM FULL, so a partition is reloaded after either.
@@ -34,7 +35,8 @@ final class PartitionTracer {
     this.now = now;
     this.gone = missing(old, now);
     List<Partition> fresh = missing(now, old);
-    Set<String> untouched = fresh.isEmpty() ? Set.of() : PostgresPartitions.untouched(connection, fresh);
+    Set<String> untouched =
+        fresh.isEmpty() ? Set.of() : PostgresPartitions.untouched(connection, fresh);
     for (Partition each : fresh) {
       if (untouched.contains(each.id())) {
         created.add(each.id());
@@ -45,7 +47,8 @@ final class PartitionTracer {
   }
 
   private static List<Partition> missing(TableSchema table, TableSchema other) {
-    Set<Partition> others = other.partitions().stream().map(each -> each.within(null)).collect(Collectors.toSet());
+    Set<Partition> others =
+        other.partitions().stream().map(each -> each.within(null)).collect(Collectors.toSet());
     return table.partitions().stream().filter(each -> !others.contains(each.within(null))).toList();
   }
 
@@ -61,7 +64,8 @@ final class PartitionTracer {
     }
     long pages = unlogged.isEmpty() ? 0 : PostgresPartitions.pages(connection, unlogged);
     return pages > FEW_PAGES && pages > PostgresPartitions.pages(connection, now.partitions()) / 2
-        ? Optional.of(PlanOutdatedException.ALTERED + ": most of its rows were attached or rewritten")
+        ? Optional.of(
+            PlanOutdatedException.ALTERED + ": most of its rows were attached or rewritten")
         : Optional.empty();
   }
 

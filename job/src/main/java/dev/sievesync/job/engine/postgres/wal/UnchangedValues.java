@@ -1,10 +1,10 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import dev.sievesync.job.engine.postgres.PostgresPartitions;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.RowSelect;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresInheritance;
+import dev.sievesync.job.engine.postgres.PostgresPartitions;
 import dev.sievesync.job.engine.postgres.PostgresSource;
 import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.udf.filter.RowFilter;

@@ -1,10 +1,9 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import java.util.Optional;
-import dev.sievesync.job.engine.postgres.PostgresCatalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.job.engine.postgres.PostgresCatalog;
 import dev.sievesync.job.engine.postgres.UnreadableText;
 import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
@@ -142,7 +141,10 @@ final class WalDecoder {
             scope.tables().get(table).schema(), Integer.toUnsignedLong(oid), transaction);
       }
       Relation relation = relations.relation(oid, table, scope);
-      if (justDescribed != 0 && justDescribed != oid && !new PartitionCheck(scope, table, unchanged).admits(Integer.toUnsignedString(justDescribed), transaction)) {
+      if (justDescribed != 0
+          && justDescribed != oid
+          && !new PartitionCheck(scope, table, unchanged)
+              .admits(Integer.toUnsignedString(justDescribed), transaction)) {
         return;
       }
       if (relation.mismatch().isEmpty()) {

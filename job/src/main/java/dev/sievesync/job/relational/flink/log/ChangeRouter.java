@@ -92,7 +92,9 @@ final class ChangeRouter {
     long bytes = 0;
     Row oldRow = change.before();
     Row newRow = change.after();
- if (oldRow == null && newRow == null) { return 0; }
+    if (oldRow == null && newRow == null) {
+      return 0;
+    }
     for (RouteProjection route : routesByTable.get(change.table())) {
       Row before = oldRow == null ? null : route.projectOld(oldRow);
       Row after = newRow == null ? null : route.projectNew(newRow);
