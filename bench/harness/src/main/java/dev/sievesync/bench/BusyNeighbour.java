@@ -127,26 +127,30 @@ final class BusyNeighbour {
     }
   }
 
-  /** Returns once so many routes follow the log, and the flow has had at least this generation. */
-  void awaitFollowing(int routes, long generation) throws Exception {
+  /** Returns once so many routes follow the log. */
+  void awaitFollowing(int routes) throws Exception {
     String following =
-        "SELECT count(*), max(generation) FROM %s WHERE phase = 'FOLLOWING' AND stale = ''"
+        "SELECT count(*) FROM %s WHERE phase = 'FOLLOWING' AND stale = ''"
             .formatted(ledger("routes"));
     try (Connection destination = job.connect()) {
-      while (!Sql.list(
-              destination,
-              following,
-              row -> row.getInt(1) == routes && row.getLong(2) >= generation)
-          .get(0)) {
+      while (!Sql.list(destination, following, row -> row.getInt(1) == routes).get(0)) {
         lane.run().watch();
         TimeUnit.MILLISECONDS.sleep(200);
       }
     }
   }
 
-  long generation() throws SQLException {
+  /** Names each route's present copy. */
+  List<String> copies() throws SQLException {
     try (Connection destination = job.connect()) {
-      return Long.parseLong(Sql.string(destination, "SELECT generation FROM " + ledger("flows")));
+      return Sql.strings(
+          destination, "SELECT copy_id FROM " + ledger("routes") + " WHERE stale = '' ORDER BY 1");
+    }
+  }
+
+  void requireNoCopySince(List<String> copies) throws SQLException {
+    if (!copies().equals(copies)) {
+      throw new BenchmarkFailure(job.name() + " has copied a table again");
     }
   }
 

@@ -29,7 +29,7 @@ record Matrix(Options options, Server source, List<Server> destinations, Report 
   }
 
   void run() throws Exception {
-    if (!EnumSet.of(Scenario.NEIGHBOUR, Scenario.CROWD).containsAll(options.scenarios)) {
+    if (!EnumSet.range(Scenario.NEIGHBOUR, Scenario.TRUNCATE).containsAll(options.scenarios)) {
       runOnOneTable();
     }
     if (options.wants(Scenario.TABLES) && options.contenders.contains(Entrant.SIEVESYNC)) {
@@ -39,19 +39,47 @@ record Matrix(Options options, Server source, List<Server> destinations, Report 
       copyAndRemove(Scenario.TENFOLD, load("tenfold", 1, 10 * options.rows));
       source.dropDatabase("tenfold");
     }
-    if (options.wants(Scenario.CROWD) && options.contenders.contains(Entrant.SIEVESYNC)) {
-      Slice busy = load("crowd", 1, BusyNeighbour.ROWS);
-      Disturbances.loadCrowd(busy);
-      for (Assignment job : assign(Scenario.CROWD, busy)) {
-        report.add(Disturbances.alterCrowd(following(Scenario.CROWD, job)));
-      }
+    if (options.wants(Scenario.CROWD, Scenario.BURST, Scenario.TRUNCATE)
+        && options.contenders.contains(Entrant.SIEVESYNC)) {
+      runInCrowd();
     }
-    if (options.wants(Scenario.NEIGHBOUR) && options.contenders.contains(Entrant.SIEVESYNC)) {
-      Slice busy = load("neighbour", 1, BusyNeighbour.ROWS);
-      Disturbances.loadLargeTable(busy, 10 * options.rows);
-      for (Assignment job : assign(Scenario.NEIGHBOUR, busy)) {
-        report.add(Disturbances.joinLargeTable(following(Scenario.NEIGHBOUR, job)));
+    if (options.wants(Scenario.NEIGHBOUR, Scenario.ALTER)
+        && options.contenders.contains(Entrant.SIEVESYNC)) {
+      runBesideLargeTable();
+    }
+  }
+
+  private void runInCrowd() throws Exception {
+    Slice busy = load("crowd", 1, BusyNeighbour.ROWS);
+    Crowd crowd = new Crowd(busy, options.crowd);
+    crowd.load();
+    for (Assignment job : assign(Scenario.CROWD, busy)) {
+      Lane lane = following(Scenario.CROWD, job);
+      if (options.wants(Scenario.CROWD)) {
+        report.add(crowd.alterSome(lane));
       }
+      if (options.wants(Scenario.BURST)) {
+        report.add(crowd.alterHalf(lane));
+      }
+      if (options.wants(Scenario.TRUNCATE)) {
+        report.add(crowd.truncateOne(lane));
+      }
+      lane.remove();
+    }
+  }
+
+  /** The table is altered once it has joined, so one copy serves both scenarios. */
+  private void runBesideLargeTable() throws Exception {
+    Slice busy = load("neighbour", 1, BusyNeighbour.ROWS);
+    Disturbances.loadLargeTable(busy, 10 * options.rows);
+    for (Assignment job : assign(Scenario.NEIGHBOUR, busy)) {
+      Lane lane = following(Scenario.NEIGHBOUR, job);
+      report.add(Disturbances.joinLargeTable(lane));
+      if (options.wants(Scenario.ALTER)) {
+        report.add(Disturbances.alterLargeTable(lane));
+      }
+      lane.remove();
+      Disturbances.withdrawLargeTable(busy);
     }
   }
 

@@ -29,6 +29,7 @@ import picocli.CommandLine.Spec;
     })
 final class Options implements Callable<Integer> {
   private static final int LEAST_ROWS = 10_000;
+  private static final int LEAST_CROWD = 10;
 
   @Option(
       names = "--sources",
@@ -46,7 +47,8 @@ final class Options implements Callable<Integer> {
       paramLabel = "NAME",
       description =
           "copy, sparse (the filter passes 1%%), uniform, hot; and for sievesync alone latency,"
-              + " idle, tenfold, tables, verify, neighbour, crowd. Default: all. The copy also runs"
+              + " idle, tenfold, tables, verify, neighbour, alter, crowd, burst, truncate."
+              + " Default: all. The copy also runs"
               + " where another starts from it or is compared with it.")
   Set<Scenario> scenarios = EnumSet.allOf(Scenario.class);
 
@@ -80,6 +82,12 @@ final class Options implements Callable<Integer> {
   int soloRuns = 1;
 
   @Option(
+      names = "--crowd",
+      paramLabel = "N",
+      description = "Tables in crowd, burst and truncate, whose targets are for ${DEFAULT-VALUE}.")
+  int crowd = 1_000;
+
+  @Option(
       names = "--plant-wrong-row",
       description = "Alter one destination row before each check, to see that the benchmark fails.")
   boolean plantWrongRow;
@@ -94,10 +102,14 @@ final class Options implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    if (rows < LEAST_ROWS || runs < 1 || soloRuns < 1) {
+    if (rows < LEAST_ROWS || crowd < LEAST_CROWD || runs < 1 || soloRuns < 1) {
       throw new ParameterException(
           requireNonNull(spec).commandLine(),
-          "--rows must be at least " + LEAST_ROWS + ", and --runs and --solo-runs at least 1.");
+          "--rows must be at least "
+              + LEAST_ROWS
+              + ", --crowd at least "
+              + LEAST_CROWD
+              + ", and --runs and --solo-runs at least 1.");
     }
     Main.run(this);
     return 0;

@@ -14,7 +14,10 @@ enum Scenario {
   TABLES("The same rows in 500 tables", 2),
   VERIFY("Verify", 1),
   NEIGHBOUR("Staleness beside a copy of ten times the rows", 5),
-  CROWD("Staleness while some of 1,000 tables are altered", 5);
+  ALTER("ADD COLUMN with a default on ten times the rows", 5),
+  CROWD("Staleness while some of 1,000 tables are altered", 5),
+  BURST("Staleness while 500 of 1,000 tables are altered at once", 5),
+  TRUNCATE("Staleness while one of 1,000 tables is truncated every second", 5);
 
   final String title;
   final double target;

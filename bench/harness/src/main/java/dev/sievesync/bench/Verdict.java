@@ -32,7 +32,7 @@ record Verdict(double figure, String text, String target, boolean met) {
               .map(ratio -> of(ratio, "× the copy's time", "at most %s×", target, ratio <= target));
       case LATENCY ->
           Optional.of(of(value, " s", "under %s s", target, value < target && fullLoad));
-      case NEIGHBOUR, CROWD ->
+      case NEIGHBOUR, ALTER, CROWD, BURST, TRUNCATE ->
           Optional.of(of(value, " s", "at most %s s", target, value <= target));
       case IDLE -> Optional.of(of(value, "%", "under %s%%", target, value < target));
     };
