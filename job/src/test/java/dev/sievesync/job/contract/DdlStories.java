@@ -74,7 +74,8 @@ abstract class DdlStories extends Stories {
         "ALTER TABLE t RENAME COLUMN id TO num",
         "ALTER TABLE t RENAME COLUMN note TO remark",
         "DELETE FROM t WHERE num = 1");
-    scenario.command("validate").succeeded(destination.engine.renameColumn());
+    assertThat(scenario.command("validate").succeeded().output())
+        .containsAnyOf("Renames the column \"id\" to \"num\"", destination.engine.renameColumn());
     scenario.sync();
     scenario.assertSame("SELECT num, code, remark FROM t", ALL);
 

@@ -23,11 +23,11 @@ public final class Widening {
     boolean same = sameName && from.size() == to.size() && from.scale() == to.scale();
     return switch (from.kind()) {
       case INTEGER ->
-          from.name().equals("year") || to.name().equals("year")
+          (from.name().equals("year") || to.name().equals("year"))
               ? sameName
               : from.unsigned() == to.unsigned()
                   ? to.size() >= from.size()
-                  : from.unsigned() && to.size() > from.size();
+                  : (from.unsigned() && to.size() > from.size());
       case DECIMAL ->
           (from.unsigned() || !to.unsigned())
               && (to.size() == ColumnType.UNBOUNDED
@@ -49,9 +49,9 @@ public final class Widening {
     if (!from.name().matches(varying) || !to.name().matches(varying)) {
       return false;
     }
-    return from.name().equals("varchar") && to.name().endsWith("text")
-        ? to.size() == ColumnType.UNBOUNDED || to.size() / MOST_BYTES_IN_A_CHARACTER >= from.size()
-        : to.size() >= from.size();
+    boolean inBytes = from.name().equals("varchar") && to.name().endsWith("text");
+    return to.size() == ColumnType.UNBOUNDED
+        || to.size() / (inBytes ? MOST_BYTES_IN_A_CHARACTER : 1) >= from.size();
   }
 
   private static List<Object> besideLabels(ColumnType type) {

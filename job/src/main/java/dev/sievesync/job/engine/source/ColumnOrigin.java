@@ -58,8 +58,11 @@ public record ColumnOrigin(
     return index < 0;
   }
 
-  public byte @Nullable [] fillValue() {
-    return fill == null ? null : HexFormat.of().parseHex(fill);
+  /** Gives an empty cell of a row the fill. */
+  public void writeFill(byte[][] cells, int cell) {
+    if (fill != null) {
+      cells[cell] = HexFormat.of().parseHex(fill);
+    }
   }
 
   /** This step, followed by {@code later}. */

@@ -74,7 +74,11 @@ final class RowUpgrade {
       byte[][] next = new byte[origins.size()][];
       for (int i = 0; i < next.length; i++) {
         ColumnOrigin origin = origins.get(i);
-        next[i] = origin.wasAdded() ? origin.fillValue() : cells[origin.index()];
+        if (origin.wasAdded()) {
+          origin.writeFill(next, i);
+        } else {
+          next[i] = cells[origin.index()];
+        }
       }
       cells = next;
     }

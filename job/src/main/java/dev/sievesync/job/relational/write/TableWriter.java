@@ -79,7 +79,9 @@ final class TableWriter {
     byte[][] cells = new byte[paddings.size()][];
     for (int i = 0; i < cells.length; i++) {
       String fill = paddings.get(i).fill();
-      cells[i] = fill == null ? null : HexFormat.of().parseHex(fill);
+      if (fill != null) {
+        cells[i] = HexFormat.of().parseHex(fill);
+      }
     }
     padded.padding = new Row(cells);
     return padded;

@@ -74,7 +74,7 @@ final class BinlogValues {
           version.isPresent()
               ? version.get().origins().get(needed[i])
               : ColumnOrigin.kept(needed[i]);
-      fills[i] = origins[i].fillValue();
+      origins[i].writeFill(fills, i);
       ColumnType type = requireNonNullElse(origins[i].type(), column.type());
       encoders[i] =
           type.kind() == Kind.JSON && table.filtered().contains(column.name())

@@ -115,7 +115,7 @@ record Relation(
           mismatches.add(IDENTITY);
         }
       } else if (place == ColumnMatch.ABSENT && origin.wasAdded()) {
-        fills[i] = origin.fillValue();
+        origin.writeFill(fills, i);
       } else if (place == ColumnMatch.UNSURE
           && !identifies
           && computed.isEmpty()
