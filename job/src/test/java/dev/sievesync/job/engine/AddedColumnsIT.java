@@ -103,7 +103,8 @@ class AddedColumnsIT {
                     i + 2, IntStream.range(0, i).mapToObj(n -> ", c" + n).collect(joining())),
             "ALTER TABLE known ADD COLUMN c" + i + " " + definitions.get(i));
       }
-      source.execute("ALTER TABLE unknown ADD COLUMN c " + unknown);
+      source.execute("ALTER TABLE known ALTER COLUMN c0 DROP DEFAULT");
+ source.execute("ALTER TABLE unknown ADD COLUMN c " + unknown);
 
       assertThat(scenario.run().succeeded().output())
           .doesNotContain(".known is copied again")

@@ -170,8 +170,8 @@ final class ModelTable {
                     hasDefault ? " DEFAULT " + constant(field, draw) : "",
                     position(draw, field)));
     fields.add(field);
-    return hasDefault && !field.nullable && draw.nextBoolean()
-        ? concat(added, alter("ALTER COLUMN " + column + " DROP DEFAULT"))
+    // On PostgreSQL, the next VACUUM FULL would touch such a column just as USING does.
+    return hasDefault && !field.nullable && draw.nextBoolean() && onMySql ? concat(added, alter("ALTER COLUMN " + column + " DROP DEFAULT"))
         : added;
   }
 

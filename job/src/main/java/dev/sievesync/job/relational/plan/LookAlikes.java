@@ -117,6 +117,11 @@ final class LookAlikes {
   /** Decides which tables are held, and returns that with what the next plan will need. */
   KnownTables judge() {
     List<Restriction> originals = Stream.concat(earlier.stream(), current.stream()).toList();
+    List<Restriction> vanished = originals.stream().filter(this::hasJustVanished).toList();
+    Map<String, List<Restriction>> byObjectId =
+        originals.stream()
+            .filter(original -> !original.objectId().isEmpty())
+            .collect(Collectors.groupingBy(Restriction::objectId));
     List<Restriction> next = new ArrayList<>();
     for (Selection selection : selections) {
       TableName name = selection.source();
@@ -134,7 +139,14 @@ final class LookAlikes {
             .forEach(old -> next.add(Restrictions.like(old, schema(selection))));
         continue;
       }
-      originals.stream()
+      // Comparing every table with every other would hold up each plan of a large job.
+      Stream<Restriction> suspects =
+          mayBeAltered(schema(selection))
+              ? Stream.concat(
+                  vanished.stream(),
+                  byObjectId.getOrDefault(schema(selection).objectId(), List.of()).stream())
+              : originals.stream();
+      suspects
           .filter(original -> !original.table().equals(name) && exposes(selection, original))
           .min(Comparator.comparing(original -> !hasJustVanished(original)))
           .filter(original -> !hasSibling(selection))
@@ -201,12 +213,20 @@ final class LookAlikes {
       return false;
     }
     List<String> columns = Resemblance.folded(table.columnNames());
-    boolean mayBeAltered =
-        columns.containsAll(followedColumns) || followedColumns.containsAll(columns);
-    return (!mayBeAltered || hasJustVanished(original))
+    return (!mayBeAltered(table) || hasJustVanished(original))
         && isLike(table, original)
         && !Resemblance.isCopy(followedColumns, original)
         && !Resemblance.isClose(followedColumns, columns);
+  }
+
+  /** Whether the job follows it, and its columns are as they were or have only come or gone. */
+  private boolean mayBeAltered(TableSchema table) {
+    List<String> followedColumns = followed.get(table.name());
+    List<String> columns = Resemblance.folded(table.columnNames());
+    return followedColumns != null
+        && (unchanged.contains(table.name())
+            || columns.containsAll(followedColumns)
+            || followedColumns.containsAll(columns));
   }
 
   private boolean isLike(TableSchema table, Restriction original) {

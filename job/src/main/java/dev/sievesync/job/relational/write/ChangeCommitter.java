@@ -169,20 +169,24 @@ public final class ChangeCommitter implements AutoCloseable {
   }
 
   private Backlog look(Connection connection, Set<Integer> lanes) throws SQLException {
-    boolean unfinished =
-        flow.ledger(connection).states(entry).unsteady().values().stream()
-            .anyMatch(route -> route.phase().isUnfinished());
-    if (!due(connection, lanes).isEmpty()) {
+    Map<String, RouteState> candidates = candidates(connection);
+    if (!due(connection, candidates, lanes).isEmpty()) {
       return Backlog.MERGED;
     }
-    return unfinished ? Backlog.NOT_YET : Backlog.NONE;
+    return candidates.values().stream().anyMatch(route -> route.phase().isUnfinished())
+        ? Backlog.NOT_YET
+        : Backlog.NONE;
   }
 
-  private List<ParkedChanges.Span> due(Connection connection, Set<Integer> lanes)
-      throws SQLException {
+  /** The states of at least those routes that may have parked changes. */
+  private Map<String, RouteState> candidates(Connection connection) throws SQLException {
     RouteStates states = flow.ledger(connection).states(entry);
-    Map<String, RouteState> candidates =
-        mayHaveParked(Phase.FOLLOWING) ? states.of(flow.routesById().keySet()) : states.unsteady();
+    return mayHaveParked(Phase.FOLLOWING) ? states.of(flow.routesById().keySet()) : states.unsteady();
+  }
+
+  private List<ParkedChanges.Span> due(
+      Connection connection, Map<String, RouteState> candidates, Set<Integer> lanes)
+      throws SQLException {
     return flow.ledger(connection)
         .parked(entry)
         .oldest(
@@ -198,7 +202,8 @@ public final class ChangeCommitter implements AutoCloseable {
       throws SQLException {
     Ledger ledger = flow.ledger(connection);
     Map<Integer, LaneMarks.Mark> marks = ledger.lanes().lock(entry, lanes);
-    List<ParkedChanges.Span> spans = due(connection, lanes);
+    Map<String, RouteState> states = candidates(connection);
+ List<ParkedChanges.Span> spans = due(connection, states, lanes);
     Compactor compactor = new Compactor(flow);
     for (ParkedChanges.Span span : spans) {
       for (byte[] chunk : ledger.parked(entry).read(span)) {
@@ -210,7 +215,7 @@ public final class ChangeCommitter implements AutoCloseable {
             .apply(
                 compactor.drain(),
                 marks,
-                ledger.states(entry).of(spans.stream().map(ParkedChanges.Span::route).toList()));
+                states);
     for (ParkedChanges.Span span : spans) {
       ledger.parked(entry).remove(span);
     }

@@ -1,5 +1,7 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
@@ -40,7 +42,9 @@ final class BinlogTracer {
   /** By a word in them, in lower case. */
   private final Map<String, List<Found>> statements = new HashMap<>();
 
-  BinlogTracer(MySqlSource source, Connection connection) throws SQLException {
+  private @Nullable Map<TableName, TableSchema> describedAgain;
+
+ BinlogTracer(MySqlSource source, Connection connection) throws SQLException {
     this.source = source;
     this.connection = connection;
     this.texts = new StatementReadings(source, MySqlDatabase.tableNameFolding(connection));
@@ -166,9 +170,12 @@ final class BinlogTracer {
       // The plan would record partitions from before a statement that it accounts for.
       throw new PlanOutdatedException(now.name(), PlanOutdatedException.ALTERED);
     }
+    if (repartitioned && !partitions.leadsToCatalog()) {
+      return Trace.doubted(PartitionChanges.UNBOUNDED);
+    }
     if (replay != null && versions.filter(found -> !found.isEmpty()).isEmpty()) {
       // Unless the catalog has moved on, the next plan would not match the statements either.
-      return isStill(now) || versions.isEmpty()
+      return versions.isEmpty() || isStill(now, facts.keySet())
           ? Trace.doubted(PlanOutdatedException.ALTERED + ", not as its statements say")
           : Trace.UNTOUCHED;
     }
@@ -181,7 +188,11 @@ final class BinlogTracer {
     return statements.getOrDefault(texts.folded(table).name().toLowerCase(Locale.ROOT), List.of());
   }
 
-  private boolean isStill(TableSchema planned) throws SQLException {
-    return source.catalog(connection).describe(planned.name()).equals(Optional.of(planned));
+  /** In a burst of DDL it is asked of many of the {@code mentioned} tables. */
+  private boolean isStill(TableSchema planned, Set<TableName> mentioned) throws SQLException {
+    if (describedAgain == null) {
+      describedAgain = source.catalog(connection).describeAll(mentioned);
+    }
+    return planned.equals(describedAgain.get(planned.name()));
   }
 }

@@ -45,6 +45,11 @@ final class PartitionReplay {
     return Optional.of(reloaded);
   }
 
+  /** If not, a partition has taken over another's bounds without the binlog showing it. */
+  boolean leadsToCatalog() {
+    return known.stream().allMatch(each -> indexOf(present, each.id()) >= 0);
+  }
+
   private @Nullable Bounds drop(String name) {
     int at = indexOf(known, name);
     Bounds bounds = at < 0 ? null : known.remove(at).bounds();
