@@ -104,7 +104,7 @@ class AddedColumnsIT {
             "ALTER TABLE known ADD COLUMN c" + i + " " + definitions.get(i));
       }
       source.execute("ALTER TABLE known ALTER COLUMN c0 DROP DEFAULT");
- source.execute("ALTER TABLE unknown ADD COLUMN c " + unknown);
+      source.execute("ALTER TABLE unknown ADD COLUMN c " + unknown);
 
       assertThat(scenario.run().succeeded().output())
           .doesNotContain(".known is copied again")

@@ -171,7 +171,8 @@ final class ModelTable {
                     position(draw, field)));
     fields.add(field);
     // On PostgreSQL, the next VACUUM FULL would touch such a column just as USING does.
-    return hasDefault && !field.nullable && draw.nextBoolean() && onMySql ? concat(added, alter("ALTER COLUMN " + column + " DROP DEFAULT"))
+    return hasDefault && !field.nullable && draw.nextBoolean() && onMySql
+        ? concat(added, alter("ALTER COLUMN " + column + " DROP DEFAULT"))
         : added;
   }
 

@@ -181,7 +181,9 @@ public final class ChangeCommitter implements AutoCloseable {
   /** The states of at least those routes that may have parked changes. */
   private Map<String, RouteState> candidates(Connection connection) throws SQLException {
     RouteStates states = flow.ledger(connection).states(entry);
-    return mayHaveParked(Phase.FOLLOWING) ? states.of(flow.routesById().keySet()) : states.unsteady();
+    return mayHaveParked(Phase.FOLLOWING)
+        ? states.of(flow.routesById().keySet())
+        : states.unsteady();
   }
 
   private List<ParkedChanges.Span> due(
@@ -203,7 +205,7 @@ public final class ChangeCommitter implements AutoCloseable {
     Ledger ledger = flow.ledger(connection);
     Map<Integer, LaneMarks.Mark> marks = ledger.lanes().lock(entry, lanes);
     Map<String, RouteState> states = candidates(connection);
- List<ParkedChanges.Span> spans = due(connection, states, lanes);
+    List<ParkedChanges.Span> spans = due(connection, states, lanes);
     Compactor compactor = new Compactor(flow);
     for (ParkedChanges.Span span : spans) {
       for (byte[] chunk : ledger.parked(entry).read(span)) {
@@ -211,11 +213,7 @@ public final class ChangeCommitter implements AutoCloseable {
       }
     }
     Map<String, Integer> counts =
-        new ChangeApplier(plan, session, connection)
-            .apply(
-                compactor.drain(),
-                marks,
-                states);
+        new ChangeApplier(plan, session, connection).apply(compactor.drain(), marks, states);
     for (ParkedChanges.Span span : spans) {
       ledger.parked(entry).remove(span);
     }

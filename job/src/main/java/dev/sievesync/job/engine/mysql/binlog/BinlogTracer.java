@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
@@ -25,7 +23,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the binlog ahead of the job's reader, for the DDL that has led from each table as it was
@@ -44,7 +44,7 @@ final class BinlogTracer {
 
   private @Nullable Map<TableName, TableSchema> describedAgain;
 
- BinlogTracer(MySqlSource source, Connection connection) throws SQLException {
+  BinlogTracer(MySqlSource source, Connection connection) throws SQLException {
     this.source = source;
     this.connection = connection;
     this.texts = new StatementReadings(source, MySqlDatabase.tableNameFolding(connection));
