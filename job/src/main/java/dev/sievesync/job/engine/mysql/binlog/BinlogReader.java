@@ -222,7 +222,7 @@ final class BinlogReader implements LogReader {
     running = false;
   }
 
-  private static final class Task extends MySqlBinlogSplitReadTask {
+  private final class Task extends MySqlBinlogSplitReadTask {
     private final BinlogEvents events;
     private final ErrorHandler errors;
 
@@ -246,11 +246,14 @@ final class BinlogReader implements LogReader {
     @Override
     protected void handleEvent(MySqlPartition partition, MySqlOffsetContext offsets, Event event) {
       try {
-        if (errors.getProducerThrowable() == null) {
+        if (running && errors.getProducerThrowable() == null) {
           events.accept(event);
         }
       } catch (Exception | Error e) {
-        errors.setProducerThrowable(e);
+        // The handler logs a stack trace, and a reader that is stopped at a halt has not failed.
+        if (running) {
+          errors.setProducerThrowable(e);
+        }
       }
     }
   }

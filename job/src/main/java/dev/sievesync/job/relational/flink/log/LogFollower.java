@@ -239,8 +239,9 @@ final class LogFollower implements LogReader.Listener {
   void close() throws InterruptedException {
     // A reader that starts after this ends at its first event.
     handoff.close();
-    closed.countDown();
+    
     Optional.ofNullable(opened).ifPresent(open -> open.reader().stop());
+    closed.countDown();
     if (thread != null) {
       thread.interrupt();
       thread.join(CLOSE_TIMEOUT.toMillis());
