@@ -239,7 +239,7 @@ final class LogFollower implements LogReader.Listener {
   void close() throws InterruptedException {
     // A reader that starts after this ends at its first event.
     handoff.close();
-    
+
     Optional.ofNullable(opened).ifPresent(open -> open.reader().stop());
     closed.countDown();
     if (thread != null) {
