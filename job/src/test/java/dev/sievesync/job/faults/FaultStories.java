@@ -105,16 +105,20 @@ abstract class FaultStories extends Stories {
     return rival;
   }
 
-  /** Leaves the destination out of reach, and the job waiting to make its next plan. */
+  /**
+   * Leaves the destination out of reach, and the job waiting to make its next plan.
+   *
+   * @param column the definition of one that calls for a new copy
+   */
   void cutWhilePlanningAgain(JobProcess job, String column) throws Exception {
     int printed = job.output().length();
     try (Connection reader = destination.enter().connect()) {
       // This keeps the job from finishing its set-up before the cut.
       reader.setAutoCommit(false);
       Sql.execute(reader, ALL);
-      source.execute("ALTER TABLE t ADD " + column + " int DEFAULT 7");
+      source.execute("ALTER TABLE t ADD " + column);
       write();
-      job.await(() -> job.output().substring(printed).contains("follows DDL in place"));
+      job.await(() -> job.output().substring(printed).contains("copied again"));
       toDestination.refuse();
     }
     job.await(

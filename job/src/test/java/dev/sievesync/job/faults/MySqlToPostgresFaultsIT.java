@@ -26,11 +26,11 @@ class MySqlToPostgresFaultsIT extends FaultStories {
     scenario.wholeJob();
     try (JobProcess job = JobProcess.run(scenario)) {
       job.awaitFollowing();
-      cutWhilePlanningAgain(job, "added");
+      cutWhilePlanningAgain(job, "added int DEFAULT (6 + 1)");
       toDestination.leadTo(destination.server);
       awaitSame(job);
 
-      cutWhilePlanningAgain(job, "more");
+      cutWhilePlanningAgain(job, "more int DEFAULT (6 + 1)");
       destination.execute("ALTER ROLE " + user + " PASSWORD 'second'");
       toDestination.leadTo(destination.server);
       job.end().failed("refused the login");

@@ -16,7 +16,7 @@ class PostgresToMySqlFaultsIT extends FaultStories {
   void anInterruptEndsTheWaitForAServer() throws Exception {
     try (JobProcess job = JobProcess.run(scenario)) {
       job.awaitFollowing();
-      cutWhilePlanningAgain(job, "added");
+      cutWhilePlanningAgain(job, "added float8 DEFAULT random()");
       job.signal("INT");
 
       job.end().succeeded("Stopped");
