@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.postgres.wal;
 
+import dev.sievesync.job.testing.Patience;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
@@ -112,7 +113,11 @@ class InheritanceIT extends Stories {
     scenario.assertSame("SELECT * FROM parent WHERE n > 0", "SELECT * FROM parent");
   }
 
+  /** DDL that comes before the copy is over would have another cause named. */
   private void awaitSame() {
     scenario.awaitSame("SELECT * FROM parent WHERE n > 0", "SELECT * FROM parent");
+    String unsteady =
+        "SELECT 1 FROM " + scenario.ledger("routes") + " WHERE phase <> 'FOLLOWING' OR stale <> ''";
+    Patience.await().until(() -> destination.rows(unsteady).isEmpty());
   }
 }
