@@ -118,6 +118,9 @@ class DestinationLossIT {
 
       // No change is committed, so only the generation tells.
       source.execute("TRUNCATE TABLE keyless");
+      scenario.destination.execute(
+          "UPDATE %s SET stale = 'it is due' WHERE details LIKE '%%.keyless -> %%'"
+              .formatted(scenario.ledger("routes")));
       scenario.sync();
       scenario.destination.execute(restore);
       source.execute("INSERT INTO keyless VALUES (7, 7)");

@@ -9,9 +9,7 @@ import dev.sievesync.job.testing.OnRequest;
   "Keyless",
   "Lifecycle",
   "Revisions",
-  "Ddl",
-  "shardsMergeAndOne",
-  "aCollisionInTheLog"
+  "Ddl", "Keys"
 })
 class MySqlToMySqlIT extends SyncContract {
   MySqlToMySqlIT() {

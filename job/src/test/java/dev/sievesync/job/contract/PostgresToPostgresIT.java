@@ -9,9 +9,7 @@ import dev.sievesync.job.testing.PostgresTestEngine;
   "Keyless",
   "Lifecycle",
   "Revisions",
-  "Ddl",
-  "shardsMergeAndOne",
-  "aCollisionInTheLog"
+  "Ddl", "Keys"
 })
 class PostgresToPostgresIT extends SyncContract {
   PostgresToPostgresIT() {

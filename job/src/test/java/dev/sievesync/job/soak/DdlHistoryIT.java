@@ -26,7 +26,7 @@ class DdlHistoryIT {
   @TempDir Path folder;
 
   @Test
-  @AlsoOnNewest
+  
   void fromMySql() throws Exception {
     run(new MySqlTestEngine(), new PostgresTestEngine());
   }

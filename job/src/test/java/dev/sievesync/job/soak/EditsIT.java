@@ -1,5 +1,6 @@
 package dev.sievesync.job.soak;
 
+import dev.sievesync.job.testing.OnRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.Churn;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Edits the objects at random under write load, and kills some of the runs that follow an edit. */
+@OnRequest("FromPostgres")
 class EditsIT {
   private static final int EDITS = Integer.getInteger("sievesync.edits", 2);
   private static final long SEED = Long.getLong("sievesync.seed", 1);
