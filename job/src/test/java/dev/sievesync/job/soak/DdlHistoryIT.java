@@ -2,7 +2,6 @@ package dev.sievesync.job.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Scenario;
@@ -26,7 +25,6 @@ class DdlHistoryIT {
   @TempDir Path folder;
 
   @Test
-  
   void fromMySql() throws Exception {
     run(new MySqlTestEngine(), new PostgresTestEngine());
   }

@@ -1,11 +1,11 @@
 package dev.sievesync.job.soak;
 
-import dev.sievesync.job.testing.OnRequest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.Churn;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
+import dev.sievesync.job.testing.OnRequest;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.job.testing.TestEngine;

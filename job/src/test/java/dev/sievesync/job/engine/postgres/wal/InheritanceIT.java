@@ -1,10 +1,10 @@
 package dev.sievesync.job.engine.postgres.wal;
 
-import dev.sievesync.job.testing.Patience;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.Outcome;
+import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Stories;
 import java.util.List;
