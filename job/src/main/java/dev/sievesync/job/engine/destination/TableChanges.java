@@ -50,9 +50,7 @@ public class TableChanges {
   }
 
   /** Takes away the default that {@link #addColumnWith} may have left. */
-  public List<String> afterAdding(Column column) {
-    return List.of();
-  }
+  public void dropDefault(Connection connection, Column column) throws SQLException {}
 
   /** Gives a column a type that holds all its values, or lets it take NULL. */
   public String widenColumn(Column column) throws SQLException {

@@ -186,7 +186,7 @@ record TableAlterer(List<Parked> routes) {
       }
     }
     if (fill != null) {
-      Sql.execute(connection, changes.afterAdding(column).toArray(String[]::new));
+      changes.dropDefault(connection, column);
     }
   }
 

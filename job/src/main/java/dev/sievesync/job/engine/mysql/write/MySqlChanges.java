@@ -1,5 +1,6 @@
 package dev.sievesync.job.engine.mysql.write;
 
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.udf.row.Column;
@@ -57,7 +58,14 @@ final class MySqlChanges extends TableChanges {
 
   /** DROP DEFAULT would make an insert that leaves the column out fail. */
   @Override
-  public List<String> afterAdding(Column column) {
-    return List.of(alter() + " ALTER " + database.quote(column.name()) + " SET DEFAULT NULL");
+  public void dropDefault(Connection connection, Column column) throws SQLException {
+    try {
+      Sql.execute(connection, alter() + " ALTER " + database.quote(column.name()) + " SET DEFAULT NULL");
+    } catch (SQLException e) {
+      // Then the column has none.
+      if (!TAKES_NO_SUCH_DEFAULT.contains(e.getErrorCode())) {
+        throw e;
+      }
+    }
   }
 }

@@ -33,8 +33,8 @@ final class PostgresChanges extends TableChanges {
   }
 
   @Override
-  public List<String> afterAdding(Column column) {
-    return List.of(alter() + " ALTER " + database.quote(column.name()) + " DROP DEFAULT");
+  public void dropDefault(Connection connection, Column column) throws SQLException {
+ Sql.execute(connection, alter() + " ALTER " + database.quote(column.name()) + " DROP DEFAULT");
   }
 
   /** With USING, the server would rewrite the table even for a longer varchar. */
