@@ -1,8 +1,8 @@
 package dev.sievesync.job.engine.mysql.write;
 
-import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.destination.TableChanges;
 import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.TableName;
@@ -60,7 +60,8 @@ final class MySqlChanges extends TableChanges {
   @Override
   public void dropDefault(Connection connection, Column column) throws SQLException {
     try {
-      Sql.execute(connection, alter() + " ALTER " + database.quote(column.name()) + " SET DEFAULT NULL");
+      Sql.execute(
+          connection, alter() + " ALTER " + database.quote(column.name()) + " SET DEFAULT NULL");
     } catch (SQLException e) {
       // Then the column has none.
       if (!TAKES_NO_SUCH_DEFAULT.contains(e.getErrorCode())) {

@@ -13,7 +13,6 @@ import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HexFormat;
-import java.util.List;
 
 /** PostgreSQL's ways to alter a table without rewriting it. */
 final class PostgresChanges extends TableChanges {
@@ -34,7 +33,7 @@ final class PostgresChanges extends TableChanges {
 
   @Override
   public void dropDefault(Connection connection, Column column) throws SQLException {
- Sql.execute(connection, alter() + " ALTER " + database.quote(column.name()) + " DROP DEFAULT");
+    Sql.execute(connection, alter() + " ALTER " + database.quote(column.name()) + " DROP DEFAULT");
   }
 
   /** With USING, the server would rewrite the table even for a longer varchar. */
