@@ -111,7 +111,7 @@ final class Lexer {
       char next = text.charAt(at++);
       boolean more = at < text.length();
       if (next == '\\' && escapes && more) {
-        content.append(unescape(text.charAt(at++)));
+        content.append(Escapes.unescape(text.charAt(at++)));
       } else if (next != quote) {
         content.append(next);
       } else if (more && text.charAt(at) == quote) {
@@ -125,20 +125,6 @@ final class Lexer {
         start,
         "this quote is never closed. Close it with %s, and double any %s inside it."
             .formatted(quote, quote));
-  }
-
-  private static String unescape(char escaped) {
-    return switch (escaped) {
-      case '0' -> "\0";
-      case 'b' -> "\b";
-      case 'n' -> "\n";
-      case 'r' -> "\r";
-      case 't' -> "\t";
-      case 'Z' -> "\032";
-      // These keep their backslash, for LIKE to read.
-      case '%', '_' -> "\\" + escaped;
-      default -> String.valueOf(escaped);
-    };
   }
 
   private BadInputException strayCharacter() {

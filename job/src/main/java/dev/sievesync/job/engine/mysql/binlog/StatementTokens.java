@@ -2,6 +2,7 @@ package dev.sievesync.job.engine.mysql.binlog;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sievesync.udf.filter.syntax.Escapes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -91,17 +92,9 @@ final class StatementTokens {
         .replaceAll(escape -> Matcher.quoteReplacement(unescaped(escape.group())));
   }
 
+  /** A doubled quote stands for its second character, as an escaped one does. */
   private static String unescaped(String escape) {
-    return switch (escape.charAt(1)) {
-      case '0' -> "\0";
-      case 'b' -> "\b";
-      case 'n' -> "\n";
-      case 'r' -> "\r";
-      case 't' -> "\t";
-      case 'Z' -> "\032";
-      case '%', '_' -> escape;
-      default -> escape.substring(1);
-    };
+    return Escapes.unescape(escape.charAt(1));
   }
 
   /** The tokens from {@code start} on, cut at each comma outside parentheses. */
