@@ -24,7 +24,7 @@ public final class FlinkOptions {
   private static final String IDLE_INTERVAL = "execution.checkpointing.interval-during-backlog";
   private static final Map<String, String> DEFAULTS =
       Map.ofEntries(
-          Map.entry(INTERVAL, "500 ms"),
+          Map.entry(INTERVAL, "250 ms"),
           Map.entry("execution.checkpointing.min-pause", "50 ms"),
           Map.entry(IDLE_INTERVAL, "3 s"),
           Map.entry(
@@ -89,9 +89,11 @@ public final class FlinkOptions {
 
   /** On a cluster, the parallelism is the cluster's. */
   static Configuration forCluster(JobSpec job, ReadableConfig cluster) {
-    // A cluster's store for checkpoints is remote, and may fail now and then.
+    // A cluster's store for checkpoints is remote, so it is slower, and may fail now and then.
     Map<String, String> defaults =
-        new HashMap<>(Map.of("execution.checkpointing.tolerable-failed-checkpoints", "5"));
+        new HashMap<>(
+            Map.of(
+                INTERVAL, "500 ms", "execution.checkpointing.tolerable-failed-checkpoints", "5"));
     if (cluster
         .get(HighAvailabilityOptions.HA_MODE)
         .toLowerCase(Locale.ROOT)

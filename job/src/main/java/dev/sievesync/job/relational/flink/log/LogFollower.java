@@ -170,8 +170,15 @@ final class LogFollower implements LogReader.Listener {
     return quietCheckpoints >= QUIET_CHECKPOINTS_UNTIL_IDLE;
   }
 
+  /**
+   * While a checkpoint waits for the destination, the next gets only half of the room. Otherwise
+   * large and tiny commits would alternate, and the reader and the destination would take turns.
+   */
   private boolean isFull() {
-    return emittedBytes - checkpointedBytes > MOST_UNCHECKPOINTED_BYTES / plan.flows();
+    long most = MOST_UNCHECKPOINTED_BYTES / plan.flows();
+    Map.Entry<Long, Mark> waiting = checkpoints.lastEntry();
+    return emittedBytes - checkpointedBytes > most
+        || (waiting != null && emittedBytes - waiting.getValue().emittedBytes() > most / 2);
   }
 
   CompletableFuture<Void> available() {
