@@ -35,7 +35,9 @@ public final class Handoff<T> {
     items.add(item);
     bytes += itemBytes;
     if (lingerMillis == 0 || bytes >= capacityBytes / 2) {
-      available.complete(null);
+      if (!available.isDone()) {
+        available.complete(null);
+      }
     } else if (items.size() == 1) {
       available.completeOnTimeout(null, lingerMillis, TimeUnit.MILLISECONDS);
     }

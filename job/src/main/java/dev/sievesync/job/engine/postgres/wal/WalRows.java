@@ -25,6 +25,7 @@ final class WalRows {
   private final PartitionCheck partitions;
   private final WalTuple oldTuple = new WalTuple();
   private final WalTuple newTuple = new WalTuple();
+  private final Utf8Check utf8 = new Utf8Check();
   private final RowBuilder builder = new RowBuilder();
 
   /** The columns for which the row that was packed last lacks a value. */
@@ -96,7 +97,9 @@ final class WalRows {
         holder.addText(message, place, builder);
       }
     }
-    return builder.build();
+    Row row = builder.build();
+    utf8.require(row, relation.tupleIndexes().binary);
+    return row;
   }
 
   /** For an update that keeps its key. */

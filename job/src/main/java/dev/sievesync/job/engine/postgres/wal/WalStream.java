@@ -40,7 +40,11 @@ final class WalStream implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("sievesync-wal-watch"));
   private volatile @Nullable PGReplicationStream stream;
   private volatile @Nullable SQLException failure;
-  private volatile long heardNanos = System.nanoTime();
+
+  /** Whether a message has come since the watchdog's last look. */
+  private volatile boolean heard;
+
+  private long heardNanos = System.nanoTime();
 
   WalStream(Slot slot, Connection connection) throws SQLException {
     this.slot = slot;
@@ -107,10 +111,11 @@ final class WalStream implements AutoCloseable {
     inUse.lock();
     try {
       ByteBuffer message = requireNonNull(stream).readPending();
-      if (message != null) {
-        heardNanos = System.nanoTime();
-      } else if (requireNonNull(stream).isClosed()) {
+      if (message == null && requireNonNull(stream).isClosed()) {
         throw new SQLException("The source ended the replication stream", CONNECTION_FAILURE);
+      }
+      if (message != null && !heard) {
+        heard = true;
       }
       return message;
     } catch (SQLException e) {
@@ -155,6 +160,10 @@ final class WalStream implements AutoCloseable {
         } finally {
           inUse.unlock();
         }
+      }
+      if (heard) {
+        heard = false;
+        heardNanos = System.nanoTime();
       }
       if (System.nanoTime() - heardNanos > limit.toNanos() && !slot.isStreamedBy(sender)) {
         throw new SQLException("The replication connection went silent", CONNECTION_FAILURE);
