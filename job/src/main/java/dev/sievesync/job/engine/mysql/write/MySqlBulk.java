@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine.mysql.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.mysql.cj.jdbc.JdbcStatement;
@@ -10,12 +11,14 @@ import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlText;
+import dev.sievesync.job.support.Batches;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.StoredText;
 import dev.sievesync.udf.row.TableName;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -32,6 +35,9 @@ import java.util.stream.IntStream;
 record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkWriter {
   /** MySQL 5.7, MySQL 8 and MariaDB refusing LOAD DATA LOCAL, as they can behind a proxy. */
   private static final Set<Integer> LOCAL_LOAD_IS_OFF = Set.of(1148, 3948, 4166);
+
+  /** MariaDB would turn a list of 1,000 into a table, and plan a join. */
+  private static final int KEYS_PER_DELETE = 999;
 
   /** While the session has a stream to send, the driver opens no file that a server asks for. */
   private static void offer(Statement statement, InputStream data) throws SQLException {
@@ -127,6 +133,23 @@ record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkW
                   .formatted(NUMBER.name(), stage, target, sameKey),
               row -> row.getInt(1))
           .forEach(lacking::accept);
+    }
+    return true;
+  }
+
+  /** Whole numbers are written into the statement, which takes a fraction of binding them. */
+  @Override
+  public boolean delete(TableName table, List<Column> key, List<Row> keys) throws SQLException {
+    if (key.size() != 1 || key.get(0).type().kind() != Kind.INTEGER) {
+      return false;
+    }
+    String start =
+        "DELETE FROM %s WHERE %s IN ("
+            .formatted(database.qualify(table), database.quote(key.get(0).name()));
+    for (List<Row> batch : Batches.of(keys, KEYS_PER_DELETE)) {
+      StringJoiner sql = new StringJoiner(",", start, ")");
+      batch.forEach(row -> sql.add(new BigDecimal(requireNonNull(row.text(0))).toString()));
+      Sql.execute(connection, sql.toString());
     }
     return true;
   }
