@@ -89,11 +89,7 @@ final class Teardown {
                 ends.flow(job.name()),
                 servers.source(ends.source()),
                 servers.destination(ends.destination()));
-        if (!owner.isAnothers(
-            origins.stream()
-                .filter(origin -> origin.hasLog() && origin.flow().equals(owner.log()))
-                .map(Ledger.Origin::incarnation)
-                .findFirst())) {
+        if (!isAnothers(owner, origins)) {
           own.add(owner);
         } else if (origins.isEmpty()) {
           throw new BadInputException(owner.refusal());
@@ -103,6 +99,18 @@ final class Teardown {
       throw JobServers.failure(job.source(), e);
     }
     return own;
+  }
+
+  private static boolean isAnothers(LogOwner owner, List<Ledger.Origin> origins)
+      throws SQLException {
+    try (Connection toSource = owner.source().connect()) {
+      return owner.isAnothers(
+          toSource,
+          origins.stream()
+              .filter(origin -> origin.hasLog() && origin.flow().equals(owner.log()))
+              .map(Ledger.Origin::incarnation)
+              .findFirst());
+    }
   }
 
   private static void dropLogs(JobSpec job, List<LogOwner> logs, Consumer<String> removed)

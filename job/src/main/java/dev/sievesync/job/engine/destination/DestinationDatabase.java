@@ -21,7 +21,10 @@ import java.util.stream.Stream;
 
 /** A database that is written to. Its sessions refuse a value rather than bend it. */
 public interface DestinationDatabase extends Database {
-  boolean catalogExists() throws SQLException;
+  /** Like {@link #connect}, but empty if the catalog does not exist. */
+  default Optional<Connection> connectIfExists() throws SQLException {
+    return Optional.of(connect());
+  }
 
   /** A session on the same server that does not need this catalog to exist. */
   Connection connectToServer() throws SQLException;

@@ -92,8 +92,8 @@ public interface ChangeLog extends Serializable {
    */
   LogPosition locate(LogPosition saved) throws SQLException;
 
-  /** How much log the source has to keep for a reader at {@code from}. Each call connects. */
-  long retainedBytes(LogPosition from) throws SQLException;
+  /** How much log the source has to keep for a reader at {@code from}. */
+  long retainedBytes(Connection connection, LogPosition from) throws SQLException;
 
   /**
    * Ends it if keeping this log makes the source's own writes fail, whichever tables it was kept
@@ -106,7 +106,7 @@ public interface ChangeLog extends Serializable {
     return false;
   }
 
-  Drift drift() throws SQLException;
+  Drift drift(Connection connection) throws SQLException;
 
   /**
    * Finds out, for each question in turn, what DDL has done to a table. Throws {@link

@@ -36,10 +36,9 @@ final class SqlServerDestination extends SqlServerDatabase implements Destinatio
   }
 
   @Override
-  public boolean catalogExists() throws SQLException {
+  public Optional<Connection> connectIfExists() throws SQLException {
     try {
-      connect().close();
-      return true;
+      return Optional.of(connect());
     } catch (SQLException e) {
       if (e.getErrorCode() != SqlServerErrors.CANNOT_OPEN_DATABASE) {
         throw e;
@@ -49,7 +48,7 @@ final class SqlServerDestination extends SqlServerDatabase implements Destinatio
           throw e;
         }
       }
-      return false;
+      return Optional.empty();
     }
   }
 

@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,11 +33,8 @@ final class JobLocks implements AutoCloseable {
       if (locks.containsKey(flow.destinationCatalog())) {
         continue;
       }
-      if (!destination.catalogExists()) {
-        destination.createCatalog();
-      }
-      locks.put(flow.destinationCatalog(), new JobLock(destination, flow.job()));
-      try (Connection connection = destination.connect()) {
+      try (Connection connection = connectOrCreate(destination)) {
+        locks.put(flow.destinationCatalog(), new JobLock(destination, flow.job()));
         flow.ledger(connection).cutoverStage().requireNone(flow.job());
         Map<String, LedgerEntry> now = flow.ledger(connection).read();
         Map<String, LedgerEntry> planned = plan.history().entries();
@@ -48,6 +46,15 @@ final class JobLocks implements AutoCloseable {
       }
     }
     return moved ? acquire(Planner.plan(plan.job())) : plan;
+  }
+
+  private static Connection connectOrCreate(DestinationDatabase destination) throws SQLException {
+    Optional<Connection> existing = destination.connectIfExists();
+    if (existing.isPresent()) {
+      return existing.get();
+    }
+    destination.createCatalog();
+    return destination.connect();
   }
 
   /** Throws if another process has taken the job. */

@@ -24,9 +24,9 @@ import java.util.stream.Collectors;
 record LogSetup(JobSpec job, History history, Flow flow, Consumer<String> notices) {
 
   /** A job of the same name may have made the log since the plan, and this one would replace it. */
-  void requireOwnLog() throws SQLException {
+  void requireOwnLog(Connection toSource) throws SQLException {
     LogOwner owner = LogOwner.of(flow);
-    if (job.mode().follows() && owner.isAnothers(history)) {
+    if (job.mode().follows() && owner.isAnothers(toSource, history)) {
       throw new BadInputException(owner.refusal());
     }
   }
@@ -40,7 +40,10 @@ record LogSetup(JobSpec job, History history, Flow flow, Consumer<String> notice
     if (started.isEmpty() || !job.mode().follows()) {
       return;
     }
-    Set<TableName> unlogged = Set.copyOf(flow.keeping(among).log().drift().gaps());
+    Set<TableName> unlogged;
+    try (Connection toSource = flow.source().connect()) {
+      unlogged = Set.copyOf(flow.keeping(among).log().drift(toSource).gaps());
+    }
     Set<TableName> gaps =
         flow.routes().stream()
             .filter(route -> unlogged.contains(route.source().name()))

@@ -27,13 +27,13 @@ record Neighbours(Flow flow) {
   private static final String JOINING_LOCK = "new tables";
 
   /** Writes the flow's links for the first time in a run. */
-  void announce(Connection toDestination) throws SQLException {
+  void announce(Connection toSource, Connection toDestination) throws SQLException {
     Links.prepare(flow.destination(), toDestination, flow.job());
-    refresh(toDestination);
+    refresh(toSource, toDestination);
   }
 
   /** Brings the flow's links up to date, or calls for a new plan if its own no longer holds. */
-  void refresh(Connection toDestination) throws SQLException {
+  void refresh(Connection toSource, Connection toDestination) throws SQLException {
     DestinationDatabase destination = flow.destination();
     TableDesigner designer = destination.designer(toDestination);
     OtherWriter.Survey writers =
@@ -46,13 +46,11 @@ record Neighbours(Flow flow) {
     }
     List<Links.Feed> feeds = List.of();
     if (Cycles.arePossible(flow)) {
-      try (Connection toSource = flow.source().connect()) {
-        Cycles cycles = new Cycles(flow, toSource);
-        if (!cycles.find(toDestination).isEmpty()) {
-          throw new PlanOutdatedException("The job's changes would come back to their source");
-        }
-        feeds = cycles.feeds(designer);
+      Cycles cycles = new Cycles(flow, toSource);
+      if (!cycles.find(toDestination).isEmpty()) {
+        throw new PlanOutdatedException("The job's changes would come back to their source");
       }
+      feeds = cycles.feeds(designer);
     }
     new Links(feeds, jobsInto(List.copyOf(flow.targets().values())))
         .write(destination, toDestination, flow.job(), flow.name());

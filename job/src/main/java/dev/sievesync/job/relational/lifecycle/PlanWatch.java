@@ -86,25 +86,32 @@ final class PlanWatch {
       if (!flow.mode().follows()) {
         return;
       }
-      Drift drift = watched.log().drift();
-      List<TableName> altered = drift.altered();
-      try (Connection connection = flow.destination().connect()) {
-        for (TableName table : drift.gaps()) {
-          states(watched, connection).markStale(table, PlanOutdatedException.ALTERED);
-        }
-        if (!altered.isEmpty()) {
-          throw new PlanOutdatedException(altered.get(0), PlanOutdatedException.ALTERED);
-        }
-        if (!drift.reindexed().isEmpty()) {
-          throw new PlanOutdatedException(drift.reindexed().get(0), REINDEXED);
-        }
-        recordTraces(watched, drift.traces(), connection);
-        refreshNeighbours(flow, connection);
+      try (Connection toSource = flow.source().connect()) {
+        checkServers(watched, toSource);
       }
-      Optional<String> cause = newTables.find(flow);
-      if (cause.isPresent()) {
-        throw new PlanOutdatedException(cause.get());
+    }
+  }
+
+  private void checkServers(Watched watched, Connection toSource) throws SQLException {
+    Flow flow = watched.flow();
+    Drift drift = watched.log().drift(toSource);
+    List<TableName> altered = drift.altered();
+    try (Connection connection = flow.destination().connect()) {
+      for (TableName table : drift.gaps()) {
+        states(watched, connection).markStale(table, PlanOutdatedException.ALTERED);
       }
+      if (!altered.isEmpty()) {
+        throw new PlanOutdatedException(altered.get(0), PlanOutdatedException.ALTERED);
+      }
+      if (!drift.reindexed().isEmpty()) {
+        throw new PlanOutdatedException(drift.reindexed().get(0), REINDEXED);
+      }
+      recordTraces(watched, drift.traces(), connection);
+      refreshNeighbours(flow, toSource, connection);
+    }
+    Optional<String> cause = newTables.find(flow, toSource);
+    if (cause.isPresent()) {
+      throw new PlanOutdatedException(cause.get());
     }
   }
 
@@ -201,9 +208,9 @@ final class PlanWatch {
     }
   }
 
-  private static void refreshNeighbours(Flow flow, Connection connection) {
+  private static void refreshNeighbours(Flow flow, Connection toSource, Connection toDestination) {
     try {
-      new Neighbours(flow).refresh(connection);
+      new Neighbours(flow).refresh(toSource, toDestination);
     } catch (SQLException | BadInputException | UncheckedIOException e) {
       // Another job may be half dropped. The next round tries again.
       LOG.debug("The job could not look for other jobs", e);

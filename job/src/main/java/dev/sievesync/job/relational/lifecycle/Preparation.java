@@ -48,9 +48,6 @@ record Preparation(
       prepare(due);
     }
     meetNeighbours(flows, due);
-    for (Flow flow : plan.job().mode().follows() ? flows : List.<Flow>of()) {
-      LogOwner.of(flow).label(incarnation);
-    }
   }
 
   private NextGeneration next(Flow flow) {
@@ -66,11 +63,15 @@ record Preparation(
     DestinationDatabase destination = flows.get(0).destination();
     try (Connection connection = destination.connect()) {
       for (Flow flow : flows) {
-        logOf(flow).requireOwnLog();
+        try (Connection toSource = flow.source().connect()) {
+          logOf(flow).requireOwnLog(toSource);
+        }
       }
       announce(connection, flows);
       for (Flow flow : flows) {
-        new Neighbours(flow).announce(connection);
+        try (Connection toSource = flow.source().connect()) {
+          new Neighbours(flow).announce(toSource, connection);
+        }
       }
     }
     Map<String, LogPosition> positions = new HashMap<>();
@@ -114,8 +115,14 @@ record Preparation(
       for (Flow flow : flows) {
         if (due.contains(flow)) {
           new Neighbours(flow).awaitNoticed(connection, joinedBy(flow), notices);
-        } else if (flow.mode().follows()) {
-          new Neighbours(flow).announce(connection);
+        }
+        if (flow.mode().follows()) {
+          try (Connection toSource = flow.source().connect()) {
+            if (!due.contains(flow)) {
+              new Neighbours(flow).announce(toSource, connection);
+            }
+            LogOwner.of(flow).label(toSource, connection, incarnation);
+          }
         }
       }
     }
@@ -128,7 +135,9 @@ record Preparation(
         SilenceWatch unused = new SilenceWatch(destination, connection)) {
       // A job that was planned at the same time as this one has announced itself by now.
       for (Flow flow : flows) {
-        new Neighbours(flow).refresh(connection);
+        try (Connection toSource = flow.source().connect()) {
+          new Neighbours(flow).refresh(toSource, connection);
+        }
       }
       TableDesigner designer = destination.designer(connection);
       TableMaker tables =

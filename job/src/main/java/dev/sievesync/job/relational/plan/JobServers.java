@@ -90,8 +90,10 @@ public record JobServers(
     List<DestinationDatabase> found = new ArrayList<>();
     for (String catalog : destinationCatalogs()) {
       DestinationDatabase destination = destination(catalog);
-      if (destination.catalogExists()) {
-        found.add(destination);
+      try (Connection connection = destination.connectIfExists().orElse(null)) {
+        if (connection != null) {
+          found.add(destination);
+        }
       }
     }
     return found;

@@ -21,11 +21,10 @@ public record LogOwner(String log, SourceDatabase source, DestinationDatabase de
     return new LogOwner(flow.name(), flow.source(), flow.destination());
   }
 
-  public void label(String incarnation) throws SQLException {
-    try (Connection connection = source.connect()) {
-      if (source.logLabel(connection, log).isPresent()) {
-        source.labelLog(connection, log, START + incarnation + destinationPart());
-      }
+  public void label(Connection toSource, Connection toDestination, String incarnation)
+      throws SQLException {
+    if (source.logLabel(toSource, log).isPresent()) {
+      source.labelLog(toSource, log, START + incarnation + destinationPart(toDestination));
     }
   }
 
@@ -35,9 +34,9 @@ public record LogOwner(String log, SourceDatabase source, DestinationDatabase de
     }
   }
 
-  public boolean isAnothers(History history) throws SQLException {
+  public boolean isAnothers(Connection toSource, History history) throws SQLException {
     return isAnothers(
-        Optional.ofNullable(history.entries().get(log)).map(LedgerEntry::incarnation));
+        toSource, Optional.ofNullable(history.entries().get(log)).map(LedgerEntry::incarnation));
   }
 
   /**
@@ -46,11 +45,8 @@ public record LogOwner(String log, SourceDatabase source, DestinationDatabase de
    *
    * @param incarnation absent if the destination has no record of the log
    */
-  public boolean isAnothers(Optional<String> incarnation) throws SQLException {
-    Optional<String> label;
-    try (Connection connection = source.connect()) {
-      label = source.logLabel(connection, log);
-    }
+  public boolean isAnothers(Connection toSource, Optional<String> incarnation) throws SQLException {
+    Optional<String> label = source.logLabel(toSource, log);
     if (label.isEmpty()) {
       return false;
     }
@@ -59,16 +55,18 @@ public record LogOwner(String log, SourceDatabase source, DestinationDatabase de
     }
     // The incarnation stays the same when the destination fails over. If the ledger is lost, only
     // the server's identity is left to go by.
-    return incarnation.isPresent()
-        ? !label.get().startsWith(START + incarnation.get() + INTO)
-        : !label.get().endsWith(destinationPart());
+    if (incarnation.isPresent()) {
+      return !label.get().startsWith(START + incarnation.get() + INTO);
+    }
+    Optional<Connection> existing = destination.connectIfExists();
+    try (Connection toDestination =
+        existing.isPresent() ? existing.get() : destination.connectToServer()) {
+      return !label.get().endsWith(destinationPart(toDestination));
+    }
   }
 
-  private String destinationPart() throws SQLException {
-    try (Connection connection =
-        destination.catalogExists() ? destination.connect() : destination.connectToServer()) {
-      return INTO + Digest.of(destination.catalog(connection).lastingIdentity());
-    }
+  private String destinationPart(Connection toDestination) throws SQLException {
+    return INTO + Digest.of(destination.catalog(toDestination).lastingIdentity());
   }
 
   public String refusal() {

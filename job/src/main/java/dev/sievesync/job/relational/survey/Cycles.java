@@ -13,7 +13,6 @@ import dev.sievesync.job.relational.ledger.Links.Origin;
 import dev.sievesync.job.relational.ledger.OtherWriter;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.plan.History;
-import dev.sievesync.job.relational.plan.JobServers;
 import dev.sievesync.job.relational.plan.OwnTable;
 import dev.sievesync.job.relational.plan.Target;
 import dev.sievesync.job.support.Digest;
@@ -59,25 +58,31 @@ public final class Cycles {
     return !(Engines.of(flow.destination().endpoint()) instanceof DestinationOnlyEngine);
   }
 
-  static void check(Flow flow, History history, Existing existing, Problems problems) {
+  static void check(
+      Flow flow,
+      Sessions source,
+      Sessions destination,
+      History history,
+      Existing existing,
+      Problems problems) {
     // A table that does not exist yet is no job's source.
     if (!arePossible(flow) || flow.targets().values().stream().noneMatch(Target::exists)) {
       return;
     }
-    Endpoint asked = flow.source().endpoint();
-    try (Connection toSource = flow.source().connect()) {
-      Cycles cycles = new Cycles(flow, toSource);
-      cycles.checkReadable(toSource, history, problems);
-      asked = flow.destination().endpoint();
-      try (Connection toDestination = flow.destination().connect()) {
-        cycles.find(toDestination).forEach(problems::add);
-        if (existing == Existing.REPLACE) {
-          cycles.checkEmptying(toSource, toDestination, history, problems);
-        }
-      }
-    } catch (SQLException e) {
-      throw JobServers.failure(asked, e);
-    }
+    source.run(
+        flow.sourceCatalog(),
+        toSource -> {
+          Cycles cycles = new Cycles(flow, toSource);
+          cycles.checkReadable(toSource, history, problems);
+          destination.run(
+              flow.destinationCatalog(),
+              toDestination -> {
+                cycles.find(toDestination).forEach(problems::add);
+                if (existing == Existing.REPLACE) {
+                  cycles.checkEmptying(toSource, toDestination, history, problems);
+                }
+              });
+        });
   }
 
   /**

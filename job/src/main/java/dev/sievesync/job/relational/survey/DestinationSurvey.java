@@ -52,11 +52,12 @@ final class DestinationSurvey implements AutoCloseable {
 
   private Connection open(String catalog) throws SQLException {
     DestinationDatabase database = servers.destination(catalog);
-    boolean exists = database.catalogExists();
-    if (!exists) {
-      missingCatalogs.add(catalog);
+    Optional<Connection> existing = database.connectIfExists();
+    if (existing.isPresent()) {
+      return existing.get();
     }
-    return exists ? database.connect() : database.connectToServer();
+    missingCatalogs.add(catalog);
+    return database.connectToServer();
   }
 
   ServerFacts server() {
@@ -103,6 +104,10 @@ final class DestinationSurvey implements AutoCloseable {
                         catalog,
                         connection ->
                             servers.destination(catalog).constraintsInBulk(connection, names))));
+  }
+
+  Sessions sessions() {
+    return sessions;
   }
 
   EarlierTargets earlier() {

@@ -100,7 +100,15 @@ final class FlowSurvey {
     if (!history.get().differences().isFinished(flows)) {
       flows.forEach(
           flow ->
-              problems.check(() -> Cycles.check(flow, history.get(), job.existing(), problems)));
+              problems.check(
+                  () ->
+                      Cycles.check(
+                          flow,
+                          source.sessions(),
+                          destination.sessions(),
+                          history.get(),
+                          job.existing(),
+                          problems)));
     }
     return flows;
   }

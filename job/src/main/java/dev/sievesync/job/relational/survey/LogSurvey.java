@@ -9,7 +9,6 @@ import dev.sievesync.job.relational.plan.LogOwner;
 import dev.sievesync.udf.objects.Selection;
 import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
-import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -82,14 +81,12 @@ record LogSurvey(
 
   private void checkLog(Flow flow) {
     LogOwner owner = LogOwner.of(flow);
-    try {
-      if (history.isPresent() && owner.isAnothers(history.get())) {
-        problems.add(owner.refusal());
-      } else {
-        check(flow.sourceCatalog(), flow.log(), stage(flow));
-      }
-    } catch (SQLException e) {
-      throw JobServers.failure(servers.job().source(), e);
+    if (history.isPresent()
+        && sessions.ask(
+            flow.sourceCatalog(), connection -> owner.isAnothers(connection, history.get()))) {
+      problems.add(owner.refusal());
+    } else {
+      check(flow.sourceCatalog(), flow.log(), stage(flow));
     }
   }
 

@@ -12,7 +12,6 @@ import dev.sievesync.udf.problem.Problems;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,19 +35,21 @@ public final class NewTables {
    * Looks in a flow's source catalog, and says why the job needs a new plan, if it does. What
    * belongs to no flow is checked together with the plan's first.
    */
-  public Optional<String> find(Flow flow) throws SQLException {
-    boolean isFirst = flow.name().equals(plan.flows().get(0).name());
-    List<String> catalogs = new ArrayList<>(List.of(flow.sourceCatalog()));
-    if (isFirst && plan.naming().source() != Hierarchy.DATABASE_TABLE) {
-      catalogs.addAll(withoutFlow(ask(flow.sourceCatalog(), Catalog::catalogs)));
+  public Optional<String> find(Flow flow, Connection toSource) throws SQLException {
+    Catalog own = flow.source().catalog(toSource);
+    Optional<String> cause = findIn(flow.sourceCatalog(), SourceSurvey.userTables(own));
+    if (cause.isPresent() || !flow.name().equals(plan.flows().get(0).name())) {
+      return cause;
     }
-    for (String catalog : catalogs) {
-      Optional<String> cause = findIn(catalog);
-      if (cause.isPresent()) {
-        return cause;
+    if (plan.naming().source() != Hierarchy.DATABASE_TABLE) {
+      for (String catalog : withoutFlow(own.catalogs())) {
+        cause = findIn(catalog, tablesOf(catalog));
+        if (cause.isPresent()) {
+          return cause;
+        }
       }
     }
-    return isFirst ? held.find() : Optional.empty();
+    return held.find();
   }
 
   /** Those of the source's catalogs that the objects name, and that no flow reads yet. */
@@ -62,8 +63,7 @@ public final class NewTables {
         .toList();
   }
 
-  private Optional<String> findIn(String catalog) throws SQLException {
-    List<TableName> tables = ask(catalog, SourceSurvey::userTables);
+  private Optional<String> findIn(String catalog, List<TableName> tables) {
     Set<TableName> known = plan.tablesSeen();
     if (!known.containsAll(tables)) {
       Optional<TableName> found =
@@ -89,11 +89,11 @@ public final class NewTables {
     return selector.matched().stream();
   }
 
-  private <T> T ask(String catalog, SourceSurvey.CatalogQuery<T> query) throws SQLException {
+  private List<TableName> tablesOf(String catalog) throws SQLException {
     Endpoint source = plan.job().source();
     SourceDatabase database = Engines.of(source).source(source, catalog);
     try (Connection connection = database.connect()) {
-      return query.ask(database.catalog(connection));
+      return SourceSurvey.userTables(database.catalog(connection));
     }
   }
 }

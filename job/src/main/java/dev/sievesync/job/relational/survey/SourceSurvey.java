@@ -91,6 +91,10 @@ final class SourceSurvey implements AutoCloseable {
     return schemas;
   }
 
+  Sessions sessions() {
+    return sessions;
+  }
+
   RouteSurvey routes() {
     return routes;
   }
@@ -164,7 +168,7 @@ final class SourceSurvey implements AutoCloseable {
     return new LogSurvey(servers, sessions, history, problems, notes);
   }
 
-  interface CatalogQuery<T> {
+  private interface CatalogQuery<T> {
     T ask(Catalog catalog) throws SQLException;
   }
 

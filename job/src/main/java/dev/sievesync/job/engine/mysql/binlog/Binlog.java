@@ -82,22 +82,19 @@ public final class Binlog implements ChangeLog {
   }
 
   @Override
-  public long retainedBytes(LogPosition from) throws SQLException {
+  public long retainedBytes(Connection connection, LogPosition from) throws SQLException {
     BinlogContext.GtidPosition start = BinlogContext.start(from);
     LogPosition first = new LogPosition("", start.file(), 0);
-    try (Connection connection = source.connect()) {
-      return Sql.list(
-              connection,
-              "SHOW BINARY LOGS",
-              row -> new LogPosition("", row.getString(1), row.getLong(2)))
-          .stream()
-          .filter(end -> end.compareTo(first) >= 0)
-          .mapToLong(
-              end ->
-                  Math.max(
-                      0, end.offset() - (end.file().equals(start.file()) ? start.offset() : 0)))
-          .sum();
-    }
+    return Sql.list(
+            connection,
+            "SHOW BINARY LOGS",
+            row -> new LogPosition("", row.getString(1), row.getLong(2)))
+        .stream()
+        .filter(end -> end.compareTo(first) >= 0)
+        .mapToLong(
+            end ->
+                Math.max(0, end.offset() - (end.file().equals(start.file()) ? start.offset() : 0)))
+        .sum();
   }
 
   /** Reading never starts at this position, so it needs no GTIDs. */
@@ -203,13 +200,11 @@ public final class Binlog implements ChangeLog {
    * unlogged once the server has become a replica that does not log what it applies.
    */
   @Override
-  public Drift drift() throws SQLException {
+  public Drift drift(Connection connection) throws SQLException {
     List<TableName> all = tables.stream().map(table -> table.schema().name()).toList();
-    try (Connection connection = source.connect()) {
-      return ReplicaCheck.of(connection) == ReplicaCheck.State.RUNNING
-          ? new Drift(all, all, Map.of(), List.of())
-          : Drift.NONE;
-    }
+    return ReplicaCheck.of(connection) == ReplicaCheck.State.RUNNING
+        ? new Drift(all, all, Map.of(), List.of())
+        : Drift.NONE;
   }
 
   @Override

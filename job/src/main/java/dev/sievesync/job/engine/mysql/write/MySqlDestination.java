@@ -63,11 +63,6 @@ public class MySqlDestination extends MySqlDatabase implements DestinationDataba
   }
 
   @Override
-  public boolean catalogExists() {
-    return true;
-  }
-
-  @Override
   public Connection connectToServer() throws SQLException {
     return connect();
   }

@@ -131,14 +131,12 @@ public final class Slot implements ChangeLog {
 
   /** The slot's own position decides this, which follows the reader's checkpoints. */
   @Override
-  public long retainedBytes(LogPosition from) throws SQLException {
-    try (Connection connection = source.connect()) {
-      return lsn(
-          connection,
-          "SELECT coalesce(max(pg_current_wal_lsn() - restart_lsn), 0) FROM pg_replication_slots"
-              + " WHERE slot_name = ?",
-          name);
-    }
+  public long retainedBytes(Connection connection, LogPosition from) throws SQLException {
+    return lsn(
+        connection,
+        "SELECT coalesce(max(pg_current_wal_lsn() - restart_lsn), 0) FROM pg_replication_slots"
+            + " WHERE slot_name = ?",
+        name);
   }
 
   @Override
@@ -214,11 +212,9 @@ public final class Slot implements ChangeLog {
   }
 
   @Override
-  public Drift drift() throws SQLException {
-    try (Connection connection = source.connect()) {
-      continuity().requireUsable(connection);
-      return alterations.find(connection);
-    }
+  public Drift drift(Connection connection) throws SQLException {
+    continuity().requireUsable(connection);
+    return alterations.find(connection);
   }
 
   @Override

@@ -18,6 +18,7 @@ import io.debezium.connector.postgresql.connection.PostgresReplicationConnection
 import io.debezium.connector.postgresql.connection.ReplicationConnection;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -113,7 +114,10 @@ final class WalReader implements LogReader {
   /** A value that is fetched by key can be of a table that has been dropped or altered since. */
   private Exception outdated(SQLException failure, Listener listener) throws SQLException {
     String cause = PlanOutdatedException.ALTERED;
-    List<TableName> altered = slot.drift().altered();
+    List<TableName> altered;
+    try (Connection connection = slot.source().connect()) {
+      altered = slot.drift(connection).altered();
+    }
     for (TableName table : altered) {
       listener.abandon(table, cause);
     }

@@ -50,13 +50,12 @@ public class PostgresDestination extends PostgresDatabase implements Destination
   }
 
   @Override
-  public boolean catalogExists() throws SQLException {
+  public Optional<Connection> connectIfExists() throws SQLException {
     try {
-      connect().close();
-      return true;
+      return Optional.of(connect());
     } catch (SQLException e) {
       if (Failures.stateOf(e).equals(NO_SUCH_DATABASE)) {
-        return false;
+        return Optional.empty();
       }
       throw e;
     }

@@ -70,7 +70,7 @@ final class LogProbe implements AutoCloseable {
       end = seen.position();
       meter.sawEnd(seen, millis);
       if (looks++ % LOOKS_PER_RETENTION == 0) {
-        retainedBytes = log.retainedBytes(position.get());
+        retainedBytes = log.retainedBytes(open, position.get());
       }
       waiting.close();
     } catch (SQLException | RuntimeException e) {

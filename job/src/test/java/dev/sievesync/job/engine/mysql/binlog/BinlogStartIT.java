@@ -128,12 +128,14 @@ class BinlogStartIT extends Stories {
     LogPosition from = log.end();
     source.execute("INSERT INTO t VALUES (3, 3)");
     long inFirstFile = log.end().offset() - from.offset();
-    assertThat(log.retainedBytes(from)).isBetween(inFirstFile, inFirstFile + 100);
+    try (Connection connection = source.connect()) {
+      assertThat(log.retainedBytes(connection, from)).isBetween(inFirstFile, inFirstFile + 100);
 
-    source.execute("FLUSH BINARY LOGS");
-    long inBoth = inFirstFile + log.end().offset();
-    // A Rotate event ends the first file, and the server adds checkpoint events when it likes.
-    assertThat(log.retainedBytes(from)).isBetween(inBoth, inBoth + 200);
+      source.execute("FLUSH BINARY LOGS");
+      long inBoth = inFirstFile + log.end().offset();
+      // A Rotate event ends the first file, and the server adds checkpoint events when it likes.
+      assertThat(log.retainedBytes(connection, from)).isBetween(inBoth, inBoth + 200);
+    }
   }
 
   private String position() {

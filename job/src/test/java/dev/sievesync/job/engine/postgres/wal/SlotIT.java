@@ -67,18 +67,18 @@ class SlotIT extends Stories {
         "SELECT tablename FROM pg_publication_tables WHERE pubname = '" + slot.name() + "'";
     try {
       slot.create(notice -> {});
-      assertThat(slot.drift().altered()).isEmpty();
+      assertThat(altered(slot)).isEmpty();
       source.execute("ALTER TABLE a RENAME id TO key");
-      assertThat(slot.drift().altered()).extracting(TableName::name).containsExactly("a");
+      assertThat(altered(slot)).extracting(TableName::name).containsExactly("a");
       source.execute("ALTER TABLE b RENAME TO other");
-      assertThat(slot.drift().altered()).extracting(TableName::name).containsExactly("a", "b");
+      assertThat(altered(slot)).extracting(TableName::name).containsExactly("a", "b");
       source.execute("DROP TABLE c");
-      assertThat(slot.drift().altered()).hasSize(3);
+      assertThat(altered(slot)).hasSize(3);
       assertThatThrownBy(slot::revise).isInstanceOf(PlanOutdatedException.class);
 
       empty.revise();
       assertThat(source.rows(published)).isEmpty();
-      assertThat(empty.drift().altered()).isEmpty();
+      assertThat(altered(empty)).isEmpty();
       empty.drop();
       LogPosition start = empty.create(notice -> {});
       source.execute("INSERT INTO a VALUES (1)");
@@ -128,6 +128,12 @@ class SlotIT extends Stories {
   }
 
   /** For all columns of these tables as they are now. The key of each is {@code id}. */
+  private static List<TableName> altered(Slot slot) throws SQLException {
+    try (Connection connection = slot.source().connect()) {
+      return slot.drift(connection).altered();
+    }
+  }
+
   private Slot slotOf(List<String> names) throws SQLException {
     PostgresSource database =
         new PostgresSource(

@@ -10,6 +10,7 @@ import dev.sievesync.job.testing.Servers;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.Stories;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -112,11 +113,14 @@ class StartSlotIT extends Stories {
     ChangeLog log =
         new PostgresSource(Servers.endpoint("source", server, "postgres"), "postgres")
             .changeLog("dump", List.of());
-    long before = log.retainedBytes(Slot.at(0));
+    try (Connection connection = server.connect("postgres")) {
+      long before = log.retainedBytes(connection, Slot.at(0));
 
-    source.execute("SELECT pg_logical_emit_message(true, 'test', repeat('x', 1000000))");
+      source.execute("SELECT pg_logical_emit_message(true, 'test', repeat('x', 1000000))");
 
-    assertThat(log.retainedBytes(log.end()) - before).isBetween(1_000_000L, 2_000_000L);
+      assertThat(log.retainedBytes(connection, log.end()) - before)
+          .isBetween(1_000_000L, 2_000_000L);
+    }
   }
 
   private void makeSlot() {
