@@ -11,7 +11,6 @@ import dev.sievesync.udf.problem.BadInputException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.logging.log4j.jul.Log4jBridgeHandler;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -51,10 +50,7 @@ public final class Main {
       submit(List.of(arguments));
       return;
     }
-    // PostgreSQL's driver asks at each value whether to log it. Java's own loggers answer much
-    // sooner
-    // than those of Log4j's LogManager, so Log4j gets only what they let pass.
-    Log4jBridgeHandler.install(true, null, false);
+    JavaLogging.sendToLog4j();
     System.exit(
         execute(
             new PrintWriter(System.out, true, UTF_8),
