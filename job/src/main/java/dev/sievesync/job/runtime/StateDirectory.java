@@ -8,6 +8,7 @@ import dev.sievesync.job.support.Digest;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.problem.CannotContinueException;
 import java.io.DataInputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -33,6 +34,7 @@ import org.apache.flink.util.FileUtils;
  * of one name can be given the same folder, so a file in it says which destination it is for.
  */
 public final class StateDirectory {
+  private static final int MOST_LISTINGS = 5;
   private static final String METADATA = "_metadata";
   private static final String OWNER = "destination";
 
@@ -145,6 +147,19 @@ public final class StateDirectory {
    * job that only copies starts over, as its state could hold a flow as finished.
    */
   public Optional<String> keepLatest(String incarnation) throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return tryToKeepLatest(incarnation);
+      } catch (FileNotFoundException e) {
+        // Flink may still be removing the older checkpoints of a job that has just stopped.
+        if (attempt == MOST_LISTINGS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private Optional<String> tryToKeepLatest(String incarnation) throws IOException {
     FileSystem files = root.getFileSystem();
     Path folder = new Path(root, incarnation);
     files.mkdirs(folder);
@@ -169,11 +184,13 @@ public final class StateDirectory {
     return latest.map(Path::toString);
   }
 
-  private static long checkpointId(FileSystem files, Path snapshot) {
+  private static long checkpointId(FileSystem files, Path snapshot) throws FileNotFoundException {
     try (DataInputStream in = new DataInputStream(files.open(new Path(snapshot, METADATA)))) {
       return Checkpoints.loadCheckpointMetadata(
               in, StateDirectory.class.getClassLoader(), snapshot.toString())
           .getCheckpointId();
+    } catch (FileNotFoundException e) {
+      throw e;
     } catch (IOException e) {
       throw new CannotContinueException(
           snapshot
