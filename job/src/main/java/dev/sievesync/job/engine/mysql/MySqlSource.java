@@ -106,7 +106,7 @@ public final class MySqlSource extends MySqlDatabase implements SourceDatabase {
 
   @Override
   public LogPosition beginReread(Connection connection) throws SQLException {
-    return MySqlSnapshots.beginBounded(connection);
+    return MySqlSnapshots.beginBounded(this, connection);
   }
 
   @Override

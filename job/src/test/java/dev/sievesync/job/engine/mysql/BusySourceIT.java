@@ -139,15 +139,17 @@ class BusySourceIT {
       String count = "SELECT count(*) FROM " + database.qualify(table);
 
       for (int i = 0; i < 20; i++) {
-        SnapshotWindow window = SnapshotWindow.begin(reader);
+        SnapshotWindow window = SnapshotWindow.begin(database, reader);
         assertThat(Long.parseLong(Sql.string(reader, count)))
-            .isBetween(commits(reader, empty, window.from()), commits(reader, empty, window.to()));
+            .isBetween(
+                commits(database, reader, empty, window.from()),
+                commits(database, reader, empty, window.to()));
       }
       for (int i = 0; i < 3; i++) {
         LogPosition place =
             new SnapshotChecksums(database, reader, List.of(table)).begin(reader).orElseThrow();
         assertThat(Long.parseLong(Sql.string(reader, count)))
-            .isEqualTo(commits(reader, empty, place));
+            .isEqualTo(commits(database, reader, empty, place));
       }
     }
   }
@@ -171,7 +173,7 @@ class BusySourceIT {
                     new SnapshotChecksums(database, reader, List.of(table)).begin(reader);
                 if (place.isPresent()) {
                   assertThat(Sql.string(reader, "SELECT count(*) FROM " + database.qualify(table)))
-                      .isEqualTo(Long.toString(commits(reader, empty, place.get())));
+                      .isEqualTo(Long.toString(commits(database, reader, empty, place.get())));
                 }
                 return place.isEmpty();
               });
@@ -222,11 +224,16 @@ class BusySourceIT {
     source.execute("XA START " + name, statement, "XA END " + name, "XA PREPARE " + name);
   }
 
-  private static long commits(Connection connection, LogPosition from, LogPosition to)
+  private static long commits(
+      MySqlSource database, Connection connection, LogPosition from, LogPosition to)
       throws SQLException {
     AtomicLong count = new AtomicLong();
     BinlogListing.visitBetween(
-        connection, from, to, (file, entry) -> count.addAndGet(entry.type().equals("Xid") ? 1 : 0));
+        database,
+        connection,
+        from,
+        to,
+        (file, entry) -> count.addAndGet(entry.type().equals("Xid") ? 1 : 0));
     return count.get();
   }
 

@@ -60,15 +60,15 @@ public final class Binlog implements ChangeLog {
   @Override
   public LogPosition create(Consumer<String> notices) throws SQLException, InterruptedException {
     try (Connection connection = source.connect()) {
-      return new BinlogLocator(connection).withGtids(visible(connection, notices));
+      return new BinlogLocator(source, connection).withGtids(visible(connection, notices));
     }
   }
 
   @Override
   public String checkStart(Connection connection, String startFrom) throws SQLException {
-    BinlogStart start = new BinlogStart(connection, startFrom);
+    BinlogStart start = new BinlogStart(source, connection, startFrom);
     LogPosition position = start.position();
-    new BinlogBacklog(connection, tables).check(position);
+    new BinlogBacklog(source, connection, tables).check(position);
     return "The job starts at %s:%d, and takes the destination's rows for the source's at that place."
         .formatted(position.file(), position.offset());
   }
@@ -76,8 +76,8 @@ public final class Binlog implements ChangeLog {
   @Override
   public LogPosition createAt(String startFrom) throws SQLException {
     try (Connection connection = source.connect()) {
-      return new BinlogLocator(connection)
-          .withGtids(new BinlogStart(connection, startFrom).position());
+      return new BinlogLocator(source, connection)
+          .withGtids(new BinlogStart(source, connection, startFrom).position());
     }
   }
 
@@ -133,15 +133,15 @@ public final class Binlog implements ChangeLog {
     }
   }
 
-  private static LogPosition visible(Connection connection, Consumer<String> notices)
+  private LogPosition visible(Connection connection, Consumer<String> notices)
       throws SQLException, InterruptedException {
     LogPosition position;
     if (MySqlDatabase.isMariaDb(connection)) {
-      position = MySqlSnapshots.beginOnMariaDb(connection, serverId(connection));
+      position = MySqlSnapshots.beginOnMariaDb(connection, BinlogLocator.server(connection));
       Sql.execute(connection, "COMMIT");
     } else {
       position = end(connection);
-      InvisibleCommits.await(connection, position, notices);
+      InvisibleCommits.await(source, connection, position, notices);
     }
     XaRecovery.awaitPrepared(connection, notices);
     return position;
@@ -162,7 +162,7 @@ public final class Binlog implements ChangeLog {
   }
 
   public static LogPosition end(Connection connection) throws SQLException {
-    String server = serverId(connection);
+    String server = BinlogLocator.server(connection);
     LogPosition end = endOffset(connection);
     return new LogPosition(server, end.file(), end.offset());
   }
@@ -191,10 +191,6 @@ public final class Binlog implements ChangeLog {
     }
   }
 
-  private static String serverId(Connection connection) throws SQLException {
-    return new BinlogLocator(connection).server();
-  }
-
   /**
    * The binlog holds DDL, so the reader meets every alteration. But anything can happen to a table
    * unlogged once the server has become a replica that does not log what it applies.
@@ -221,7 +217,7 @@ public final class Binlog implements ChangeLog {
   @Override
   public LogPosition locate(LogPosition saved) throws SQLException {
     try (Connection connection = source.connect()) {
-      return new BinlogLocator(connection).locate(saved);
+      return new BinlogLocator(source, connection).locate(saved);
     }
   }
 

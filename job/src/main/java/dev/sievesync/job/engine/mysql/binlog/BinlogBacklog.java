@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.mysql.binlog;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
+import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.mysql.binlog.statements.BinlogStatement;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.engine.source.LoggedTable;
@@ -23,6 +24,7 @@ import java.util.regex.Matcher;
  * rows by today's columns, and never sees those of an XA transaction that was prepared earlier.
  */
 final class BinlogBacklog {
+  private final MySqlSource source;
   private final Connection connection;
   private final List<LoggedTable> tables;
   private final UnaryOperator<String> fold;
@@ -30,7 +32,9 @@ final class BinlogBacklog {
   private final Set<String> logged = new HashSet<>();
   private final Set<String> preparedEarlier = new TreeSet<>();
 
-  BinlogBacklog(Connection connection, List<LoggedTable> tables) throws SQLException {
+  BinlogBacklog(MySqlSource source, Connection connection, List<LoggedTable> tables)
+      throws SQLException {
+    this.source = source;
     this.connection = connection;
     this.tables = tables;
     this.fold = MySqlDatabase.tableNameFolding(connection);
@@ -39,6 +43,7 @@ final class BinlogBacklog {
   void check(LogPosition from) throws SQLException {
     preparedEarlier.addAll(XaRecovery.prepared(connection));
     BinlogListing.visitBetween(
+        source,
         connection,
         from,
         Binlog.endOffset(connection),

@@ -1,9 +1,11 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sievesync.job.engine.mysql.binlog.values.EventBytes;
 import dev.sievesync.job.engine.mysql.binlog.values.EventInput;
+import dev.sievesync.udf.row.TableName;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -16,6 +18,7 @@ final class BinlogBodies {
   private static final int GTID_STANDALONE = 1;
   private static final int GTID_PREPARED_XA = 64;
   private static final int GTID_LIST_COUNT = (1 << 28) - 1;
+  private static final int DATABASE_LENGTH_AT = 8;
   private static final int XID_AT = 13;
   private static final int NUMBERS_BEFORE_TAGGED_UUID = 6;
 
@@ -53,6 +56,27 @@ final class BinlogBodies {
         + Integer.toUnsignedString(server)
         + "-"
         + Long.toUnsignedString(sequence);
+  }
+
+  /** The table that a Table_map event names. */
+  static TableName mappedTable(byte[] body) {
+    int tableLengthAt = tableLengthAt(body);
+    return new TableName(
+        "",
+        new String(
+            body, DATABASE_LENGTH_AT + 1, Byte.toUnsignedInt(body[DATABASE_LENGTH_AT]), UTF_8),
+        new String(body, tableLengthAt + 1, Byte.toUnsignedInt(body[tableLengthAt]), UTF_8));
+  }
+
+  /** Where a Table_map event's columns start. */
+  static int mappedColumnsAt(byte[] body) {
+    int tableLengthAt = tableLengthAt(body);
+    return tableLengthAt + Byte.toUnsignedInt(body[tableLengthAt]) + 2;
+  }
+
+  /** Each name has its length before it and a zero after it. */
+  private static int tableLengthAt(byte[] body) {
+    return DATABASE_LENGTH_AT + Byte.toUnsignedInt(body[DATABASE_LENGTH_AT]) + 2;
   }
 
   static String mySqlGtid(byte[] body) {

@@ -15,24 +15,24 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Follows the transactions in a stream of binlog events, and marks the boundaries between them. */
 final class BinlogEvents {
-  private static final int QUERY = 2;
+  static final int QUERY = 2;
   private static final int STOP = 3;
   private static final int ROTATE = 4;
   private static final int FORMAT_DESCRIPTION = 15;
-  private static final int XID = 16;
+  static final int XID = 16;
   private static final int EXECUTE_LOAD_QUERY = 18;
-  private static final int TABLE_MAP = 19;
+  static final int TABLE_MAP = 19;
   private static final int INCIDENT = 26;
   private static final int MYSQL_GTID = 33;
   private static final int ANONYMOUS_GTID = 34;
   private static final int PREVIOUS_GTIDS = 35;
   private static final int XA_PREPARE = 38;
-  private static final int TRANSACTION_PAYLOAD = 40;
+  static final int TRANSACTION_PAYLOAD = 40;
   private static final int TAGGED_GTID = 42;
   private static final int MARIADB_CHECKPOINT = 161;
   private static final int MARIADB_GTID = 162;
   private static final int MARIADB_GTID_LIST = 163;
-  private static final int COMPRESSED_QUERY = 165;
+  static final int COMPRESSED_QUERY = 165;
 
   /** The header's flag on an event that a reader which does not know it may pass over. */
   private static final int IGNORABLE = 0x80;
@@ -170,7 +170,7 @@ final class BinlogEvents {
     }
   }
 
-  private static byte[] body(Event event) {
+  static byte[] body(Event event) {
     return event.<ByteArrayEventData>getData().getData();
   }
 }

@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.mysql.binlog;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.mysql.binlog.statements.BinlogStatement;
 import dev.sievesync.job.engine.source.LogPosition;
 import java.sql.Connection;
@@ -34,7 +35,7 @@ public interface BinlogListing {
   /** Shows a file's events in order for as long as the visitor returns true. */
   void visit(BinlogFile file, Predicate<Entry> visitor) throws SQLException;
 
-  static BinlogListing of(Connection connection) throws SQLException {
+  static BinlogListing of(MySqlSource source, Connection connection) throws SQLException {
     LogPosition end = Binlog.end(connection);
     List<BinlogFile> files = new ArrayList<>();
     for (BinlogFile file :
@@ -48,21 +49,25 @@ public interface BinlogListing {
       }
       files.add(file);
     }
-    return new Shown(connection, files);
+    return new Shown(source, connection, files);
   }
 
   /** Shows each event from one position to a later one, with its file's name. */
   static void visitBetween(
-      Connection connection, LogPosition from, LogPosition to, BiConsumer<String, Entry> visitor)
+      MySqlSource source,
+      Connection connection,
+      LogPosition from,
+      LogPosition to,
+      BiConsumer<String, Entry> visitor)
       throws SQLException {
     List<BinlogFile> files =
         from.file().equals(to.file())
             ? List.of(new BinlogFile(to.file(), to.offset()))
-            : of(connection).files();
+            : of(source, connection).files();
     for (BinlogFile file : files) {
       if (new LogPosition("", file.name(), file.size()).compareTo(from) > 0
           && new LogPosition("", file.name(), 0).compareTo(to) < 0) {
-        new Shown(connection, files)
+        new Shown(source, connection, files)
             .visit(
                 file.name().equals(to.file()) ? new BinlogFile(to.file(), to.offset()) : file,
                 file.name().equals(from.file()) ? from.offset() : Shown.FIRST_OFFSET,
@@ -75,7 +80,8 @@ public interface BinlogListing {
   }
 
   /** Asks for a page at a time, as the driver would read an unwanted result to its end. */
-  record Shown(Connection connection, List<BinlogFile> files) implements BinlogListing {
+  record Shown(MySqlSource source, Connection connection, List<BinlogFile> files)
+      implements BinlogListing {
     private static final int PAGE = 2_000;
     private static final long FIRST_OFFSET = 4;
     private static final int LISTING_FAILED = 1220;
@@ -86,7 +92,19 @@ public interface BinlogListing {
     }
 
     private void visit(BinlogFile file, long from, Predicate<Entry> visitor) throws SQLException {
-      boolean finished = false;
+      long offset = from;
+      while ((offset = showUpToOversized(file, offset, visitor)) < file.size()) {
+        offset = OversizedEvent.visit(source, file.name(), offset, visitor);
+      }
+    }
+
+    /** Returns the offset of the event that the server cannot show, or one that is not wanted. */
+    private long showUpToOversized(BinlogFile file, long from, Predicate<Entry> visitor)
+        throws SQLException {
+      if (from >= file.size()) {
+        return from;
+      }
+      long next = from;
       try (PreparedStatement page =
           connection.prepareStatement("SHOW BINLOG EVENTS IN ? FROM ? LIMIT ?, ?")) {
         // An event can hold a statement of any length, so they are taken one by one.
@@ -112,20 +130,22 @@ public interface BinlogListing {
               boolean stops =
                   offset >= file.size()
                       || !visitor.test(new Entry(offset, rows.getString("Event_type"), info));
-              finished = stops || rows.getLong("End_log_pos") >= file.size();
+              next = stops ? file.size() : rows.getLong("End_log_pos");
               if (stops) {
                 // After a failure in its own close(), the driver takes the result for still open.
                 while (rows.next()) {}
-                return;
+                return next;
               }
             }
           }
         }
+        return file.size();
       } catch (SQLException e) {
-        // The server lists on past what is wanted, and fails at an event that is half written.
-        if (!finished || e.getErrorCode() != LISTING_FAILED) {
+        if (e.getErrorCode() != LISTING_FAILED) {
           throw e;
         }
+        // The server also lists on past what is wanted, and fails at an event that is half written.
+        return next;
       }
     }
   }

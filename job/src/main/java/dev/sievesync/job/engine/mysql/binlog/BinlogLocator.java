@@ -2,6 +2,7 @@ package dev.sievesync.job.engine.mysql.binlog;
 
 import dev.sievesync.job.engine.jdbc.LiftedTimeout;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.mysql.binlog.BinlogContext.GtidPosition;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.udf.problem.CannotContinueException;
@@ -15,18 +16,23 @@ final class BinlogLocator {
       "the server's binlog is not the one that the job read. It was reset or restored, or another"
           + " server has the same server_id";
 
+  private final MySqlSource source;
   private final Connection connection;
   private final Gtids.Flavor flavor;
 
-  BinlogLocator(Connection connection) throws SQLException {
+  BinlogLocator(MySqlSource source, Connection connection) throws SQLException {
+    this.source = source;
     this.connection = connection;
     this.flavor = Gtids.Flavor.of(connection);
   }
 
   /** MariaDB has no server_uuid. */
-  String server() throws SQLException {
+  static String server(Connection connection) throws SQLException {
     return Sql.string(
-        connection, flavor == Gtids.Flavor.MARIADB ? "SELECT @@server_id" : "SELECT @@server_uuid");
+        connection,
+        Gtids.Flavor.of(connection) == Gtids.Flavor.MARIADB
+            ? "SELECT @@server_id"
+            : "SELECT @@server_uuid");
   }
 
   /** The same position, with the GTIDs before it. */
@@ -37,7 +43,7 @@ final class BinlogLocator {
     } else if (Sql.exists(
         connection, "SHOW VARIABLES WHERE Variable_name = 'gtid_mode' AND Value = 'ON'")) {
       gtids =
-          new GtidSearch(BinlogListing.of(connection), flavor)
+          new GtidSearch(BinlogListing.of(source, connection), flavor)
               .before(position.file(), position.offset());
     } else {
       gtids = new Gtids.Unknown();
@@ -58,9 +64,9 @@ final class BinlogLocator {
   }
 
   LogPosition locate(LogPosition saved) throws SQLException {
-    String server = server();
+    String server = server(connection);
     if (!server.equals(saved.server())) {
-      return translate(saved, server, new GtidSearch(BinlogListing.of(connection), flavor));
+      return translate(saved, server, new GtidSearch(BinlogListing.of(source, connection), flavor));
     }
     requireFiles(saved);
     BinlogContext context = BinlogContext.of(saved);
@@ -87,7 +93,7 @@ final class BinlogLocator {
   /** Throws unless the server still lists the files that reading from a position needs. */
   void requireFiles(LogPosition saved) throws SQLException {
     String server = saved.server();
-    BinlogListing binlog = BinlogListing.of(connection);
+    BinlogListing binlog = BinlogListing.of(source, connection);
     GtidPosition start = BinlogContext.start(saved);
     LogPosition oldest = new LogPosition(server, binlog.files().get(0).name(), 0);
     if (oldest.compareTo(new LogPosition(server, start.file(), start.offset())) > 0) {

@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.mysql.binlog.BinlogListing.BinlogFile;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.udf.problem.BadInputException;
@@ -15,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the position that {@code startFrom} names: a file and position, or a GTID set. */
-record BinlogStart(Connection connection, String typed) {
+record BinlogStart(MySqlSource source, Connection connection, String typed) {
   private static final Pattern FILE_AND_POSITION =
       Pattern.compile("(.+\\.\\d+)\\s*:\\s*(\\d{1,18})");
   private static final String MARIADB_GTID = "\\d{1,10}-\\d{1,10}-\\d{1,18}";
@@ -35,8 +36,8 @@ record BinlogStart(Connection connection, String typed) {
     if (!Sql.exists(connection, "SELECT 1 FROM DUAL WHERE @@log_bin")) {
       throw refused("the server keeps no binlog. Turn it on, then take a new dump");
     }
-    String server = new BinlogLocator(connection).server();
-    BinlogListing binlog = BinlogListing.of(connection);
+    String server = BinlogLocator.server(connection);
+    BinlogListing binlog = BinlogListing.of(source, connection);
     Matcher parts = FILE_AND_POSITION.matcher(typed);
     if (parts.matches()) {
       long offset = Long.parseLong(parts.group(2));

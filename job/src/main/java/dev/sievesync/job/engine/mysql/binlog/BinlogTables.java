@@ -1,7 +1,5 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.TableMapEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
@@ -36,7 +34,6 @@ import java.util.function.UnaryOperator;
 /** Picks the logged tables' events out of the binlog and decodes their rows. */
 final class BinlogTables {
   private static final int TABLE_ID_BYTES = 6;
-  private static final int DATABASE_LENGTH_AT = 8;
   private static final byte BLOB = (byte) 252;
   private static final byte VARCHAR = 15;
 
@@ -110,24 +107,11 @@ final class BinlogTables {
       return;
     }
     byNumber.remove(number);
-    int databaseLength = Byte.toUnsignedInt(event[DATABASE_LENGTH_AT]);
-    int tableLengthAt = DATABASE_LENGTH_AT + databaseLength + 2;
-    Mapped mapped =
-        byName.get(
-            folded(
-                new TableName(
-                    "",
-                    new String(event, DATABASE_LENGTH_AT + 1, databaseLength, UTF_8),
-                    new String(
-                        event,
-                        tableLengthAt + 1,
-                        Byte.toUnsignedInt(event[tableLengthAt]),
-                        UTF_8))));
+    Mapped mapped = byName.get(folded(BinlogBodies.mappedTable(event)));
     if (mapped == null || !scope.follows(mapped.tableIndex)) {
       return;
     }
-    TableMapEventData layout =
-        layout(event, tableLengthAt + Byte.toUnsignedInt(event[tableLengthAt]) + 2);
+    TableMapEventData layout = layout(event, BinlogBodies.mappedColumnsAt(event));
     if (!fitVersion(mapped, layout.getColumnTypes().length)
         || (layout.getColumnTypes().length != mapped.width
             && !fitWidth(mapped, layout.getColumnTypes()))) {

@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.source.LogPosition;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -28,19 +29,22 @@ final class InvisibleCommits {
   /** A GTID's number and its session, as {@code gtid_owned} lists them. */
   private static final Pattern OWNED = Pattern.compile("\\d+#\\d+");
 
+  private final MySqlSource source;
   private final Connection connection;
   private final Consumer<String> notices;
   private Duration pause = Duration.ofMillis(1);
 
-  private InvisibleCommits(Connection connection, Consumer<String> notices) {
+  private InvisibleCommits(MySqlSource source, Connection connection, Consumer<String> notices) {
+    this.source = source;
     this.connection = connection;
     this.notices = notices;
   }
 
   /** Returns once queries see every commit before {@code end}, which the binlog has reached. */
-  static void await(Connection connection, LogPosition end, Consumer<String> notices)
+  static void await(
+      MySqlSource source, Connection connection, LogPosition end, Consumer<String> notices)
       throws SQLException {
-    InvisibleCommits pending = new InvisibleCommits(connection, notices);
+    InvisibleCommits pending = new InvisibleCommits(source, connection, notices);
     // gtid_mode can change while the server runs, so there may be commits of both kinds.
     pending.awaitThoseWithGtids();
     pending.awaitAnonymous(end);
@@ -88,6 +92,7 @@ final class InvisibleCommits {
       if (areOrdered(connection)) {
         LogPosition now = Binlog.endOffset(connection);
         BinlogListing.visitBetween(
+            source,
             connection,
             listed,
             now,

@@ -128,7 +128,7 @@ final class LoggedStatements implements BinlogEvents.Statements {
   private StatementReach reach(LogPosition position) throws SQLException {
     if (reach == null || (sawDdl && !reach.wasReadAfter(position))) {
       try (Connection connection = source.connect()) {
-        reach = new StatementReach(Sql.untimed(connection), position);
+        reach = new StatementReach(source, Sql.untimed(connection), position);
       }
       sawDdl = false;
     }

@@ -39,11 +39,12 @@ public final class MySqlSnapshots {
   }
 
   /** Takes a snapshot, and returns a position after which it sees nothing. */
-  public static LogPosition beginBounded(Connection connection) throws SQLException {
+  public static LogPosition beginBounded(MySqlSource source, Connection connection)
+      throws SQLException {
     repeatable(connection);
     return MySqlDatabase.isMariaDb(connection)
         ? beginOnMariaDb(connection, "")
-        : SnapshotWindow.begin(connection).to();
+        : SnapshotWindow.begin(source, connection).to();
   }
 
   /** MariaDB tells where a snapshot is in the binlog. */
@@ -59,8 +60,8 @@ public final class MySqlSnapshots {
       throws SQLException, InterruptedException {
     for (int i = 0; i < CHECKSUM_TRIES; i++) {
       for (int j = 0; j < WINDOW_TRIES; j++) {
-        SnapshotWindow window = SnapshotWindow.begin(connection);
-        if (!window.mayChange(connection, tables)) {
+        SnapshotWindow window = SnapshotWindow.begin(source, connection);
+        if (!window.mayChange(source, connection, tables)) {
           // A cascade or a statement in the window then counts as unseen, and leads to a new copy.
           return window.from();
         }

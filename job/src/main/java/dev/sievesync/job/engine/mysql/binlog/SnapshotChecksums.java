@@ -92,8 +92,8 @@ public final class SnapshotChecksums {
     // No XA transaction that commits after this position has its rows before it.
     LogPosition start = new Binlog(source, logged).visible(notice -> {});
     try (Connection earlier = MySqlSnapshots.repeatable(source.connect())) {
-      SnapshotWindow first = SnapshotWindow.begin(earlier);
-      SnapshotWindow second = SnapshotWindow.begin(connection);
+      SnapshotWindow first = SnapshotWindow.begin(source, earlier);
+      SnapshotWindow second = SnapshotWindow.begin(source, connection);
       LoggedSums sums = new LoggedSums(start, second.to());
       if (!sums.read()) {
         return Optional.empty();

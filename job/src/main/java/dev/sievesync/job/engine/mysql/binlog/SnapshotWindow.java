@@ -1,6 +1,7 @@
 package dev.sievesync.job.engine.mysql.binlog;
 
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
@@ -16,19 +17,22 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 public record SnapshotWindow(LogPosition from, LogPosition to) {
   /** Takes a snapshot on a connection at REPEATABLE READ, in place of any that it has. */
-  public static SnapshotWindow begin(Connection connection) throws SQLException {
+  public static SnapshotWindow begin(MySqlSource source, Connection connection)
+      throws SQLException {
     LogPosition from = Binlog.endOffset(connection);
-    InvisibleCommits.await(connection, from, notice -> {});
+    InvisibleCommits.await(source, connection, from, notice -> {});
     Sql.execute(connection, MySqlSnapshots.START);
     return new SnapshotWindow(from, Binlog.endOffset(connection));
   }
 
   /** Whether a commit in the window may have logged rows of these tables. */
-  boolean mayChange(Connection connection, List<TableName> tables) throws SQLException {
+  boolean mayChange(MySqlSource source, Connection connection, List<TableName> tables)
+      throws SQLException {
     List<String> names =
         tables.stream().map(table -> ascii(table.namespace() + "." + table.name())).toList();
     AtomicBoolean changes = new AtomicBoolean();
     BinlogListing.visitBetween(
+        source,
         connection,
         from,
         to,

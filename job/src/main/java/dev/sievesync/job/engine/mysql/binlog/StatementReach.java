@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.mysql.binlog;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.mysql.binlog.statements.BinlogStatement;
 import dev.sievesync.job.engine.mysql.binlog.statements.StatementTokens;
 import dev.sievesync.job.engine.source.LogPosition;
@@ -41,7 +42,7 @@ final class StatementReach {
   private boolean allUnknown;
 
   /** Reads the catalog, for the writes from a position on. */
-  StatementReach(Connection connection, LogPosition from) throws SQLException {
+  StatementReach(MySqlSource source, Connection connection, LogPosition from) throws SQLException {
     // The catalog silently leaves out the triggers and routines that the user has no rights to.
     allUnknown = !MySqlGrants.of(connection).haveEverywhere("SELECT", "TRIGGER");
     if (!allUnknown) {
@@ -58,6 +59,7 @@ final class StatementReach {
     readAt = Binlog.endOffset(connection);
     if (!allUnknown) {
       BinlogListing.visitBetween(
+          source,
           connection,
           from,
           readAt,

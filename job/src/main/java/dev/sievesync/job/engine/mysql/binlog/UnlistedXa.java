@@ -82,7 +82,7 @@ final class UnlistedXa {
    */
   private @Nullable LogPosition listFileBefore(LogPosition end) throws SQLException {
     try (Connection connection = source.connect()) {
-      BinlogListing binlog = BinlogListing.of(connection);
+      BinlogListing binlog = BinlogListing.of(source, connection);
       List<BinlogFile> earlier = new ArrayList<>(binlog.files());
       earlier.removeIf(file -> new LogPosition("", file.name(), 0).compareTo(end) >= 0);
       if (earlier.isEmpty()) {
