@@ -150,8 +150,10 @@ public final class StateDirectory {
     for (int attempt = 1; ; attempt++) {
       try {
         return tryToKeepLatest(incarnation);
-      } catch (FileNotFoundException e) {
-        // Flink may still be removing the older checkpoints of a job that has just stopped.
+      } catch (IOException e) {
+        // Flink may still be removing the older checkpoints of a job that has just stopped, and
+        // tells nobody when it is done. Listing or deleting a folder fails if it vanishes
+        // meanwhile.
         if (attempt == MOST_LISTINGS) {
           throw e;
         }

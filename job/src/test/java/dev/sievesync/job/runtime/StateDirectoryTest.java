@@ -1,0 +1,57 @@
+package dev.sievesync.job.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sievesync.job.config.JobFile;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.commons.io.FileUtils;
+import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StateDirectoryTest {
+  private static final String JOB =
+      """
+      name: shop
+      source: {url: "jdbc:mysql://127.0.0.1:1", user: a, password: b}
+      destination: {url: "jdbc:mysql://127.0.0.1:2", user: a, password: b}
+      objects: [{DBName: shop}]
+      """;
+
+  @TempDir Path home;
+
+  @Test
+  void theLatestCheckpointIsFoundWhileFlinkRemovesAnOlderOne() throws IOException {
+    StateDirectory state =
+        new StateDirectory(JobFile.read(Files.writeString(home.resolve("job.yaml"), JOB)));
+    Path folder = Path.of(URI.create(state.folderOf("first")));
+    Path older = checkpoint(folder, 1);
+
+    for (int id = 2; id < 500; id++) {
+      Path latest = checkpoint(folder, id);
+      Path subsumed = older;
+      CompletableFuture<Boolean> cleanUp =
+          CompletableFuture.supplyAsync(() -> FileUtils.deleteQuietly(subsumed.toFile()));
+
+      assertThat(state.keepLatest("first").orElseThrow()).endsWith("/chk-" + id);
+      cleanUp.join();
+      assertThat(folder.toFile().list()).containsExactly("chk-" + id);
+      older = latest;
+    }
+  }
+
+  private static Path checkpoint(Path folder, long id) throws IOException {
+    Path checkpoint = Files.createDirectories(folder.resolve("chk-" + id));
+    try (OutputStream out = Files.newOutputStream(checkpoint.resolve("_metadata"))) {
+      Checkpoints.storeCheckpointMetadata(new CheckpointMetadata(id, List.of(), List.of()), out);
+    }
+    return checkpoint;
+  }
+}
