@@ -24,10 +24,15 @@ import java.util.stream.Collectors;
 record LogSetup(JobSpec job, History history, Flow flow, Consumer<String> notices) {
 
   /** A job of the same name may have made the log since the plan, and this one would replace it. */
-  void requireOwnLog(Connection toSource) throws SQLException {
+  void requireOwnLog() throws SQLException {
+    if (!job.mode().follows()) {
+      return;
+    }
     LogOwner owner = LogOwner.of(flow);
-    if (job.mode().follows() && owner.isAnothers(toSource, history)) {
-      throw new BadInputException(owner.refusal());
+    try (Connection toSource = flow.source().connect()) {
+      if (owner.isAnothers(toSource, history)) {
+        throw new BadInputException(owner.refusal());
+      }
     }
   }
 

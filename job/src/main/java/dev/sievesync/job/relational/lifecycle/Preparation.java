@@ -47,7 +47,7 @@ record Preparation(
     if (!due.isEmpty()) {
       prepare(due);
     }
-    meetNeighbours(flows, due);
+    finish(flows, due);
   }
 
   private NextGeneration next(Flow flow) {
@@ -63,9 +63,7 @@ record Preparation(
     DestinationDatabase destination = flows.get(0).destination();
     try (Connection connection = destination.connect()) {
       for (Flow flow : flows) {
-        try (Connection toSource = flow.source().connect()) {
-          logOf(flow).requireOwnLog(toSource);
-        }
+        logOf(flow).requireOwnLog();
       }
       announce(connection, flows);
       for (Flow flow : flows) {
@@ -109,8 +107,8 @@ record Preparation(
         .toList();
   }
 
-  private void meetNeighbours(List<Flow> flows, List<Flow> due)
-      throws SQLException, InterruptedException {
+  /** Waits for the jobs that share a table to notice, and labels each log as this job's. */
+  private void finish(List<Flow> flows, List<Flow> due) throws SQLException, InterruptedException {
     try (Connection connection = flows.get(0).destination().connect()) {
       for (Flow flow : flows) {
         if (due.contains(flow)) {
