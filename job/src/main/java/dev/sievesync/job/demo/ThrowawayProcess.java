@@ -51,10 +51,10 @@ public abstract class ThrowawayProcess implements AutoCloseable {
   }
 
   /**
-   * The server binds it only seconds later. So it lies below the ports that the system hands out,
-   * of which any new connection could take one meanwhile.
+   * A port for a server that binds it only seconds later. So it lies below the ports that the
+   * system hands out, of which any new connection could take one meanwhile.
    */
-  private static int freePort() throws IOException {
+  public static int freePort() throws IOException {
     for (int attempt = 1; ; attempt++) {
       int port = FIRST_PORT + NEXT_PORT.getAndIncrement() % PORTS;
       try (ServerSocket free = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {

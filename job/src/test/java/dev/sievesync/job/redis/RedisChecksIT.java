@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.demo.ThrowawayProcess;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.Outcome;
@@ -29,7 +30,8 @@ class RedisChecksIT extends RedisStories {
 
   @Test
   void refusesAnEmptyClusterAndAWrongPasswordAtOnce() throws Exception {
-    try (Side cluster = new Side("cluster-enabled yes", "cluster-port " + Side.freePort())) {
+    try (Side cluster =
+        new Side("cluster-enabled yes", "cluster-port " + ThrowawayProcess.freePort())) {
       Outcome outcome =
           Outcome.of(
                   "validate",

@@ -3,11 +3,9 @@ package dev.sievesync.job.redis;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
+import dev.sievesync.job.demo.ThrowawayProcess;
 import dev.sievesync.job.demo.ThrowawayRedis;
 import dev.sievesync.job.testing.TestCertificate;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -143,7 +141,7 @@ final class Side implements AutoCloseable {
   /** Returns the port, which also asks clients for the certificate. */
   int openTlsPort(TestCertificate certificate) throws Exception {
     certificate.installIn(Path.of(client.configGet("dir").get("dir")));
-    int port = freePort();
+    int port = ThrowawayProcess.freePort();
     run(
         "CONFIG SET tls-cert-file server.crt tls-key-file server.key tls-ca-cert-file server.crt"
             + " tls-port "
@@ -157,12 +155,6 @@ final class Side implements AutoCloseable {
     return "?cacert=%s&keystore=%s&keystorePassword=%s"
         .formatted(
             certificate.installIn(store.resolveSibling("")), store, TestCertificate.PASSWORD);
-  }
-
-  static int freePort() throws IOException {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return free.getLocalPort();
-    }
   }
 
   void restart() throws Exception {

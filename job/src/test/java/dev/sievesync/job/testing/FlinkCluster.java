@@ -7,11 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.sievesync.job.cli.Main;
+import dev.sievesync.job.demo.ThrowawayProcess;
 import java.io.File;
 import java.io.IOException;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -24,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -43,9 +40,6 @@ public final class FlinkCluster implements AutoCloseable {
       Stream.of(StringUtils.class, LoadSettings.class, StandaloneApplicationClusterEntryPoint.class)
           .map(type -> type.getProtectionDomain().getCodeSource().getLocation().getPath())
           .collect(joining(File.pathSeparator, launchersJars() + File.pathSeparator, ""));
-
-  private static final AtomicInteger PORTS =
-      new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 500) * 20);
 
   private static final String CONFIG =
       """
@@ -89,7 +83,7 @@ public final class FlinkCluster implements AutoCloseable {
   private final Map<String, String> secrets;
   private final List<Process> processes = new ArrayList<>();
   private final List<Process> taskManagers = new ArrayList<>();
-  private final int restPort = freePort();
+  private final int restPort = ThrowawayProcess.freePort();
 
   public FlinkCluster(Path folder, Map<String, String> secrets) throws IOException {
     this.folder = folder;
@@ -98,7 +92,8 @@ public final class FlinkCluster implements AutoCloseable {
       Files.createDirectories(folder.resolve(name));
     }
     Files.writeString(
-        folder.resolve("config.yaml"), CONFIG.formatted(freePort(), restPort, folder));
+        folder.resolve("config.yaml"),
+        CONFIG.formatted(ThrowawayProcess.freePort(), restPort, folder));
     Files.writeString(folder.resolve("log4j2.properties"), LOGGING);
   }
 
@@ -108,20 +103,6 @@ public final class FlinkCluster implements AutoCloseable {
         .filter(jar -> !jar.getName().equals("flink-rpc-akka.jar"))
         .map(File::getPath)
         .collect(joining(File.pathSeparator));
-  }
-
-  /**
-   * Below the range of outgoing connections, one of which could take it before Flink has started.
-   */
-  private static int freePort() throws IOException {
-    while (true) {
-      try (ServerSocket free =
-          new ServerSocket(PORTS.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
-        return free.getLocalPort();
-      } catch (BindException taken) {
-        // The next one may be free.
-      }
-    }
   }
 
   public void startSession() throws IOException {

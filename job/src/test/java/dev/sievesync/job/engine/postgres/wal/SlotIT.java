@@ -127,13 +127,13 @@ class SlotIT extends Stories {
     }
   }
 
-  /** For all columns of these tables as they are now. The key of each is {@code id}. */
   private static List<TableName> altered(Slot slot) throws SQLException {
     try (Connection connection = slot.source().connect()) {
       return slot.drift(connection).altered();
     }
   }
 
+  /** For all columns of these tables as they are now. The key of each is {@code id}. */
   private Slot slotOf(List<String> names) throws SQLException {
     PostgresSource database =
         new PostgresSource(
