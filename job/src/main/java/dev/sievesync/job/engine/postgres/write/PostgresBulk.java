@@ -21,6 +21,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.postgresql.PGConnection;
 
 /** Writes with COPY. */
@@ -60,9 +61,39 @@ record PostgresBulk(PostgresDatabase database, Connection connection) implements
     }
   }
 
-  /** MERGE finds each row once, where ON CONFLICT first tries to insert it and then locks it. */
+  /**
+   * Rows whose keys are above all in the table, as a counter's are, replace nothing. They need no
+   * stage, which saves the server a third of its work on them.
+   */
   @Override
   public boolean upsert(TableName table, List<Column> columns, List<String> key, List<Row> rows)
+      throws SQLException {
+    int column = names(columns).indexOf(key.get(0));
+    int firstNew = rows.size();
+    if (key.size() == 1 && columns.get(column).type().kind() == Kind.INTEGER) {
+      long highest = highest(table, key.get(0));
+      while (firstNew > 0 && rows.get(firstNew - 1).longValue(column) > highest) {
+        firstNew--;
+      }
+    }
+    return (firstNew == 0 || merge(table, columns, key, rows.subList(0, firstNew)))
+        && (firstNew == rows.size() || load(table, columns, rows.subList(firstNew, rows.size())));
+  }
+
+  /** A table of the user's may hold the numbers as text, which has another order. */
+  private long highest(TableName table, String column) throws SQLException {
+    return Sql.list(
+            connection,
+            "SELECT max(%s) FROM %s".formatted(database.quote(column), database.qualify(table)),
+            row ->
+                row.getObject(1) instanceof Number number
+                    ? NumberUtils.toLong(number.toString(), Long.MAX_VALUE)
+                    : Long.MAX_VALUE)
+        .get(0);
+  }
+
+  /** MERGE finds each row once, where ON CONFLICT first tries to insert it and then locks it. */
+  private boolean merge(TableName table, List<Column> columns, List<String> key, List<Row> rows)
       throws SQLException {
     List<String> names = names(columns);
     PostgresStage stage = PostgresStage.open(database, connection, table, names);

@@ -8,12 +8,16 @@ import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.udf.row.Column;
+import dev.sievesync.udf.row.ColumnType;
+import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A job hides a bulk write that fails, by taking the plain way. */
 class PostgresBulkIT {
@@ -32,10 +36,7 @@ class PostgresBulkIT {
           "ANALYZE t",
           "CREATE DOMAIN word AS text",
           "CREATE TABLE own_type (id int PRIMARY KEY, v word)");
-      PostgresDestination database =
-          new PostgresDestination(
-              new Endpoint("destination", side.url(), side.server.user(), side.server.password()),
-              side.catalog);
+      PostgresDestination database = destination(side);
       TableName table = new TableName(side.catalog, side.namespace, "t");
       try (Connection connection = database.connect()) {
         List<Column> columns = database.catalog(connection).describe(table).orElseThrow().columns();
@@ -65,6 +66,42 @@ class PostgresBulkIT {
       assertThat(side.rows("SELECT v, count(*) FROM t GROUP BY v ORDER BY v"))
           .containsExactly("a|500", "b|500", "c|1000", "old|28000");
     }
+  }
+
+  /** As text, 9999 is the highest of the keys, so no order tells which are new. */
+  @ParameterizedTest
+  @CsvSource({"bigint, 500", "numeric(20), 500", "text, 1000"})
+  void keysAboveTheHighestPassTheStageBy(String keyType, String staged) throws Exception {
+    try (Side side = new Side(new PostgresTestEngine(), "destination")) {
+      side.create();
+      side.execute(
+          "CREATE TABLE t (id " + keyType + " PRIMARY KEY, v text)",
+          "INSERT INTO t SELECT n, 'old' FROM " + side.engine.series(10_500));
+      PostgresDestination database = destination(side);
+      List<Column> columns =
+          List.of(
+              new Column("id", ColumnType.of(Kind.INTEGER, "int8", "bigint"), false),
+              new Column("v", ColumnType.of(Kind.TEXT, "text", "text"), true));
+      TableName table = new TableName(side.catalog, side.namespace, "t");
+      try (Connection connection = database.connect()) {
+        BulkWriter bulk = database.bulk(connection);
+        bulk.keepStages();
+        connection.setAutoCommit(false);
+
+        assertThat(bulk.upsert(table, columns, KEY, rows(10_001, "new"))).isTrue();
+        String stage = Sql.string(connection, "SELECT oid::regclass FROM (" + STAGES + ") stages");
+        assertThat(Sql.string(connection, "SELECT count(*) FROM " + stage)).isEqualTo(staged);
+        connection.commit();
+      }
+      assertThat(side.rows("SELECT v, count(*) FROM t GROUP BY v ORDER BY v"))
+          .containsExactly("new|1000", "old|10000");
+    }
+  }
+
+  private static PostgresDestination destination(Side side) {
+    return new PostgresDestination(
+        new Endpoint("destination", side.url(), side.server.user(), side.server.password()),
+        side.catalog);
   }
 
   private static List<Row> rows(int first, String value) {
