@@ -112,9 +112,9 @@ final class WalDecoder {
   private void truncate(ByteBuffer oids) throws SQLException, InterruptedException {
     Map<Integer, Integer> truncated = new LinkedHashMap<>();
     while (oids.hasRemaining()) {
-      relations
-          .tableIndexes(oids.getInt())
-          .forEach(table -> truncated.merge(table, 1, Integer::sum));
+      for (int table : relations.sentAs(oids.getInt()).tableIndexes) {
+        truncated.merge(table, 1, Integer::sum);
+      }
     }
     for (Map.Entry<Integer, Integer> each : truncated.entrySet()) {
       int table = each.getKey();
@@ -135,23 +135,27 @@ final class WalDecoder {
   private void decodeChange(ByteBuffer buffer, int justDescribed)
       throws SQLException, InterruptedException {
     int oid = buffer.getInt(RELATION_AT);
-    for (int table : relations.tableIndexes(oid)) {
+    WalRelations.Sent sent = relations.sentAs(oid);
+    for (int at = 0; at < sent.tableIndexes.length; at++) {
+      int table = sent.tableIndexes[at];
       if (!replayed && scope.follows(table)) {
-        decodeChange(buffer, oid, table, justDescribed);
+        decodeChange(buffer, sent, at, justDescribed);
       } else if (justDescribed != 0 && justDescribed != oid) {
         partitions.passedOver(table, justDescribed);
       }
     }
   }
 
-  private void decodeChange(ByteBuffer buffer, int oid, int table, int justDescribed)
+  private void decodeChange(ByteBuffer buffer, WalRelations.Sent sent, int at, int justDescribed)
       throws SQLException, InterruptedException {
+    int oid = buffer.getInt(RELATION_AT);
+    int table = sent.tableIndexes[at];
     try {
       // The message can look the same after DDL, as when a column is dropped and added again.
-      if (relations.isNewlyDescribed(oid, table)) {
+      if (sent.isNewlyDescribed(at)) {
         unchanged.requireUnaltered(scope.tables().get(table).schema(), Integer.toUnsignedLong(oid));
       }
-      Relation relation = relations.relation(oid, table, scope);
+      Relation relation = sent.relation(at, scope);
       if (justDescribed != 0
           && justDescribed != oid
           && !partitions.admits(table, justDescribed, transaction)) {

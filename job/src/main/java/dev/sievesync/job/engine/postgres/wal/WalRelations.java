@@ -8,72 +8,82 @@ import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.job.engine.source.TableVersion;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The logged tables as the stream has described them. */
 final class WalRelations {
-  private final Map<Integer, List<Integer>> tableIndexesByOid = new HashMap<>();
+  /** What the stream sends under one oid. */
+  static final class Sent {
+    /**
+     * The logged tables whose queries return its rows: itself, and those that it inherits from.
+     * None for a table that the job once had, or one that was dropped and made again.
+     */
+    final int[] tableIndexes;
 
-  /** By oid, and then by the index of the logged table. */
-  private final Map<Integer, Map<Integer, Relation>> relations = new HashMap<>();
+    /** For each of those. It is null until the first change after a Relation message. */
+    private final @Nullable Relation[] relations;
 
-  private final Map<Integer, RelationMessage> messages = new HashMap<>();
+    private @Nullable RelationMessage message;
+
+    private Sent(int... tableIndexes) {
+      this.tableIndexes = tableIndexes;
+      this.relations = new Relation[tableIndexes.length];
+    }
+
+    /** {@code at} is a place in {@link #tableIndexes}, here and below. */
+    boolean isNewlyDescribed(int at) {
+      return relations[at] == null;
+    }
+
+    /** A logged table as the stream sends it in the scope's transaction. */
+    Relation relation(int at, LogScope scope) {
+      int table = tableIndexes[at];
+      Optional<TableVersion> version = scope.version(table);
+      Relation known = relations[at];
+      if (known == null || !known.version().equals(version)) {
+        known = Relation.of(table, scope.tables().get(table), version, requireNonNull(message));
+        relations[at] = known;
+      }
+      return known;
+    }
+  }
+
+  private static final Sent UNLOGGED = new Sent();
+
+  private final Map<Integer, Sent> byOid = new HashMap<>();
 
   WalRelations(List<LoggedTable> tables) {
+    Map<Integer, List<Integer>> tableIndexes = new HashMap<>();
     for (int i = 0; i < tables.size(); i++) {
       for (long oid : PostgresInheritance.oids(tables.get(i).schema())) {
-        tableIndexesByOid.computeIfAbsent((int) oid, unused -> new ArrayList<>()).add(i);
+        tableIndexes.computeIfAbsent((int) oid, unused -> new ArrayList<>()).add(i);
       }
     }
-    // Changes are numbered by counting, so a replay must feed the tables in the same order.
-    tableIndexesByOid
-        .values()
-        .forEach(
-            indexes ->
-                indexes.sort(
-                    Comparator.comparing(index -> tables.get(index).schema().name().id())));
+    tableIndexes.forEach(
+        (oid, indexes) -> {
+          // Changes are numbered by counting, so a replay must feed the tables in the same order.
+          indexes.sort(Comparator.comparing(index -> tables.get(index).schema().name().id()));
+          byOid.put(oid, new Sent(indexes.stream().mapToInt(Integer::intValue).toArray()));
+        });
   }
 
   /** Takes in a Relation message, whose type byte has been read. */
   void describe(ByteBuffer message) {
     int oid = message.getInt();
-    if (!tableIndexes(oid).isEmpty()) {
-      messages.put(oid, RelationMessage.read(oid, message));
-      relations.remove(oid);
+    Sent sent = byOid.get(oid);
+    if (sent != null) {
+      sent.message = RelationMessage.read(oid, message);
+      Arrays.fill(sent.relations, null);
     }
   }
 
-  /**
-   * The logged tables whose queries return the rows of this one: itself, and those that it inherits
-   * from. None for a table that the job once had, or one that was dropped and made again.
-   */
-  List<Integer> tableIndexes(int oid) {
-    return tableIndexesByOid.getOrDefault(oid, List.of());
-  }
-
-  /** Whether the logged table has had no change under this oid since its last Relation message. */
-  boolean isNewlyDescribed(int oid, int tableIndex) {
-    return !relations.getOrDefault(oid, Map.of()).containsKey(tableIndex);
-  }
-
-  /** A logged table as the stream sends it in the scope's transaction. */
-  Relation relation(int oid, int tableIndex, LogScope scope) {
-    Optional<TableVersion> version = scope.version(tableIndex);
-    Map<Integer, Relation> byTable = relations.computeIfAbsent(oid, unused -> new HashMap<>());
-    Relation known = byTable.get(tableIndex);
-    if (known == null || !known.version().equals(version)) {
-      known =
-          Relation.of(
-              tableIndex,
-              scope.tables().get(tableIndex),
-              version,
-              requireNonNull(messages.get(oid)));
-      byTable.put(tableIndex, known);
-    }
-    return known;
+  Sent sentAs(int oid) {
+    return byOid.getOrDefault(oid, UNLOGGED);
   }
 }
