@@ -2,16 +2,15 @@ package dev.sievesync.job.relational.flink.sink;
 
 import dev.sievesync.job.relational.commit.PendingCommit;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
-import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.core.memory.DataOutputViewStreamWrapper;
+import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.state.OperatorStateCheckpointOutputStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StatePartitionStreamProvider;
@@ -63,14 +62,40 @@ final class CommitQueue {
         each -> new Pending(Math.min(each.checkpoint(), context.getCheckpointId()), each.commit()));
     OperatorStateCheckpointOutputStream state = context.getRawOperatorStateOutput();
     state.startNewPartition();
-    BufferedOutputStream buffered = new BufferedOutputStream(state, BUFFER_BYTES);
-    DataOutputView out = new DataOutputViewStreamWrapper(buffered);
+    Buffer out = new Buffer(state);
     out.writeInt(PendingCommit.CODEC.getVersion());
     out.writeInt(pending.size());
     for (Pending each : pending) {
       PendingCommit.CODEC.write(each.commit(), out);
     }
-    buffered.flush();
+    out.flush();
+  }
+
+  /** Java's own buffered streams would take two locks for each number and row. */
+  private static final class Buffer extends DataOutputSerializer {
+    private final OutputStream target;
+
+    Buffer(OutputStream target) {
+      super(BUFFER_BYTES);
+      this.target = target;
+    }
+
+    @Override
+    public void write(byte[] bytes) throws IOException {
+      if (length() + bytes.length > BUFFER_BYTES) {
+        flush();
+      }
+      if (bytes.length > BUFFER_BYTES) {
+        target.write(bytes);
+      } else {
+        super.write(bytes);
+      }
+    }
+
+    void flush() throws IOException {
+      target.write(getSharedBuffer(), 0, length());
+      clear();
+    }
   }
 
   /** They must be committed before the next checkpoint is taken, which no longer has them. */
