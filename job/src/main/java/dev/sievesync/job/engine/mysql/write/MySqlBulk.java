@@ -8,6 +8,7 @@ import com.mysql.cj.jdbc.JdbcStatement;
 import dev.sievesync.job.engine.destination.BulkWriter;
 import dev.sievesync.job.engine.destination.TabSeparated;
 import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Matching;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlDatabase;
 import dev.sievesync.job.engine.mysql.MySqlText;
@@ -35,9 +36,6 @@ import java.util.stream.IntStream;
 record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkWriter {
   /** MySQL 5.7, MySQL 8 and MariaDB refusing LOAD DATA LOCAL, as they can behind a proxy. */
   private static final Set<Integer> LOCAL_LOAD_IS_OFF = Set.of(1148, 3948, 4166);
-
-  /** MariaDB would turn a list of 1,000 into a table, and plan a join. */
-  private static final int KEYS_PER_DELETE = 999;
 
   /** While the session has a stream to send, the driver opens no file that a server asks for. */
   private static void offer(Statement statement, InputStream data) throws SQLException {
@@ -146,7 +144,7 @@ record MySqlBulk(MySqlDatabase database, Connection connection) implements BulkW
     String start =
         "DELETE FROM %s WHERE %s IN ("
             .formatted(database.qualify(table), database.quote(key.get(0).name()));
-    for (List<Row> batch : Batches.of(keys, KEYS_PER_DELETE)) {
+    for (List<Row> batch : Batches.of(keys, Matching.MOST_ROWS)) {
       StringJoiner sql = new StringJoiner(",", start, ")");
       batch.forEach(row -> sql.add(new BigDecimal(requireNonNull(row.text(0))).toString()));
       Sql.execute(connection, sql.toString());
