@@ -79,6 +79,20 @@ abstract class CommitStories extends OperatorStories {
   }
 
   @Test
+  void aRestoredCommitHasItsLargeAndSmallRowsWhole() throws Exception {
+    startFollowing();
+    SinkHarness first = sink();
+    for (int id = 0; id < 12; id++) {
+      first.send(log.insert("items", id, Integer.toString(id).repeat(id * id * 500)));
+    }
+    OperatorSubtaskState saved = first.snapshot();
+    first.close();
+
+    sink(0, 1, saved);
+    assertSame("items");
+  }
+
+  @Test
   void aCommitThatWasMadeIsNotRepeatedByARestartOrByAZombie() throws Exception {
     startFollowing();
     SinkHarness zombie = sink();
