@@ -2,6 +2,9 @@ package dev.sievesync.job.engine.mysql.binlog;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.conf.RuntimeProperty;
+import com.mysql.cj.jdbc.JdbcConnection;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.mysql.binlog.statements.BinlogStatement;
@@ -92,18 +95,27 @@ public interface BinlogListing {
     }
 
     private void visit(BinlogFile file, long from, Predicate<Entry> visitor) throws SQLException {
-      long offset = from;
-      while ((offset = showUpToOversized(file, offset, visitor)) < file.size()) {
-        offset = OversizedEvent.visit(source, file.name(), offset, visitor);
+      // The driver takes max_allowed_packet for its own limit, but a statement that just fitted is
+      // listed in a row that is larger.
+      RuntimeProperty<Integer> limit =
+          connection
+              .unwrap(JdbcConnection.class)
+              .getPropertySet()
+              .getIntegerProperty(PropertyKey.maxAllowedPacket);
+      int usual = limit.getValue();
+      limit.setValue(Integer.MAX_VALUE);
+      try {
+        for (long offset = from; offset < file.size(); ) {
+          offset = showSome(file, offset, visitor);
+        }
+      } finally {
+        limit.setValue(usual);
       }
     }
 
-    /** Returns the offset of the event that the server cannot show, or one that is not wanted. */
-    private long showUpToOversized(BinlogFile file, long from, Predicate<Entry> visitor)
+    /** It gets as far as the first {@link OversizedEvent}, and returns where to go on. */
+    private long showSome(BinlogFile file, long from, Predicate<Entry> visitor)
         throws SQLException {
-      if (from >= file.size()) {
-        return from;
-      }
       long next = from;
       try (PreparedStatement page =
           connection.prepareStatement("SHOW BINLOG EVENTS IN ? FROM ? LIMIT ?, ?")) {
@@ -145,7 +157,10 @@ public interface BinlogListing {
           throw e;
         }
         // The server also lists on past what is wanted, and fails at an event that is half written.
-        return next;
+        return next >= file.size()
+            ? next
+            : OversizedEvent.visit(source, connection, file.name(), next, visitor)
+                .orElseThrow(() -> e);
       }
     }
   }

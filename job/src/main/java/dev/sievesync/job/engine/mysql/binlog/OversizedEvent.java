@@ -2,12 +2,15 @@ package dev.sievesync.job.engine.mysql.binlog;
 
 import com.github.shyiko.mysql.binlog.event.Event;
 import dev.sievesync.job.engine.jdbc.Failures;
+import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.mysql.binlog.BinlogListing.Entry;
 import dev.sievesync.job.engine.mysql.binlog.statements.QueryEvent;
 import dev.sievesync.udf.row.TableName;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.apache.flink.util.ExceptionUtils;
 
@@ -19,16 +22,22 @@ import org.apache.flink.util.ExceptionUtils;
 final class OversizedEvent {
   private final long offset;
   private final Predicate<Entry> visitor;
-  private long next;
+  private OptionalLong next = OptionalLong.empty();
 
   private OversizedEvent(long offset, Predicate<Entry> visitor) {
     this.offset = offset;
     this.visitor = visitor;
   }
 
-  /** Returns where the listing goes on, which is past every file's end if the visitor stops it. */
-  static long visit(MySqlSource source, String file, long offset, Predicate<Entry> visitor)
+  /**
+   * Returns where the listing goes on, which is past every file's end if the visitor stops it.
+   * Empty if the event is not too large for {@code session}, whose listing then failed for another
+   * cause.
+   */
+  static OptionalLong visit(
+      MySqlSource source, Connection session, String file, long offset, Predicate<Entry> visitor)
       throws SQLException {
+    long packet = Long.parseLong(Sql.string(session, "SELECT @@max_allowed_packet"));
     OversizedEvent oversized = new OversizedEvent(offset, visitor);
     BinlogDump dump = new BinlogDump(source);
     try {
@@ -37,9 +46,11 @@ final class OversizedEvent {
           offset,
           event -> {
             long end = event.<BinlogClient.Header>getHeader().getNextPosition();
+            if (end - offset > packet) {
+              oversized.next = OptionalLong.of(oversized.show(event) ? end : Long.MAX_VALUE);
+            }
             // The events that the server makes up for a new reader have no position.
             if (end > 0) {
-              oversized.next = oversized.show(event) ? end : Long.MAX_VALUE;
               dump.stop();
             }
           });
@@ -49,12 +60,6 @@ final class OversizedEvent {
           "The binlog could not be read at %s:%d: %s".formatted(file, offset, Failures.explain(e)),
           "08006",
           e);
-    }
-    // An event's header has only four bytes for its end.
-    if (oversized.next <= offset) {
-      throw new SQLException(
-          "The binlog cannot be listed past %s:%d. Raise the source's max_allowed_packet."
-              .formatted(file, offset));
     }
     return oversized.next;
   }

@@ -61,8 +61,9 @@ class OversizedEventIT extends Stories {
     scenario.command("verify").succeeded();
   }
 
+  /** MariaDB still lists a statement that is just over the limit. */
   @ParameterizedTest
-  @ValueSource(ints = {0, 1_100_000})
+  @ValueSource(ints = {0, 1_048_600, 1_100_000})
   void startFromSeesAnAlterationAfterALargeEventOrInOne(int padding) throws IOException {
     destination.create();
     source.execute(UPDATE_LARGE);
