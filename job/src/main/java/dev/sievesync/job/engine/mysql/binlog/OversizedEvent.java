@@ -2,7 +2,7 @@ package dev.sievesync.job.engine.mysql.binlog;
 
 import com.github.shyiko.mysql.binlog.event.Event;
 import dev.sievesync.job.engine.jdbc.Failures;
-import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.LargeValues;
 import dev.sievesync.job.engine.mysql.MySqlSource;
 import dev.sievesync.job.engine.mysql.binlog.BinlogListing.Entry;
 import dev.sievesync.job.engine.mysql.binlog.statements.QueryEvent;
@@ -37,7 +37,7 @@ final class OversizedEvent {
   static OptionalLong visit(
       MySqlSource source, Connection session, String file, long offset, Predicate<Entry> visitor)
       throws SQLException {
-    long packet = Long.parseLong(Sql.string(session, "SELECT @@max_allowed_packet"));
+    int packet = LargeValues.packetBytes(session);
     OversizedEvent oversized = new OversizedEvent(offset, visitor);
     BinlogDump dump = new BinlogDump(source);
     try {
