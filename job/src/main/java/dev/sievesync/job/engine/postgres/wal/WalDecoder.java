@@ -112,8 +112,8 @@ final class WalDecoder {
   private void truncate(ByteBuffer oids) throws SQLException, InterruptedException {
     Map<Integer, Integer> truncated = new LinkedHashMap<>();
     while (oids.hasRemaining()) {
-      for (int table : relations.sentAs(oids.getInt()).tableIndexes) {
-        truncated.merge(table, 1, Integer::sum);
+      for (WalRelations.Sent sent : relations.sentAs(oids.getInt())) {
+        truncated.merge(sent.table, 1, Integer::sum);
       }
     }
     for (Map.Entry<Integer, Integer> each : truncated.entrySet()) {
@@ -135,27 +135,25 @@ final class WalDecoder {
   private void decodeChange(ByteBuffer buffer, int justDescribed)
       throws SQLException, InterruptedException {
     int oid = buffer.getInt(RELATION_AT);
-    WalRelations.Sent sent = relations.sentAs(oid);
-    for (int at = 0; at < sent.tableIndexes.length; at++) {
-      int table = sent.tableIndexes[at];
-      if (!replayed && scope.follows(table)) {
-        decodeChange(buffer, sent, at, justDescribed);
+    for (WalRelations.Sent sent : relations.sentAs(oid)) {
+      if (!replayed && scope.follows(sent.table)) {
+        decodeChange(buffer, sent, justDescribed);
       } else if (justDescribed != 0 && justDescribed != oid) {
-        partitions.passedOver(table, justDescribed);
+        partitions.passedOver(sent.table, justDescribed);
       }
     }
   }
 
-  private void decodeChange(ByteBuffer buffer, WalRelations.Sent sent, int at, int justDescribed)
+  private void decodeChange(ByteBuffer buffer, WalRelations.Sent sent, int justDescribed)
       throws SQLException, InterruptedException {
     int oid = buffer.getInt(RELATION_AT);
-    int table = sent.tableIndexes[at];
+    int table = sent.table;
     try {
       // The message can look the same after DDL, as when a column is dropped and added again.
-      if (sent.isNewlyDescribed(at)) {
+      if (sent.isNewlyDescribed()) {
         unchanged.requireUnaltered(scope.tables().get(table).schema(), Integer.toUnsignedLong(oid));
       }
-      Relation relation = sent.relation(at, scope);
+      Relation relation = sent.relation(scope);
       if (justDescribed != 0
           && justDescribed != oid
           && !partitions.admits(table, justDescribed, transaction)) {

@@ -8,7 +8,6 @@ import dev.sievesync.job.engine.source.LoggedTable;
 import dev.sievesync.job.engine.source.TableVersion;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -18,72 +17,63 @@ import org.jspecify.annotations.Nullable;
 
 /** The logged tables as the stream has described them. */
 final class WalRelations {
-  /** What the stream sends under one oid. */
+  /** A logged table, as the stream sends rows of it under one oid. */
   static final class Sent {
-    /**
-     * The logged tables whose queries return its rows: itself, and those that it inherits from.
-     * None for a table that the job once had, or one that was dropped and made again.
-     */
-    final int[] tableIndexes;
-
-    /** For each of those. It is null until the first change after a Relation message. */
-    private final @Nullable Relation[] relations;
-
+    final int table;
     private @Nullable RelationMessage message;
 
-    private Sent(int... tableIndexes) {
-      this.tableIndexes = tableIndexes;
-      this.relations = new Relation[tableIndexes.length];
+    /** Null until the first change after a Relation message. */
+    private @Nullable Relation relation;
+
+    private Sent(int table) {
+      this.table = table;
     }
 
-    /** {@code at} is a place in {@link #tableIndexes}, here and below. */
-    boolean isNewlyDescribed(int at) {
-      return relations[at] == null;
+    boolean isNewlyDescribed() {
+      return relation == null;
     }
 
-    /** A logged table as the stream sends it in the scope's transaction. */
-    Relation relation(int at, LogScope scope) {
-      int table = tableIndexes[at];
+    /** The table's form in the scope's transaction. */
+    Relation relation(LogScope scope) {
       Optional<TableVersion> version = scope.version(table);
-      Relation known = relations[at];
-      if (known == null || !known.version().equals(version)) {
-        known = Relation.of(table, scope.tables().get(table), version, requireNonNull(message));
-        relations[at] = known;
+      if (relation == null || !relation.version().equals(version)) {
+        relation = Relation.of(table, scope.tables().get(table), version, requireNonNull(message));
       }
-      return known;
+      return relation;
     }
   }
 
-  private static final Sent UNLOGGED = new Sent();
-
-  private final Map<Integer, Sent> byOid = new HashMap<>();
+  private final Map<Integer, List<Sent>> byOid = new HashMap<>();
 
   WalRelations(List<LoggedTable> tables) {
-    Map<Integer, List<Integer>> tableIndexes = new HashMap<>();
     for (int i = 0; i < tables.size(); i++) {
       for (long oid : PostgresInheritance.oids(tables.get(i).schema())) {
-        tableIndexes.computeIfAbsent((int) oid, unused -> new ArrayList<>()).add(i);
+        byOid.computeIfAbsent((int) oid, unused -> new ArrayList<>()).add(new Sent(i));
       }
     }
-    tableIndexes.forEach(
-        (oid, indexes) -> {
-          // Changes are numbered by counting, so a replay must feed the tables in the same order.
-          indexes.sort(Comparator.comparing(index -> tables.get(index).schema().name().id()));
-          byOid.put(oid, new Sent(indexes.stream().mapToInt(Integer::intValue).toArray()));
-        });
+    // Changes are numbered by counting, so a replay must feed the tables in the same order.
+    for (List<Sent> sharing : byOid.values()) {
+      sharing.sort(Comparator.comparing(sent -> tables.get(sent.table).schema().name().id()));
+    }
   }
 
   /** Takes in a Relation message, whose type byte has been read. */
   void describe(ByteBuffer message) {
     int oid = message.getInt();
-    Sent sent = byOid.get(oid);
-    if (sent != null) {
-      sent.message = RelationMessage.read(oid, message);
-      Arrays.fill(sent.relations, null);
+    if (byOid.containsKey(oid)) {
+      RelationMessage described = RelationMessage.read(oid, message);
+      for (Sent sent : sentAs(oid)) {
+        sent.message = described;
+        sent.relation = null;
+      }
     }
   }
 
-  Sent sentAs(int oid) {
-    return byOid.getOrDefault(oid, UNLOGGED);
+  /**
+   * The logged tables whose queries return a table's rows: itself, and those that it inherits from.
+   * None for a table that the job once had, or one that was dropped and made again.
+   */
+  List<Sent> sentAs(int oid) {
+    return byOid.getOrDefault(oid, List.of());
   }
 }
