@@ -206,6 +206,7 @@ final class WalReader implements LogReader {
     factory.decodingPluginName("pgoutput");
     Stream.of(PGProperty.PG_HOST, PGProperty.PG_PORT, PGProperty.PG_DBNAME)
         .forEach(part -> options.remove(part.getName()));
+    options.putIfAbsent(PGProperty.SOCKET_FACTORY.getName(), PacedSocketFactory.class.getName());
     Properties properties = new Properties();
     options.forEach((key, value) -> properties.setProperty("database." + key, value));
     properties.setProperty("database.allowEncodingChanges", "true");
