@@ -20,6 +20,10 @@ public final class FlinkOptions {
   public static final ConfigOption<Boolean> FIXED_PARALLELISM =
       ConfigOptions.key("sievesync.fixed-parallelism").booleanType().defaultValue(false);
 
+  /** Whether no other job runs in the same process. */
+  public static final ConfigOption<Boolean> OWN_PROCESS =
+      ConfigOptions.key("sievesync.own-process").booleanType().defaultValue(false);
+
   private static final String INTERVAL = "execution.checkpointing.interval";
   private static final String IDLE_INTERVAL = "execution.checkpointing.interval-during-backlog";
   private static final Map<String, String> DEFAULTS =

@@ -37,14 +37,7 @@ final class LogFollower implements LogReader.Listener {
 
   private static final long LINGER_MILLIS = 50;
 
-  /**
-   * The sink holds changes until their checkpoint completes, so this bounds its memory. A job's
-   * flows divide it.
-   */
-  private static final long MOST_UNCHECKPOINTED_BYTES =
-      Math.min(Runtime.getRuntime().maxMemory() / 16, 128 << 20);
-
-  /** Of one transaction, whose end is awaited. A job's flows divide it too. */
+  /** Of one transaction, whose end is awaited. A job's flows divide it. */
   private static final long MOST_HELD_BYTES =
       Math.min(Runtime.getRuntime().maxMemory() / 64, 16 << 20);
 
@@ -57,6 +50,10 @@ final class LogFollower implements LogReader.Listener {
   private record Opened(LogReader reader, ChangeEmitter emitter) {}
 
   private final Assignment plan;
+
+  /** The sink holds changes until their checkpoint completes, so this bounds its memory. */
+  private final long mostUncheckpointedBytes;
+
   private final Resumption resumption;
   private final LogGauges gauges;
   private final Handoff<LogEvent> handoff;
@@ -76,8 +73,11 @@ final class LogFollower implements LogReader.Listener {
   private long checkpointedBytes;
   private CompletableFuture<Void> room = new CompletableFuture<>();
 
-  LogFollower(Assignment plan, SyncSplit.Log split, LogGauges gauges) {
+  /** With its {@code ownProcess} it takes more heap, as larger commits cost less for each row. */
+  LogFollower(Assignment plan, SyncSplit.Log split, LogGauges gauges, boolean ownProcess) {
     this.plan = plan;
+    long share = Runtime.getRuntime().maxMemory() / (ownProcess ? 8 : 16);
+    this.mostUncheckpointedBytes = Math.min(share, 128 << 20) / plan.flows();
     this.resumption = new Resumption(plan.flow(), plan.entry(), split);
     this.gauges = gauges;
     this.handoff = new Handoff<>(HANDOFF_BYTES, LINGER_MILLIS);
@@ -175,10 +175,10 @@ final class LogFollower implements LogReader.Listener {
    * large and tiny commits would alternate, and the reader and the destination would take turns.
    */
   private boolean isFull() {
-    long most = MOST_UNCHECKPOINTED_BYTES / plan.flows();
     Map.Entry<Long, Mark> waiting = checkpoints.lastEntry();
-    return emittedBytes - checkpointedBytes > most
-        || (waiting != null && emittedBytes - waiting.getValue().emittedBytes() > most / 2);
+    return emittedBytes - checkpointedBytes > mostUncheckpointedBytes
+        || (waiting != null
+            && emittedBytes - waiting.getValue().emittedBytes() > mostUncheckpointedBytes / 2);
   }
 
   CompletableFuture<Void> available() {

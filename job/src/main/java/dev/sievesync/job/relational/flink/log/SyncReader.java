@@ -8,6 +8,7 @@ import dev.sievesync.job.relational.ledger.Waits;
 import dev.sievesync.job.relational.lifecycle.Briefing;
 import dev.sievesync.job.relational.lifecycle.Readers;
 import dev.sievesync.job.relational.plan.Assignment;
+import dev.sievesync.job.runtime.FlinkOptions;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.problem.PlanOutdatedException;
 import dev.sievesync.udf.row.TableName;
@@ -160,7 +161,8 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
       follower.close();
     }
     if (log != null) {
-      follower = new LogFollower(under, log, gauges);
+      boolean ownProcess = context.getConfiguration().get(FlinkOptions.OWN_PROCESS);
+      follower = new LogFollower(under, log, gauges, ownProcess);
       follower.start(requireNonNull(waits));
     }
   }
