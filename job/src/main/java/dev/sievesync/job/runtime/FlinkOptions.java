@@ -20,9 +20,12 @@ public final class FlinkOptions {
   public static final ConfigOption<Boolean> FIXED_PARALLELISM =
       ConfigOptions.key("sievesync.fixed-parallelism").booleanType().defaultValue(false);
 
-  /** Whether no other job runs in the same process. */
-  public static final ConfigOption<Boolean> OWN_PROCESS =
-      ConfigOptions.key("sievesync.own-process").booleanType().defaultValue(false);
+  /**
+   * The share of the heap for changes that no checkpoint holds yet. Larger commits cost less for
+   * each row, but on a cluster other jobs may need the heap too.
+   */
+  public static final ConfigOption<Double> UNCHECKPOINTED_SHARE =
+      ConfigOptions.key("sievesync.uncheckpointed-share").doubleType().defaultValue(1 / 16.0);
 
   private static final String INTERVAL = "execution.checkpointing.interval";
   private static final String IDLE_INTERVAL = "execution.checkpointing.interval-during-backlog";

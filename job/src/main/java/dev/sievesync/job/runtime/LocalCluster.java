@@ -82,7 +82,7 @@ final class LocalCluster implements AutoCloseable {
     options = FlinkOptions.of(job, fixed);
     options.set(
         FlinkOptions.FIXED_PARALLELISM, Collections.disjoint(job.flink().keySet(), RESCALING));
-    options.set(FlinkOptions.OWN_PROCESS, true);
+    options.set(FlinkOptions.UNCHECKPOINTED_SHARE, 1 / 8.0);
     if (!options.containsKey("rest.port") && !options.containsKey("rest.bind-port")) {
       options.setString("rest.bind-port", "0");
     }

@@ -21,9 +21,12 @@ import org.junit.jupiter.api.Test;
 /** A reader at the destination sees whole source transactions, unless the job chooses rows. */
 @Needs({Capability.TRANSACTIONS, Capability.ROW_LOCKS})
 abstract class TransactionStories extends Stories {
-  /** It holds less than the large transaction. */
+  /**
+   * A checkpoint takes at most an eighth of it, 32 MB, and so must fall inside the large
+   * transaction of 45 MB. On a larger heap only timing would decide that.
+   */
   private static final Map<String, String> SMALL_HEAP =
-      Map.of("SIEVESYNC_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx384m");
+      Map.of("SIEVESYNC_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx256m");
 
   TransactionStories(TestEngine from, TestEngine to) {
     super(from, to);

@@ -73,11 +73,10 @@ final class LogFollower implements LogReader.Listener {
   private long checkpointedBytes;
   private CompletableFuture<Void> room = new CompletableFuture<>();
 
-  /** With its {@code ownProcess} it takes more heap, as larger commits cost less for each row. */
-  LogFollower(Assignment plan, SyncSplit.Log split, LogGauges gauges, boolean ownProcess) {
+  LogFollower(
+      Assignment plan, SyncSplit.Log split, LogGauges gauges, long mostUncheckpointedBytes) {
     this.plan = plan;
-    long share = Runtime.getRuntime().maxMemory() / (ownProcess ? 8 : 16);
-    this.mostUncheckpointedBytes = Math.min(share, 128 << 20) / plan.flows();
+    this.mostUncheckpointedBytes = mostUncheckpointedBytes;
     this.resumption = new Resumption(plan.flow(), plan.entry(), split);
     this.gauges = gauges;
     this.handoff = new Handoff<>(HANDOFF_BYTES, LINGER_MILLIS);

@@ -38,6 +38,9 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   private final RangeScheduler ranges;
   private final LogGauges gauges;
 
+  /** The job's flows divide it. */
+  private final long mostUncheckpointedBytes;
+
   /** Each builds on the one before it, so none can be left out. */
   private final List<Messages.Plan> unsent = new ArrayList<>();
 
@@ -69,6 +72,9 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
         new RangeScheduler(
             notice -> context.sendSourceEventToCoordinator(new Messages.Notice(notice)));
     this.gauges = new LogGauges(context.metricGroup());
+    double share = context.getConfiguration().get(FlinkOptions.UNCHECKPOINTED_SHARE);
+    this.mostUncheckpointedBytes =
+        Math.min((long) (share * Runtime.getRuntime().maxMemory()), 128 << 20);
   }
 
   @Override
@@ -161,8 +167,7 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
       follower.close();
     }
     if (log != null) {
-      boolean ownProcess = context.getConfiguration().get(FlinkOptions.OWN_PROCESS);
-      follower = new LogFollower(under, log, gauges, ownProcess);
+      follower = new LogFollower(under, log, gauges, mostUncheckpointedBytes / under.flows());
       follower.start(requireNonNull(waits));
     }
   }
