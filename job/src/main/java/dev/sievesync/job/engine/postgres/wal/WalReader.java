@@ -36,7 +36,10 @@ import org.postgresql.PGProperty;
  * on the driver's automatic flush, which confirms changes that no checkpoint holds yet.
  */
 final class WalReader implements LogReader {
-  /** A reader that has outrun a busy server pauses briefly, or the socket would fill meanwhile. */
+  /**
+   * For a server that has nothing to send; {@link PacedSocketFactory} paces one that has. The pause
+   * starts short, as the server may only have been held up, and would fill the socket meanwhile.
+   */
   private static final long SHORTEST_PAUSE_MILLIS = 5;
 
   private static final long LONGEST_PAUSE_MILLIS = 20;
