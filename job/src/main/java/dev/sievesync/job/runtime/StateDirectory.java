@@ -27,6 +27,7 @@ import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.FileUtils;
 
 /**
@@ -186,14 +187,16 @@ public final class StateDirectory {
     return latest.map(Path::toString);
   }
 
-  private static long checkpointId(FileSystem files, Path snapshot) throws FileNotFoundException {
+  private static long checkpointId(FileSystem files, Path snapshot) throws IOException {
     try (DataInputStream in = new DataInputStream(files.open(new Path(snapshot, METADATA)))) {
       return Checkpoints.loadCheckpointMetadata(
               in, StateDirectory.class.getClassLoader(), snapshot.toString())
           .getCheckpointId();
-    } catch (FileNotFoundException e) {
-      throw e;
     } catch (IOException e) {
+      // One that Flink has removed since it was listed is not damaged.
+      if (ExceptionUtils.findThrowable(e, FileNotFoundException.class).isPresent()) {
+        throw e;
+      }
       throw new CannotContinueException(
           snapshot
               + ": the saved state is damaged ("

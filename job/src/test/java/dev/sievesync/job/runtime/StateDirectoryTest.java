@@ -9,10 +9,16 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.commons.io.FileUtils;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.runtime.checkpoint.OperatorState;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.runtime.state.OperatorStreamStateHandle;
+import org.apache.flink.runtime.state.filesystem.RelativeFileStateHandle;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -47,10 +53,20 @@ class StateDirectoryTest {
     }
   }
 
+  /** It names a file beside its metadata, for which loading it looks for the folder once more. */
   private static Path checkpoint(Path folder, long id) throws IOException {
+    OperatorState operator = new OperatorState(null, null, new OperatorID(), 1, 1);
+    RelativeFileStateHandle file =
+        new RelativeFileStateHandle(new org.apache.flink.core.fs.Path("rows"), "rows", 1);
+    operator.putState(
+        0,
+        OperatorSubtaskState.builder()
+            .setRawOperatorState(new OperatorStreamStateHandle(Map.of(), file))
+            .build());
     Path checkpoint = Files.createDirectories(folder.resolve("chk-" + id));
     try (OutputStream out = Files.newOutputStream(checkpoint.resolve("_metadata"))) {
-      Checkpoints.storeCheckpointMetadata(new CheckpointMetadata(id, List.of(), List.of()), out);
+      Checkpoints.storeCheckpointMetadata(
+          new CheckpointMetadata(id, List.of(operator), List.of()), out);
     }
     return checkpoint;
   }
