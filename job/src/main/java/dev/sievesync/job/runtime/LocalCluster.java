@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -71,6 +72,7 @@ final class LocalCluster implements AutoCloseable {
   private final LocalMetrics metrics = new LocalMetrics();
   private final Configuration options;
   private final Path temporary;
+  private final boolean servesRest;
   private final CompletableFuture<MiniCluster> started;
 
   LocalCluster(JobSpec job) {
@@ -83,7 +85,8 @@ final class LocalCluster implements AutoCloseable {
     options.set(
         FlinkOptions.FIXED_PARALLELISM, Collections.disjoint(job.flink().keySet(), RESCALING));
     options.set(FlinkOptions.UNCHECKPOINTED_SHARE, 1 / 8.0);
-    if (!options.containsKey("rest.port") && !options.containsKey("rest.bind-port")) {
+    servesRest = options.containsKey("rest.port") || options.containsKey("rest.bind-port");
+    if (!servesRest) {
       options.setString("rest.bind-port", "0");
     }
     // Flink waits to gather the requests of many jobs for slots. There is only this one.
@@ -98,14 +101,17 @@ final class LocalCluster implements AutoCloseable {
 
   private MiniCluster start() throws Exception {
     Files.createDirectories(temporary);
+    MiniClusterConfiguration configuration =
+        new MiniClusterConfiguration.Builder()
+            .setConfiguration(options)
+            .setCommonBindAddress(LOOPBACK)
+            .setNumSlotsPerTaskManager(options.get(CoreOptions.DEFAULT_PARALLELISM))
+            .build();
+    Supplier<Reference<RpcSystem>> rpc = () -> Reference.borrowed(rpcSystem(options));
     MiniCluster cluster =
-        new MiniCluster(
-            new MiniClusterConfiguration.Builder()
-                .setConfiguration(options)
-                .setCommonBindAddress(LOOPBACK)
-                .setNumSlotsPerTaskManager(options.get(CoreOptions.DEFAULT_PARALLELISM))
-                .build(),
-            () -> Reference.borrowed(rpcSystem(options)));
+        servesRest
+            ? new MiniCluster(configuration, rpc)
+            : new ClusterWithoutRest(configuration, rpc);
     try {
       cluster.start();
       return cluster;
