@@ -20,12 +20,9 @@ public final class FlinkOptions {
   public static final ConfigOption<Boolean> FIXED_PARALLELISM =
       ConfigOptions.key("sievesync.fixed-parallelism").booleanType().defaultValue(false);
 
-  /**
-   * The share of the heap for changes that no checkpoint holds yet. Larger commits cost less for
-   * each row, but on a cluster other jobs may need the heap too.
-   */
-  public static final ConfigOption<Double> UNCHECKPOINTED_SHARE =
-      ConfigOptions.key("sievesync.uncheckpointed-share").doubleType().defaultValue(1 / 16.0);
+  /** Whether the job has its process to itself. */
+  public static final ConfigOption<Boolean> EMBEDDED =
+      ConfigOptions.key("sievesync.embedded").booleanType().defaultValue(false);
 
   private static final String INTERVAL = "execution.checkpointing.interval";
   private static final String IDLE_INTERVAL = "execution.checkpointing.interval-during-backlog";
@@ -121,7 +118,9 @@ public final class FlinkOptions {
     job.flink()
         .forEach(
             (key, value) -> {
-              if (alsoFixed.contains(key)
+              if (key.equals(FIXED_PARALLELISM.key()) || key.equals(EMBEDDED.key())) {
+                problems.add("flink." + key + ": the job sets this option itself. Remove it.");
+              } else if (alsoFixed.contains(key)
                   || !FIXED.getOrDefault(key, value).equalsIgnoreCase(value)) {
                 problems.add(
                     "flink."

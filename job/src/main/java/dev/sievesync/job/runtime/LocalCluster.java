@@ -84,7 +84,7 @@ final class LocalCluster implements AutoCloseable {
     options = FlinkOptions.of(job, fixed);
     options.set(
         FlinkOptions.FIXED_PARALLELISM, Collections.disjoint(job.flink().keySet(), RESCALING));
-    options.set(FlinkOptions.UNCHECKPOINTED_SHARE, 1 / 8.0);
+    options.set(FlinkOptions.EMBEDDED, true);
     servesRest = options.containsKey("rest.port") || options.containsKey("rest.bind-port");
     if (!servesRest) {
       options.setString("rest.bind-port", "0");

@@ -56,6 +56,7 @@ class OfflineTest {
         "flink: {execution.checkpointing.unaligned.enabled: true} | depend on this option",
         "flink: {rest: {bind-address: 192.0.2.1}} | rest.bind-address",
         "flink: {execution.checkpointing.interval: soon} | execution.checkpointing.interval",
+        "flink: {sievesync.embedded: true} | the job sets this option itself",
         "stateDir: nosuch://bucket/state | stateDir",
         "stateDir: job.yaml/state | job.yaml is not a folder",
         "stateDir: ${NO_SUCH_FOLDER}/state | NO_SUCH_FOLDER is not set"

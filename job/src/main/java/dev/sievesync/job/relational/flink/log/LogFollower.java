@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +38,6 @@ final class LogFollower implements LogReader.Listener {
 
   private static final long LINGER_MILLIS = 50;
 
-  /** Of one transaction, whose end is awaited. A job's flows divide it. */
-  private static final long MOST_HELD_BYTES =
-      Math.min(Runtime.getRuntime().maxMemory() / 64, 16 << 20);
-
   private static final int QUIET_CHECKPOINTS_UNTIL_IDLE = 4;
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
@@ -50,10 +47,8 @@ final class LogFollower implements LogReader.Listener {
   private record Opened(LogReader reader, ChangeEmitter emitter) {}
 
   private final Assignment plan;
-
-  /** The sink holds changes until their checkpoint completes, so this bounds its memory. */
-  private final long mostUncheckpointedBytes;
-
+  private final LogMemory memory;
+  private final ReadAhead ahead;
   private final Resumption resumption;
   private final LogGauges gauges;
   private final Handoff<LogEvent> handoff;
@@ -69,14 +64,13 @@ final class LogFollower implements LogReader.Listener {
 
   private int quietCheckpoints;
 
-  private long emittedBytes;
-  private long checkpointedBytes;
+  /** It completes with the next checkpoint. */
   private CompletableFuture<Void> room = new CompletableFuture<>();
 
-  LogFollower(
-      Assignment plan, SyncSplit.Log split, LogGauges gauges, long mostUncheckpointedBytes) {
+  LogFollower(Assignment plan, SyncSplit.Log split, LogGauges gauges, LogMemory memory) {
     this.plan = plan;
-    this.mostUncheckpointedBytes = mostUncheckpointedBytes;
+    this.memory = memory;
+    this.ahead = new ReadAhead(memory.uncheckpointedBytes(), System::nanoTime);
     this.resumption = new Resumption(plan.flow(), plan.entry(), split);
     this.gauges = gauges;
     this.handoff = new Handoff<>(HANDOFF_BYTES, LINGER_MILLIS);
@@ -102,7 +96,7 @@ final class LogFollower implements LogReader.Listener {
                 new ChangeRouter(plan.flow(), followed, resumption::isPastCopy),
                 gauges,
                 plan.flow().consistency() == Consistency.TRANSACTIONS
-                    ? new TransactionCutter(MOST_HELD_BYTES / plan.flows())
+                    ? new TransactionCutter(memory.heldBytes())
                     : null));
     reader.run(this);
   }
@@ -148,14 +142,14 @@ final class LogFollower implements LogReader.Listener {
 
   /** Emitting nothing lets barriers pass, so the checkpoint that makes room is never held up. */
   void emit(Consumer<FlowEvent> output) {
-    List<LogEvent> events = isFull() ? List.of() : handoff.drain();
+    List<LogEvent> events = ahead.isFull() || !ahead.pause().isZero() ? List.of() : handoff.drain();
     if (events.isEmpty()) {
       return;
     }
     emitter = requireNonNull(opened).emitter();
     emitter.emit(events, output);
-    emittedBytes = emitter.emittedBytes();
-    if (emittedBytes > checkpointedBytes) {
+    ahead.emitted(emitter.emittedBytes());
+    if (!ahead.isEmpty()) {
       quietCheckpoints = 0;
     }
   }
@@ -169,19 +163,14 @@ final class LogFollower implements LogReader.Listener {
     return quietCheckpoints >= QUIET_CHECKPOINTS_UNTIL_IDLE;
   }
 
-  /**
-   * While a checkpoint waits for the destination, the next gets only half of the room. Otherwise
-   * large and tiny commits would alternate, and the reader and the destination would take turns.
-   */
-  private boolean isFull() {
-    Map.Entry<Long, Mark> waiting = checkpoints.lastEntry();
-    return emittedBytes - checkpointedBytes > mostUncheckpointedBytes
-        || (waiting != null
-            && emittedBytes - waiting.getValue().emittedBytes() > mostUncheckpointedBytes / 2);
-  }
-
   CompletableFuture<Void> available() {
-    return isFull() ? room : handoff.available();
+    if (ahead.isFull()) {
+      return room;
+    }
+    Duration pause = ahead.pause();
+    return pause.isZero()
+        ? handoff.available()
+        : room.copy().completeOnTimeout(null, pause.toNanos(), TimeUnit.NANOSECONDS);
   }
 
   /** Where another follower would have to go on. */
@@ -192,7 +181,7 @@ final class LogFollower implements LogReader.Listener {
   SyncSplit.Log snapshot(long checkpoint) {
     SyncSplit.Log split = split();
     gauges.lag().snapshot(checkpoint);
-    checkpoints.put(checkpoint, new Mark(split.position(), emittedBytes));
+    checkpoints.put(checkpoint, new Mark(split.position(), ahead.snapshot(checkpoint)));
     return split;
   }
 
@@ -205,12 +194,12 @@ final class LogFollower implements LogReader.Listener {
     }
     Mark mark = completed.getValue();
     Optional.ofNullable(opened).ifPresent(open -> open.reader().acknowledge(mark.position()));
-    if (emittedBytes == checkpointedBytes && ++quietCheckpoints == QUIET_CHECKPOINTS_UNTIL_IDLE) {
+    if (ahead.isEmpty() && ++quietCheckpoints == QUIET_CHECKPOINTS_UNTIL_IDLE) {
       // Has the task poll once more.
       handoff.available().complete(null);
     }
     gauges.checkpointed(mark.position(), mark.emittedBytes());
-    checkpointedBytes = mark.emittedBytes();
+    ahead.completed(checkpoint, mark.emittedBytes());
     checkpoints.headMap(checkpoint, true).clear();
     room.complete(null);
     room = new CompletableFuture<>();

@@ -37,9 +37,7 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
   private final SourceReaderContext context;
   private final RangeScheduler ranges;
   private final LogGauges gauges;
-
-  /** The job's flows divide it. */
-  private final long mostUncheckpointedBytes;
+  private final LogMemory memory;
 
   /** Each builds on the one before it, so none can be left out. */
   private final List<Messages.Plan> unsent = new ArrayList<>();
@@ -72,9 +70,10 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
         new RangeScheduler(
             notice -> context.sendSourceEventToCoordinator(new Messages.Notice(notice)));
     this.gauges = new LogGauges(context.metricGroup());
-    double share = context.getConfiguration().get(FlinkOptions.UNCHECKPOINTED_SHARE);
-    this.mostUncheckpointedBytes =
-        Math.min((long) (share * Runtime.getRuntime().maxMemory()), 128 << 20);
+    this.memory =
+        LogMemory.of(
+            Runtime.getRuntime().maxMemory(),
+            context.getConfiguration().get(FlinkOptions.EMBEDDED));
   }
 
   @Override
@@ -167,7 +166,7 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
       follower.close();
     }
     if (log != null) {
-      follower = new LogFollower(under, log, gauges, mostUncheckpointedBytes / under.flows());
+      follower = new LogFollower(under, log, gauges, memory.dividedAmong(under.flows()));
       follower.start(requireNonNull(waits));
     }
   }
