@@ -2,7 +2,6 @@ package dev.sievesync.job.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sievesync.job.config.JobFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -23,20 +22,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StateDirectoryTest {
-  private static final String JOB =
-      """
-      name: shop
-      source: {url: "jdbc:mysql://127.0.0.1:1", user: a, password: b}
-      destination: {url: "jdbc:mysql://127.0.0.1:2", user: a, password: b}
-      objects: [{DBName: shop}]
-      """;
-
   @TempDir Path home;
 
   @Test
   void theLatestCheckpointIsFoundWhileFlinkRemovesAnOlderOne() throws IOException {
-    StateDirectory state =
-        new StateDirectory(JobFile.read(Files.writeString(home.resolve("job.yaml"), JOB)));
+    StateDirectory state = new StateDirectory(ServerlessJob.in(home));
     Path folder = Path.of(URI.create(state.folderOf("first")));
     Path older = checkpoint(folder, 1);
 
