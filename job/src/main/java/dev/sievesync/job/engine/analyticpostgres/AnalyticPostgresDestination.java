@@ -10,6 +10,7 @@ import dev.sievesync.job.engine.destination.TableDesigner;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.write.PostgresDestination;
+import dev.sievesync.job.engine.postgres.write.PostgresLoad;
 import dev.sievesync.job.engine.schema.SchemaWriter;
 import dev.sievesync.udf.problem.BadInputException;
 import dev.sievesync.udf.row.Column;
@@ -61,15 +62,15 @@ final class AnalyticPostgresDestination extends PostgresDestination implements D
     return new AnalyticPostgresWriter(this, connection);
   }
 
-  /** It has COPY, but no MERGE. */
+  /** It has COPY, but no MERGE. The binary format was never tried on it. */
   @Override
   public BulkWriter bulk(Connection connection) {
-    BulkWriter copy = super.bulk(connection);
     return new BulkWriter() {
       @Override
       public boolean load(TableName table, List<Column> columns, List<Row> rows)
           throws SQLException {
-        return copy.load(table, columns, rows);
+        return new PostgresLoad(AnalyticPostgresDestination.this, connection, table, columns)
+            .runAsText(rows);
       }
 
       @Override

@@ -1,20 +1,14 @@
 package dev.sievesync.job.engine.postgres.write;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
 
 import dev.sievesync.job.engine.destination.BulkWriter;
-import dev.sievesync.job.engine.destination.TabSeparated;
-import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.engine.postgres.PostgresDatabase;
 import dev.sievesync.udf.row.Column;
 import dev.sievesync.udf.row.Kind;
 import dev.sievesync.udf.row.Row;
 import dev.sievesync.udf.row.TableName;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -22,12 +16,10 @@ import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
-import org.postgresql.PGConnection;
 
 /** Writes with COPY. */
 record PostgresBulk(PostgresDatabase database, Connection connection) implements BulkWriter {
   private static final int FIRST_WITH_MERGE = 15;
-  private static final byte[] HEX_PREFIX = "\\\\x".getBytes(US_ASCII);
 
   private static final String MERGE =
       """
@@ -45,20 +37,7 @@ record PostgresBulk(PostgresDatabase database, Connection connection) implements
 
   @Override
   public boolean load(TableName table, List<Column> columns, List<Row> rows) throws SQLException {
-    String sql =
-        "COPY %s (%s) FROM STDIN"
-            .formatted(database.qualify(table), database.quoteAll(names(columns)));
-    InputStream text = new TabSeparated(rows, columns.stream().map(PostgresBulk::encoder).toList());
-    try {
-      return connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql, text) == rows.size();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } catch (SQLException e) {
-      if (Failures.isAboutData(e)) {
-        return false;
-      }
-      throw e;
-    }
+    return new PostgresLoad(database, connection, table, columns).run(rows);
   }
 
   /**
@@ -187,17 +166,5 @@ record PostgresBulk(PostgresDatabase database, Connection connection) implements
     return columns.stream()
         .map(column -> template.formatted(PostgresDatabase.quoted(column)))
         .collect(joining(separator));
-  }
-
-  private static TabSeparated.Encoder encoder(Column column) {
-    if (column.type().kind() != Kind.BINARY) {
-      return TabSeparated.ESCAPED;
-    }
-    return (bytes, from, to, out) -> {
-      if (out.startsValue()) {
-        out.verbatim(HEX_PREFIX);
-      }
-      out.hex(bytes, from, to);
-    };
   }
 }
