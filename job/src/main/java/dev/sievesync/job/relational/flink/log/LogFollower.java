@@ -17,13 +17,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +37,6 @@ final class LogFollower implements LogReader.Listener {
   private static final int QUIET_CHECKPOINTS_UNTIL_IDLE = 4;
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
-  private record Mark(LogPosition position, long emittedBytes) {}
-
   /** The reading thread sets this up before it hands over the first event. */
   private record Opened(LogReader reader, ChangeEmitter emitter) {}
 
@@ -52,7 +46,6 @@ final class LogFollower implements LogReader.Listener {
   private final Resumption resumption;
   private final LogGauges gauges;
   private final Handoff<LogEvent> handoff;
-  private final NavigableMap<Long, Mark> checkpoints = new TreeMap<>();
   private volatile @Nullable Opened opened;
   private final CountDownLatch closed = new CountDownLatch(1);
   private @Nullable Thread thread;
@@ -63,9 +56,6 @@ final class LogFollower implements LogReader.Listener {
   private @Nullable ChangeEmitter emitter;
 
   private int quietCheckpoints;
-
-  /** It completes with the next checkpoint. */
-  private CompletableFuture<Void> room = new CompletableFuture<>();
 
   LogFollower(Assignment plan, SyncSplit.Log split, LogGauges gauges, LogMemory memory) {
     this.plan = plan;
@@ -142,7 +132,7 @@ final class LogFollower implements LogReader.Listener {
 
   /** Emitting nothing lets barriers pass, so the checkpoint that makes room is never held up. */
   void emit(Consumer<FlowEvent> output) {
-    List<LogEvent> events = ahead.isFull() || !ahead.pause().isZero() ? List.of() : handoff.drain();
+    List<LogEvent> events = ahead.mayRead() ? handoff.drain() : List.of();
     if (events.isEmpty()) {
       return;
     }
@@ -164,13 +154,7 @@ final class LogFollower implements LogReader.Listener {
   }
 
   CompletableFuture<Void> available() {
-    if (ahead.isFull()) {
-      return room;
-    }
-    Duration pause = ahead.pause();
-    return pause.isZero()
-        ? handoff.available()
-        : room.copy().completeOnTimeout(null, pause.toNanos(), TimeUnit.NANOSECONDS);
+    return ahead.mayRead() ? handoff.available() : ahead.changed();
   }
 
   /** Where another follower would have to go on. */
@@ -181,28 +165,24 @@ final class LogFollower implements LogReader.Listener {
   SyncSplit.Log snapshot(long checkpoint) {
     SyncSplit.Log split = split();
     gauges.lag().snapshot(checkpoint);
-    checkpoints.put(checkpoint, new Mark(split.position(), ahead.snapshot(checkpoint)));
+    ahead.snapshot(checkpoint, split.position());
     return split;
   }
 
   /** The checkpoint holds the changes that are not yet committed, so the source may let them go. */
   void checkpointCompleted(long checkpoint) {
     gauges.lag().completed(checkpoint);
-    Map.Entry<Long, Mark> completed = checkpoints.floorEntry(checkpoint);
-    if (completed == null) {
+    boolean quiet = ahead.isEmpty();
+    ReadAhead.Mark mark = ahead.completed(checkpoint).orElse(null);
+    if (mark == null) {
       return;
     }
-    Mark mark = completed.getValue();
     Optional.ofNullable(opened).ifPresent(open -> open.reader().acknowledge(mark.position()));
-    if (ahead.isEmpty() && ++quietCheckpoints == QUIET_CHECKPOINTS_UNTIL_IDLE) {
+    if (quiet && ++quietCheckpoints == QUIET_CHECKPOINTS_UNTIL_IDLE) {
       // Has the task poll once more.
       handoff.available().complete(null);
     }
     gauges.checkpointed(mark.position(), mark.emittedBytes());
-    ahead.completed(checkpoint, mark.emittedBytes());
-    checkpoints.headMap(checkpoint, true).clear();
-    room.complete(null);
-    room = new CompletableFuture<>();
   }
 
   void close() throws InterruptedException {

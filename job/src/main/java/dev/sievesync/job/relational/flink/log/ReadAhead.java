@@ -1,6 +1,13 @@
 package dev.sievesync.job.relational.flink.log;
 
+import dev.sievesync.job.engine.source.LogPosition;
 import java.time.Duration;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
@@ -16,14 +23,18 @@ final class ReadAhead {
   /** Of the last round's time. It is under 1, so that the reader notices a faster destination. */
   private static final double SPREAD = 0.8;
 
+  /** What a checkpoint holds. */
+  record Mark(LogPosition position, long emittedBytes) {}
+
   private final long mostBytes;
   private final LongSupplier nanoClock;
   private long emitted;
   private long checkpointed;
 
-  private long lastSnapshot;
-  private long emittedAtSnapshot;
-  private boolean snapshotWaits;
+  /** By the numbers of the checkpoints that have yet to complete. */
+  private final NavigableMap<Long, Mark> waiting = new TreeMap<>();
+
+  private CompletableFuture<Void> roundEnd = new CompletableFuture<>();
 
   private long roundBegan;
   private long emittedAtRound;
@@ -41,18 +52,23 @@ final class ReadAhead {
     ranOut |= isFull();
   }
 
-  /** Returns how much the checkpoint holds. */
-  long snapshot(long checkpoint) {
-    lastSnapshot = checkpoint;
-    emittedAtSnapshot = emitted;
-    snapshotWaits = true;
-    return emitted;
+  void snapshot(long checkpoint, LogPosition position) {
+    waiting.put(checkpoint, new Mark(position, emitted));
   }
 
-  /** {@code bytes} is what {@link #snapshot} returned for it. */
-  void completed(long checkpoint, long bytes) {
-    checkpointed = bytes;
-    snapshotWaits = checkpoint < lastSnapshot;
+  /** Empty if the checkpoint is from before this reader's first. */
+  Optional<Mark> completed(long checkpoint) {
+    Map.Entry<Long, Mark> held = waiting.floorEntry(checkpoint);
+    if (held == null) {
+      return Optional.empty();
+    }
+    waiting.headMap(checkpoint, true).clear();
+    checkpointed = held.getValue().emittedBytes();
+    beginRound();
+    return Optional.of(held.getValue());
+  }
+
+  private void beginRound() {
     long now = nanoClock.getAsLong();
     nanosPerByte =
         ranOut
@@ -61,11 +77,25 @@ final class ReadAhead {
     roundBegan = now;
     emittedAtRound = emitted;
     ranOut = false;
+    roundEnd.complete(null);
+    roundEnd = new CompletableFuture<>();
   }
 
   /** Whether the completed checkpoints hold all that was emitted. */
   boolean isEmpty() {
     return emitted == checkpointed;
+  }
+
+  /** Whether the reader has room, and is not ahead of its pace. */
+  boolean mayRead() {
+    return !isFull() && pause().isZero();
+  }
+
+  /** Completes when {@link #mayRead} is worth asking again. */
+  CompletableFuture<Void> changed() {
+    return isFull()
+        ? roundEnd
+        : roundEnd.copy().completeOnTimeout(null, pause().toNanos(), TimeUnit.NANOSECONDS);
   }
 
   /**
@@ -75,7 +105,8 @@ final class ReadAhead {
    */
   boolean isFull() {
     return emitted - checkpointed > mostBytes
-        || (snapshotWaits && emitted - emittedAtSnapshot > mostBytes / 2);
+        || (!waiting.isEmpty()
+            && emitted - waiting.lastEntry().getValue().emittedBytes() > mostBytes / 2);
   }
 
   /** How long the reader has to wait to keep its pace, unless a checkpoint completes first. */

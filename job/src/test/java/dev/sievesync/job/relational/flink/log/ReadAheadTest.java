@@ -3,7 +3,9 @@ package dev.sievesync.job.relational.flink.log;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sievesync.job.engine.source.LogPosition;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class ReadAheadTest {
@@ -13,11 +15,15 @@ class ReadAheadTest {
   @Test
   void aCompletedCheckpointMakesRoomForAsMuchAsItHolds() {
     ahead.emitted(700);
-    long held = ahead.snapshot(1);
+    ahead.snapshot(1, LogPosition.NONE);
     ahead.emitted(1_001);
     assertThat(ahead.isFull()).isTrue();
+    CompletableFuture<Void> changed = ahead.changed();
+    assertThat(ahead.completed(0)).isEmpty();
+    assertThat(changed).isNotDone();
 
-    ahead.completed(1, held);
+    assertThat(ahead.completed(1)).contains(new ReadAhead.Mark(LogPosition.NONE, 700));
+    assertThat(changed).isDone();
     ahead.emitted(1_700);
     assertThat(ahead.isFull()).isFalse();
     ahead.emitted(1_701);
@@ -26,16 +32,16 @@ class ReadAheadTest {
 
   @Test
   void whileACheckpointWaitsTheNextGetsHalfOfTheRoom() {
-    long first = ahead.snapshot(1);
+    ahead.snapshot(1, LogPosition.NONE);
     ahead.emitted(100);
-    long second = ahead.snapshot(2);
-    ahead.completed(1, first);
+    ahead.snapshot(2, LogPosition.NONE);
+    ahead.completed(1);
 
     ahead.emitted(600);
     assertThat(ahead.isFull()).isFalse();
     ahead.emitted(601);
     assertThat(ahead.isFull()).isTrue();
-    ahead.completed(2, second);
+    ahead.completed(2);
     assertThat(ahead.isFull()).isFalse();
   }
 
@@ -71,9 +77,9 @@ class ReadAheadTest {
   }
 
   private void round(long checkpoint, long emittedUpTo, Duration time) {
-    long held = ahead.snapshot(checkpoint);
+    ahead.snapshot(checkpoint, LogPosition.NONE);
     ahead.emitted(emittedUpTo);
     now = now.plus(time);
-    ahead.completed(checkpoint, held);
+    ahead.completed(checkpoint);
   }
 }
