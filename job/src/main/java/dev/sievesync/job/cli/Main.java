@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sievesync.job.JobKinds;
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
+import dev.sievesync.job.engine.jdbc.Errands;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.runtime.Submission;
 import dev.sievesync.udf.problem.BadInputException;
@@ -51,11 +52,13 @@ public final class Main {
       return;
     }
     JavaLogging.sendToLog4j();
-    System.exit(
+    int code =
         execute(
             new PrintWriter(System.out, true, UTF_8),
             new PrintWriter(System.err, true, UTF_8),
-            arguments));
+            arguments);
+    Errands.closeSpares();
+    System.exit(code);
   }
 
   /** Flink reports the failures, and the process is not ours to end. */

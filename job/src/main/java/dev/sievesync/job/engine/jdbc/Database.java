@@ -21,6 +21,11 @@ public interface Database extends Serializable {
 
   Endpoint endpoint();
 
+  /** The catalog that sessions log in to; empty where the endpoint alone decides. */
+  default String name() {
+    return "";
+  }
+
   /** A new session, in auto-commit mode, that prints values as {@link Kind} describes. */
   Connection connect() throws SQLException;
 

@@ -91,6 +91,7 @@ public class PostgresDatabase implements Database {
         .collect(joining(","));
   }
 
+  @Override
   public String name() {
     return name;
   }

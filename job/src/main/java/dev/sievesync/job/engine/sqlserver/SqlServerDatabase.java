@@ -37,7 +37,8 @@ class SqlServerDatabase implements Database {
     this.name = name;
   }
 
-  String name() {
+  @Override
+  public String name() {
     return name;
   }
 

@@ -1,6 +1,7 @@
 package dev.sievesync.job.relational.ledger;
 
 import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.Errands;
 import dev.sievesync.job.engine.source.LogPosition;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -87,32 +88,31 @@ public final class Reporter implements AutoCloseable {
     try {
       Map<String, Map<String, Long>> now = figures.get();
       if (!now.equals(reported)) {
-        write(now);
+        Errands.run(destination, connection -> write(now, connection));
       }
     } catch (SQLException | RuntimeException e) {
       LOG.debug("The figures for status are not up to date", e);
     }
   }
 
-  private void write(Map<String, Map<String, Long>> now) throws SQLException {
-    try (Connection connection = destination.connect()) {
-      Reports reports = new Ledger(destination, connection, job).reports();
-      if (inherited == null) {
-        inherited =
-            kind != Kind.SINK
-                ? Map.of()
-                : reports.read(flow).stream()
-                    .filter(report -> report.reporter().equals(name))
-                    .findFirst()
-                    .map(Reports.Report::figures)
-                    .orElse(Map.of());
-      }
-      reports.write(
-          flow,
-          new Reports.Report(
-              name, System.currentTimeMillis(), sum(List.of(inherited, now)), passed.get()));
-      reported = now;
+  private void write(Map<String, Map<String, Long>> now, Connection connection)
+      throws SQLException {
+    Reports reports = new Ledger(destination, connection, job).reports();
+    if (inherited == null) {
+      inherited =
+          kind != Kind.SINK
+              ? Map.of()
+              : reports.read(flow).stream()
+                  .filter(report -> report.reporter().equals(name))
+                  .findFirst()
+                  .map(Reports.Report::figures)
+                  .orElse(Map.of());
     }
+    reports.write(
+        flow,
+        new Reports.Report(
+            name, System.currentTimeMillis(), sum(List.of(inherited, now)), passed.get()));
+    reported = now;
   }
 
   public static Map<String, Map<String, Long>> sum(List<Map<String, Map<String, Long>>> parts) {

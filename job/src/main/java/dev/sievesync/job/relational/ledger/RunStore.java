@@ -1,9 +1,9 @@
 package dev.sievesync.job.relational.ledger;
 
 import dev.sievesync.job.engine.destination.DestinationDatabase;
+import dev.sievesync.job.engine.jdbc.Errands;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.runtime.report.LastRun;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
@@ -14,12 +14,14 @@ public record RunStore(DestinationDatabase destination, String job) {
   private static final Logger LOG = LoggerFactory.getLogger(RunStore.class);
 
   public void update(UnaryOperator<LastRun> change) throws SQLException {
-    try (Connection connection = destination.limitWaits(destination.connect())) {
-      Ledger ledger = new Ledger(destination, connection, job);
-      if (!ledger.origins().isEmpty()) {
-        ledger.reports().write(change.apply(ledger.reports().lastRun()));
-      }
-    }
+    Errands.run(
+        destination,
+        connection -> {
+          Ledger ledger = new Ledger(destination, connection, job);
+          if (!ledger.origins().isEmpty()) {
+            ledger.reports().write(change.apply(ledger.reports().lastRun()));
+          }
+        });
   }
 
   /**

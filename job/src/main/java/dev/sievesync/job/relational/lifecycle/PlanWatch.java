@@ -2,6 +2,7 @@ package dev.sievesync.job.relational.lifecycle;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.job.engine.jdbc.Errands;
 import dev.sievesync.job.engine.source.ChangeLog;
 import dev.sievesync.job.engine.source.Drift;
 import dev.sievesync.job.engine.source.LogPosition;
@@ -64,51 +65,78 @@ final class PlanWatch {
   boolean checkLedger() throws SQLException {
     boolean steady = true;
     for (Watched watched : flows) {
-      try (Connection connection = watched.flow().destination().connect()) {
-        for (Map.Entry<String, RouteState> route :
-            states(watched, connection).unsteady().entrySet()) {
-          if (route.getValue().isStale()) {
-            throw new PlanOutdatedException(
-                watched.entry().of(route.getKey()).outline().source(), route.getValue().stale());
-          }
-          steady = false;
-        }
-        requireGeneration(watched, connection);
-      }
+      steady &=
+          Errands.ask(watched.flow().destination(), connection -> checkLedger(watched, connection));
     }
     return steady;
   }
 
-  /** Throws if tables have come or were altered, or if other jobs have come or gone. */
+  private static boolean checkLedger(Watched watched, Connection connection) throws SQLException {
+    Map<String, RouteState> unsteady = states(watched, connection).unsteady();
+    unsteady.forEach(
+        (route, state) -> {
+          if (state.isStale()) {
+            throw new PlanOutdatedException(
+                watched.entry().of(route).outline().source(), state.stale());
+          }
+        });
+    requireGeneration(watched, connection);
+    return unsteady.isEmpty();
+  }
+
+  /**
+   * Throws if tables have come or were altered, or if other jobs have come or gone. A goal rests on
+   * it, so it logs in anew, and asks the server that is the source now.
+   */
   void checkServers() throws SQLException {
-    for (Watched watched : flows) {
-      Flow flow = watched.flow();
-      if (!flow.mode().follows()) {
-        return;
-      }
-      try (Connection toSource = flow.source().connect()) {
+    for (Watched watched : following()) {
+      try (Connection toSource = watched.flow().source().connect()) {
         checkServers(watched, toSource);
       }
     }
+  }
+
+  /**
+   * The look that is repeated every few seconds. It throws as {@link #checkServers} does, and if
+   * one of the next few tables was dropped or emptied at the destination.
+   */
+  void checkRoutinely() throws SQLException {
+    for (Watched watched : following()) {
+      Errands.run(watched.flow().source(), toSource -> checkServers(watched, toSource));
+    }
+    for (Watched watched : flows) {
+      Errands.run(
+          watched.flow().destination(),
+          connection -> {
+            requireGeneration(watched, connection);
+            watched.tables().checkSome(connection);
+          });
+    }
+  }
+
+  private List<Watched> following() {
+    return flows.stream().filter(watched -> watched.flow().mode().follows()).toList();
   }
 
   private void checkServers(Watched watched, Connection toSource) throws SQLException {
     Flow flow = watched.flow();
     Drift drift = watched.log().drift(toSource);
     List<TableName> altered = drift.altered();
-    try (Connection connection = flow.destination().connect()) {
-      for (TableName table : drift.gaps()) {
-        states(watched, connection).markStale(table, PlanOutdatedException.ALTERED);
-      }
-      if (!altered.isEmpty()) {
-        throw new PlanOutdatedException(altered.get(0), PlanOutdatedException.ALTERED);
-      }
-      if (!drift.reindexed().isEmpty()) {
-        throw new PlanOutdatedException(drift.reindexed().get(0), REINDEXED);
-      }
-      recordTraces(watched, drift.traces(), connection);
-      refreshNeighbours(flow, toSource, connection);
-    }
+    Errands.run(
+        flow.destination(),
+        connection -> {
+          for (TableName table : drift.gaps()) {
+            states(watched, connection).markStale(table, PlanOutdatedException.ALTERED);
+          }
+          if (!altered.isEmpty()) {
+            throw new PlanOutdatedException(altered.get(0), PlanOutdatedException.ALTERED);
+          }
+          if (!drift.reindexed().isEmpty()) {
+            throw new PlanOutdatedException(drift.reindexed().get(0), REINDEXED);
+          }
+          recordTraces(watched, drift.traces(), connection);
+          refreshNeighbours(flow, toSource, connection);
+        });
     Optional<String> cause = newTables.find(flow, toSource);
     if (cause.isPresent()) {
       throw new PlanOutdatedException(cause.get());
@@ -172,28 +200,14 @@ final class PlanWatch {
     recordedTraces.put(watched.flow().name(), traces);
   }
 
-  /** Throws if one of the next few tables was dropped or emptied at the destination. */
-  void checkSomeTables() throws SQLException {
-    for (Watched watched : flows) {
-      try (Connection connection = connectToLock(watched.flow())) {
-        requireGeneration(watched, connection);
-        watched.tables().checkSome(connection);
-      }
-    }
-  }
-
   /** Returns false if it has given way before the last. */
   boolean checkAllTables(BooleanSupplier givesWay) throws SQLException {
     for (Watched watched : flows) {
-      try (Connection connection = connectToLock(watched.flow())) {
-        watched.tables().checkAll(connection, givesWay);
-      }
+      Errands.run(
+          watched.flow().destination(),
+          connection -> watched.tables().checkAll(connection, givesWay));
     }
     return !givesWay.getAsBoolean();
-  }
-
-  private static Connection connectToLock(Flow flow) throws SQLException {
-    return flow.destination().limitWaits(flow.destination().connect());
   }
 
   /**

@@ -64,8 +64,7 @@ final class WatchRounds {
       }
       readers.setGoal(serial, ends);
     } else if (!asked) {
-      current.checkServers();
-      current.checkSomeTables();
+      current.checkRoutinely();
     }
   }
 

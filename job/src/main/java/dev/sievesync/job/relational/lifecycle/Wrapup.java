@@ -2,6 +2,7 @@ package dev.sievesync.job.relational.lifecycle;
 
 import dev.sievesync.job.engine.destination.DestinationDatabase;
 import dev.sievesync.job.engine.destination.TableDesigner;
+import dev.sievesync.job.engine.jdbc.Errands;
 import dev.sievesync.job.engine.jdbc.Sql;
 import dev.sievesync.job.relational.ledger.KnownTablesStore;
 import dev.sievesync.job.relational.ledger.Links;
@@ -38,9 +39,10 @@ public final class Wrapup {
   public static void recordKnownTables(Plan plan) throws SQLException {
     for (List<Flow> flows : plan.flowsByDestination()) {
       DestinationDatabase destination = flows.get(0).destination();
-      try (Connection connection = destination.connect()) {
-        new KnownTablesStore(destination, connection, plan.job().name()).write(plan.known());
-      }
+      Errands.run(
+          destination,
+          connection ->
+              new KnownTablesStore(destination, connection, plan.job().name()).write(plan.known()));
     }
   }
 

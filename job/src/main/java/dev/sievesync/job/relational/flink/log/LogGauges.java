@@ -2,6 +2,7 @@ package dev.sievesync.job.relational.flink.log;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sievesync.job.engine.jdbc.Errands;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.ledger.Lag;
 import dev.sievesync.job.relational.ledger.Ledger;
@@ -155,26 +156,27 @@ final class LogGauges implements AutoCloseable {
   }
 
   private void readLedger(Assignment plan) {
-    try (Connection connection = plan.flow().destination().connect()) {
-      Ledger ledger = plan.flow().ledger(connection);
-      if (!resumed) {
-        Reports.ofLog(ledger.reports().read(plan.flow().name()))
-            .map(Lag::of)
-            .ifPresent(lag::resume);
-        resumed = true;
-      }
-      Map<String, Long> behind = new HashMap<>();
-      Map<String, RouteState> states = ledger.states(plan.entry()).unsteady();
-      ledger
-          .parked(plan.entry())
-          .deferredSince(states.values())
-          .ifPresent(since -> plan.flow().routes().forEach(route -> behind.put(route.id(), since)));
-      states.forEach(
-          (route, state) -> behind.merge(route, state.behindSinceOr(started), Math::min));
-      unsteady = behind;
+    try {
+      Errands.run(plan.flow().destination(), connection -> readLedger(plan, connection));
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  private void readLedger(Assignment plan, Connection connection) throws SQLException {
+    Ledger ledger = plan.flow().ledger(connection);
+    if (!resumed) {
+      Reports.ofLog(ledger.reports().read(plan.flow().name())).map(Lag::of).ifPresent(lag::resume);
+      resumed = true;
+    }
+    Map<String, Long> behind = new HashMap<>();
+    Map<String, RouteState> states = ledger.states(plan.entry()).unsteady();
+    ledger
+        .parked(plan.entry())
+        .deferredSince(states.values())
+        .ifPresent(since -> plan.flow().routes().forEach(route -> behind.put(route.id(), since)));
+    states.forEach((route, state) -> behind.merge(route, state.behindSinceOr(started), Math::min));
+    unsteady = behind;
   }
 
   @Override
