@@ -1,7 +1,9 @@
 package dev.sievesync.job.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import java.net.HttpURLConnection;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -19,12 +21,16 @@ class LocalClusterTest {
     try (LocalCluster cluster = new LocalCluster(ServerlessJob.in(home, setting))) {
       HttpRequest jobs =
           HttpRequest.newBuilder(cluster.flink().getRestAddress().get().resolve("/jobs")).build();
+      HttpClient client = HttpClient.newHttpClient();
 
-      assertThat(
-              HttpClient.newHttpClient()
-                  .send(jobs, HttpResponse.BodyHandlers.discarding())
-                  .statusCode())
-          .isEqualTo(status);
+      // It is unavailable until Flink has elected its leader.
+      int answer =
+          await()
+              .until(
+                  () -> client.send(jobs, HttpResponse.BodyHandlers.discarding()).statusCode(),
+                  code -> code != HttpURLConnection.HTTP_UNAVAILABLE);
+
+      assertThat(answer).isEqualTo(status);
     }
   }
 }
