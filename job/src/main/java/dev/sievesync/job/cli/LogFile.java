@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.config.Configurator;
 
 /** Sends Flink's log, which is off until then, to a file beside the job's state. */
@@ -20,7 +21,12 @@ final class LogFile {
 
   private LogFile() {}
 
-  static void open(JobSpec job) throws URISyntaxException {
+  /** With the log off. {@link #open} waits for it, or the log could be turned off again. */
+  static synchronized void startLog4j() {
+    LogManager.getContext(false);
+  }
+
+  static synchronized void open(JobSpec job) throws URISyntaxException {
     try {
       Files.createDirectories(job.localDir());
     } catch (IOException e) {

@@ -52,12 +52,18 @@ public final class Main {
       return;
     }
     JavaLogging.sendToLog4j();
+    Thread warmup = new Thread(Warmup::run, "sievesync-warmup");
+    if (List.of(arguments).indexOf("run") == 0) {
+      warmup.start();
+    }
     int code =
         execute(
             new PrintWriter(System.out, true, UTF_8),
             new PrintWriter(System.err, true, UTF_8),
             arguments);
     Errands.closeSpares();
+    // Log4j complains if the JVM ends while it starts.
+    warmup.join();
     System.exit(code);
   }
 

@@ -2,8 +2,6 @@ package dev.sievesync.job.cli;
 
 import dev.sievesync.job.config.JobFile;
 import dev.sievesync.job.config.JobSpec;
-import dev.sievesync.job.engine.source.LogPosition;
-import dev.sievesync.job.engine.source.Snapshot;
 import dev.sievesync.job.runtime.DryRun;
 import java.io.File;
 import java.io.PrintWriter;
@@ -30,7 +28,7 @@ public final class Rehearsal {
   /** What only a connection would load. */
   private static final Pattern ALSO =
       Pattern.compile(
-          "(dev/sievesync|org/postgresql|com/mysql/cj/(?!x|admin|jdbc/ha)|com/github/shyiko|io/debezium/(?!ddl|antlr|connector/mysql/antlr)|org/apache/flink/cdc/connectors).*\\.class");
+          "(dev/sievesync|org/postgresql|com/mysql/cj/(?!x|admin|jdbc/ha)|com/github/shyiko|com/google/re2j|io/debezium/(?!ddl|antlr|connector/mysql/antlr)|org/apache/flink/cdc/connectors).*\\.class");
 
   private Rehearsal() {}
 
@@ -40,9 +38,9 @@ public final class Rehearsal {
     PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
     Main.execute(nowhere, nowhere, "validate", "--offline", file.toString());
     JobSpec job = JobFile.read(file);
+    Warmup.run();
     LogFile.open(job);
     DryRun.of(job);
-    Snapshot.fromJson(Snapshot.at(LogPosition.NONE).toJson());
     try (JarFile jar =
         new JarFile(
             new File(
