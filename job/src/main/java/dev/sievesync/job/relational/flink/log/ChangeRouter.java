@@ -118,7 +118,7 @@ final class ChangeRouter {
     }
     for (RouteProjection route : routesByTable.get(change.table())) {
       Row after = newRow == null ? null : route.projectNew(newRow);
-      if (after != null && route.route.filter() == null && keepsKey(change, route)) {
+      if (after != null && !route.needsOldRow(change)) {
         bytes += add(route, Origin.LOG, Change.upsert(sequence, after), boundary, transaction);
         continue;
       }
@@ -143,15 +143,6 @@ final class ChangeRouter {
       }
     }
     return bytes;
-  }
-
-  /**
-   * Whether the change is an insert, or an update that keeps the row's key. Then only a filter
-   * needs the old row.
-   */
-  private static boolean keepsKey(LogEvent.RowChange change, RouteProjection route) {
-    Row before = change.before();
-    return before == null || route.isSameSourceRow(before, requireNonNull(change.after()));
   }
 
   /** Like {@link #add}. Each lane gets it, so that no writer can apply a later change first. */

@@ -1,5 +1,6 @@
 package dev.sievesync.job.relational.flink.log;
 
+import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.udf.change.ChangeBatch;
 import dev.sievesync.udf.objects.Route;
@@ -21,8 +22,8 @@ final class RouteProjection {
 
   private final int[] identity;
 
-  /** The same columns in a row of the source table. */
-  private final int[] sourceIdentity;
+  /** The columns of {@link #oldLayout} in a row of the source table. */
+  private final int[] decisive;
 
   private final int[] laneColumns;
   private final int tableHash;
@@ -36,11 +37,11 @@ final class RouteProjection {
     // Computed cells are empty until the filter has passed the row, so their inputs stand for them.
     List<Integer> identifying = route.inputsOf(flow.identity(route));
     identity = Row.indexes(identifying);
-    sourceIdentity = Arrays.stream(identity).map(i -> layout[i]).toArray();
     Set<Integer> kept = new HashSet<>(identifying);
     kept.addAll(route.filtered());
     oldLayout =
         IntStream.range(0, layout.length).map(i -> kept.contains(i) ? layout[i] : -1).toArray();
+    decisive = Arrays.stream(oldLayout).filter(column -> column >= 0).toArray();
     laneColumns =
         flow.target(route).laneColumns().stream().mapToInt(route.targetNames()::indexOf).toArray();
     tableHash = route.target().name().hashCode();
@@ -59,9 +60,18 @@ final class RouteProjection {
     return !route.isKeyless() && before.isSameAt(identity, after);
   }
 
-  /** The same for rows that are not projected yet. */
-  boolean isSameSourceRow(Row before, Row after) {
-    return !route.isKeyless() && before.isSameAt(sourceIdentity, after);
+  /**
+   * Whether the change may take a row out of the destination. An update that keeps the key and what
+   * the filter reads cannot, and so is handled like an insert.
+   */
+  boolean needsOldRow(LogEvent.RowChange change) {
+    Row before = change.before();
+    Row after = change.after();
+    return before != null
+        && (after == null
+            || route.isKeyless()
+            || (route.filter() != null && !change.beforeKnown())
+            || !before.isSameAt(decisive, after));
   }
 
   /** Part of the saved format: the ledger's marks hold only while each key keeps its lane. */
