@@ -18,7 +18,23 @@ public final class Compactor {
    * by its number and by where it begins. The committer passes over those that the copy did see.
    */
   private record Bucket(
-      String route, int lane, ChangeBatch.Origin origin, long transaction, long begin) {}
+      String route, int lane, ChangeBatch.Origin origin, long transaction, long begin) {
+    // A record's own methods are method handles, which stay slow for a backlog's first seconds.
+    @Override
+    public int hashCode() {
+      return 31 * (31 * route.hashCode() + Long.hashCode(transaction)) + lane;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Bucket that
+          && route.equals(that.route)
+          && lane == that.lane
+          && origin == that.origin
+          && transaction == that.transaction
+          && begin == that.begin;
+    }
+  }
 
   private static final class Kept {
     /**
