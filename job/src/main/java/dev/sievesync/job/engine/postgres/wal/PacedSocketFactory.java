@@ -19,10 +19,10 @@ public final class PacedSocketFactory extends DriverSocketFactory {
   private static final int BUFFER_BYTES = 64 << 10;
 
   /** A read of fewer has emptied the socket, and not because TCP's window held the server back. */
-  private static final int FEW_BYTES = 8 << 10;
+  private static final int FEW_BYTES = 32 << 10;
 
   /** So short that a busy server does not fill the socket's buffers meanwhile. */
-  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(8);
 
   @Override
   public Socket createSocket() {
@@ -42,6 +42,7 @@ public final class PacedSocketFactory extends DriverSocketFactory {
 
   private static final class Paced extends FilterInputStream {
     private boolean caughtUp;
+    private long bytesSincePause;
 
     Paced(InputStream socket) {
       super(socket);
@@ -49,12 +50,14 @@ public final class PacedSocketFactory extends DriverSocketFactory {
 
     @Override
     public int read(byte[] buffer, int offset, int length) throws IOException {
-      if (caughtUp) {
-        caughtUp = false;
+      // A login and a trickle of changes would gain nothing from waiting.
+      if (caughtUp && bytesSincePause >= BUFFER_BYTES) {
+        bytesSincePause = 0;
         LockSupport.parkNanos(PAUSE_NANOS);
       }
       int count = in.read(buffer, offset, length);
       caughtUp = count < FEW_BYTES;
+      bytesSincePause += count;
       return count;
     }
   }

@@ -23,7 +23,7 @@ class PacedSocketFactoryTest {
         Socket client = new PacedSocketFactory().createSocket()) {
       client.connect(listener.getLocalSocketAddress());
       try (Socket server = listener.accept()) {
-        for (int size : new int[] {2, 300, 20_000, 2, 9_000}) {
+        for (int size : new int[] {2, 300, 20_000, 45_000, 2, 9_000}) {
           client.setSoTimeout(1);
           assertThatThrownBy(() -> client.getInputStream().read())
               .isInstanceOf(SocketTimeoutException.class);
