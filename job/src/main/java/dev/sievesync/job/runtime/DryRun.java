@@ -4,6 +4,8 @@ import dev.sievesync.job.config.JobSpec;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 
 /**
@@ -16,17 +18,7 @@ public final class DryRun {
   private DryRun() {}
 
   public static void of(JobSpec job) throws Exception {
-    Launch launch =
-        new Launch(
-            "dry",
-            "numbers",
-            0,
-            environment ->
-                environment
-                    .fromSequence(0, Long.MAX_VALUE)
-                    .keyBy(number -> number % 2, Types.LONG)
-                    .sum(0)
-                    .sinkTo(new DiscardingSink<>()));
+    Launch launch = new Launch("dry", "numbers", 0, DryRun::addTo);
     // The second start restores the first one's state.
     for (int start = 0; start < 2; start++) {
       try (LocalCluster cluster = new LocalCluster(job);
@@ -39,5 +31,20 @@ public final class DryRun {
         }
       }
     }
+  }
+
+  /** Only builds the graph. The job's own is then built in a fraction of the time. */
+  static void ofGraph(Configuration options) {
+    StreamExecutionEnvironment environment = new StreamExecutionEnvironment(options);
+    addTo(environment);
+    environment.getStreamGraph().getJobGraph();
+  }
+
+  private static void addTo(StreamExecutionEnvironment environment) {
+    environment
+        .fromSequence(0, Long.MAX_VALUE)
+        .keyBy(number -> number % 2, Types.LONG)
+        .sum(0)
+        .sinkTo(new DiscardingSink<>());
   }
 }

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -75,6 +76,7 @@ final class LocalCluster implements AutoCloseable {
   private final boolean servesRest;
   private final CompletableFuture<MiniCluster> started;
 
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing depends on the dry run.
   LocalCluster(JobSpec job) {
     temporary = new StateDirectory(job).temporaryFolder().resolve(UUID.randomUUID().toString());
     Map<String, String> fixed = new HashMap<>(FIXED);
@@ -93,10 +95,11 @@ final class LocalCluster implements AutoCloseable {
     if (!options.contains(ResourceManagerOptions.REQUIREMENTS_CHECK_DELAY)) {
       options.set(ResourceManagerOptions.REQUIREMENTS_CHECK_DELAY, Duration.ZERO);
     }
+    Executor background = task -> new Thread(task, "sievesync-flink").start();
     started =
-        CompletableFuture.supplyAsync(
-            FunctionUtils.uncheckedSupplier(this::start),
-            task -> new Thread(task, "sievesync-flink").start());
+        CompletableFuture.supplyAsync(FunctionUtils.uncheckedSupplier(this::start), background);
+    // A core would idle from then on, while the job's checks wait for the servers.
+    started.thenRunAsync(() -> DryRun.ofGraph(options()), background);
   }
 
   private MiniCluster start() throws Exception {

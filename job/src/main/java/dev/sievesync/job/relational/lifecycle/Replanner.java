@@ -83,17 +83,20 @@ final class Replanner {
     return plan;
   }
 
-  /** If some tables can go on as they are, it leaves the others' set-up to {@link #run}. */
+  /** If some tables can go on as they are, it leaves the rest of the set-up to {@link #run}. */
   void begin(Setup setup) throws SQLException, InterruptedException {
     setup.suspend();
-    if (plan.job().mode().follows()
-        && (setup.isDue() || setup.followsDdl())
-        && setup.kept().stream().anyMatch(flow -> !flow.routes().isEmpty())) {
-      assign(setup, setup.kept());
-      unfinished = setup;
-    } else {
+    if (!plan.job().mode().follows()
+        || setup.kept().stream().allMatch(flow -> flow.routes().isEmpty())) {
       complete(setup);
+      return;
     }
+    // With nothing to copy or alter, the rest takes about as long as Flink needs to deploy the
+    // readers. They wait for it, since it announces the job to others that share its tables.
+    if (setup.isDue() || setup.followsDdl()) {
+      assign(setup, setup.kept());
+    }
+    unfinished = setup;
   }
 
   private void complete(Setup setup) throws SQLException, InterruptedException {

@@ -100,7 +100,7 @@ public final class Supervisor implements AutoCloseable {
 
   /**
    * Sets the job up, and returns its incarnation. If some tables can go on as they are, it returns
-   * as soon as those can be followed.
+   * early, and the set-up ends in the background.
    */
   public String start() throws SQLException, InterruptedException {
     guard = new SourceGuard(this::plan, notices);

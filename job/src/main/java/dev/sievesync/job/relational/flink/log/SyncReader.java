@@ -143,12 +143,11 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
 
   /** Passes each plan on, and reads under the last. */
   private void adopt(ReaderOutput<FlowEvent> output) throws Exception {
+    List<FlowEvent.NewPlan> events = new ArrayList<>();
     for (Messages.Plan next : unsent) {
       FlowEvent.NewPlan event = new FlowEvent.NewPlan(0, next.serial(), next.packed());
       plan = event.unpack(plan);
-      for (int lane = 0; lane < ChangeBatch.LANES; lane++) {
-        output.collect(event.down(lane));
-      }
+      events.add(event);
     }
     unsent.clear();
     Assignment adopted = requireNonNull(plan);
@@ -156,7 +155,13 @@ final class SyncReader implements SourceReader<FlowEvent, SyncSplit> {
     if (waits == null) {
       waits = adopted.flow().waits("reader");
     }
+    // The log is opened while the writers take the plan up. Only a later poll emits from it.
     reopen(adopted);
+    for (FlowEvent.NewPlan event : events) {
+      for (int lane = 0; lane < ChangeBatch.LANES; lane++) {
+        output.collect(event.down(lane));
+      }
+    }
     ranges.schedule(adopted, waits);
   }
 
