@@ -26,10 +26,12 @@ public final class FlinkOptions {
 
   private static final String INTERVAL = "execution.checkpointing.interval";
   private static final String IDLE_INTERVAL = "execution.checkpointing.interval-during-backlog";
+  private static final String PAUSE = "execution.checkpointing.min-pause";
   private static final Map<String, String> DEFAULTS =
       Map.ofEntries(
           Map.entry(INTERVAL, "250 ms"),
-          Map.entry("execution.checkpointing.min-pause", "50 ms"),
+          // A checkpoint waits for the commit before it. The later it begins, the more it brings.
+          Map.entry(PAUSE, "200 ms"),
           Map.entry(IDLE_INTERVAL, "3 s"),
           Map.entry(
               "execution.checkpointing.externalized-checkpoint-retention",
@@ -82,9 +84,11 @@ public final class FlinkOptions {
     options.putAll(otherDefaults);
     options.put("parallelism.default", Integer.toString(job.parallelism()));
     options.put("pipeline.name", "sievesync " + job.name());
-    // Flink refuses an idle interval that is shorter than the usual one.
     if (job.flink().containsKey(INTERVAL)) {
+      // Flink refuses an idle interval that is shorter than the usual one.
       options.remove(IDLE_INTERVAL);
+      // It would stretch a short interval to the default pause.
+      options.put(PAUSE, "50 ms");
     }
     options.putAll(job.flink());
     options.putAll(fixed);
