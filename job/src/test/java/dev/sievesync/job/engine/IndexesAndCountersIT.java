@@ -3,12 +3,17 @@ package dev.sievesync.job.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.support.Digest;
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.JobProcess;
 import dev.sievesync.job.testing.MySqlTestEngine;
+import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.Stories;
+import dev.sievesync.job.testing.WaitingStatement;
+import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Set;
@@ -247,6 +252,30 @@ class IndexesAndCountersIT {
         scenario.awaitSame("SELECT * FROM t", "SELECT * FROM t");
         assertNextId(destination, 5_000_000_001L);
       }
+    }
+
+    @Test
+    @AlsoOnNewest
+    void ddlStopsTheBuildOfItsOwnTableAlone() throws Exception {
+      source.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+      scenario.wholeJob();
+      scenario.sync();
+      source.execute("ALTER TABLE t ADD n int DEFAULT 2");
+
+      // They stand for the builds that a killed run has left at work.
+      try (WaitingStatement own = new WaitingStatement(destination, buildComment("t"));
+          WaitingStatement other = new WaitingStatement(destination, buildComment("other"))) {
+        scenario.sync();
+
+        scenario.assertSame("SELECT * FROM t");
+        Patience.await().until(() -> !own.isRunning());
+        assertThat(other.isRunning()).isTrue();
+      }
+    }
+
+    private String buildComment(String table) {
+      TableName name = new TableName("", destination.namespace, table);
+      return "/* sievesync index " + Digest.of(scenario.name, name.id()) + " */";
     }
 
     @Test

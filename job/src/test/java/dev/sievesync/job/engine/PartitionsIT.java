@@ -13,6 +13,7 @@ import dev.sievesync.job.testing.ServerVersion;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -172,6 +173,8 @@ class PartitionsIT {
 
   /** A row that is held at the destination keeps the job inside the reload. */
   private static void killInsideReload(Scenario scenario) throws Exception {
+    Pattern deletes =
+        Pattern.compile("DELETE FROM `" + scenario.destination.namespace + "`.*`id` >= ");
     try (Connection holder = scenario.destination.connect();
         JobProcess job = JobProcess.run(scenario)) {
       job.awaitFollowing();
@@ -183,12 +186,8 @@ class PartitionsIT {
           "INSERT INTO t VALUES (22, 2)", "TRUNCATE t", "INSERT INTO t VALUES (14, 4), (23, 3)");
       job.await(
           () ->
-              scenario.destination.number(
-                      "SELECT count(*) FROM information_schema.processlist WHERE info LIKE 'DELETE"
-                          + " FROM %"
-                          + scenario.destination.namespace
-                          + "%`id` >= %'")
-                  > 0);
+              scenario.destination.rows("SHOW FULL PROCESSLIST").stream()
+                  .anyMatch(deletes.asPredicate()));
       job.kill();
       assertThat(job.output()).doesNotContain(COPIED);
     }

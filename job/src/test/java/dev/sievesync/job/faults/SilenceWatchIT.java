@@ -8,12 +8,14 @@ import dev.sievesync.job.engine.jdbc.Database;
 import dev.sievesync.job.engine.jdbc.Failures;
 import dev.sievesync.job.engine.jdbc.SilenceWatch;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.PostgresTestEngine;
 import dev.sievesync.job.testing.Proxy;
 import dev.sievesync.job.testing.Scenario;
 import dev.sievesync.job.testing.Side;
 import dev.sievesync.job.testing.TestEngine;
+import dev.sievesync.job.testing.WaitingStatement;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.concurrent.TimeUnit;
@@ -22,13 +24,18 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A statement may take longer than the socket's timeout, but not on a connection that is cut. */
-@Timeout(value = 1, unit = TimeUnit.MINUTES)
+// An interrupt does not end a read from a socket.
+@Timeout(value = 1, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class SilenceWatchIT {
   @TempDir Path folder;
 
   @Test
-  void onMySql() throws Exception {
-    outlastsTheTimeoutAndEndsAfterACut(new MySqlTestEngine(), "SELECT sleep(4.5)");
+  @AlsoOnNewest
+  void onMySqlBesideAStatementWithAnEmoji() throws Exception {
+    try (Side side = new Side(new MySqlTestEngine(), "destination");
+        WaitingStatement unused = new WaitingStatement(side, "")) {
+      outlastsTheTimeoutAndEndsAfterACut(side.engine, "SELECT sleep(4.5)");
+    }
   }
 
   @Test

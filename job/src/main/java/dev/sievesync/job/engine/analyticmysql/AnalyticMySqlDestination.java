@@ -62,7 +62,7 @@ final class AnalyticMySqlDestination extends MySqlDestination
   }
 
   @Override
-  public Optional<String> idleQuery(Connection connection) {
+  public Optional<IdleCheck> idleCheck(Connection connection) {
     return Optional.empty();
   }
 

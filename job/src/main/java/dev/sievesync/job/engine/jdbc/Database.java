@@ -44,11 +44,13 @@ public interface Database extends Serializable {
   /** Like {@link #limitWaits}, but the server ends the session once it is idle for the limit. */
   Connection limitIdling(Connection connection) throws SQLException;
 
-  /**
-   * A query for another session, which has a row once the server has seen this one idle for the
-   * {@link #silenceLimit}. Empty if the server does not tell.
-   */
-  default Optional<String> idleQuery(Connection connection) throws SQLException {
+  /** Whether the server has seen one session idle for the {@link #silenceLimit}. */
+  interface IdleCheck {
+    boolean isIdle(Connection other) throws SQLException;
+  }
+
+  /** Lets another session check on this one. Empty if the server does not tell. */
+  default Optional<IdleCheck> idleCheck(Connection connection) throws SQLException {
     return Optional.empty();
   }
 

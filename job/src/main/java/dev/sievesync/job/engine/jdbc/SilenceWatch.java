@@ -29,17 +29,17 @@ public final class SilenceWatch implements AutoCloseable {
     this.connection = connection;
     long millis = database.silenceLimit().toMillis();
     database
-        .idleQuery(connection)
+        .idleCheck(connection)
         .ifPresent(
-            query ->
+            check ->
                 timer.scheduleWithFixedDelay(
-                    () -> look(query), millis, millis / 4, TimeUnit.MILLISECONDS));
+                    () -> look(check), millis, millis / 4, TimeUnit.MILLISECONDS));
     this.lifted = new LiftedTimeout(connection);
   }
 
-  private void look(String query) {
+  private void look(Database.IdleCheck check) {
     try (Connection other = database.connect()) {
-      if (Sql.exists(other, query) && !timer.isShutdown()) {
+      if (check.isIdle(other) && !timer.isShutdown()) {
         Sql.abort(connection);
       }
     } catch (SQLException | RuntimeException e) {

@@ -85,11 +85,14 @@ public class MySqlDatabase implements Database {
   }
 
   @Override
-  public Optional<String> idleQuery(Connection connection) throws SQLException {
+  public Optional<IdleCheck> idleCheck(Connection connection) throws SQLException {
+    long id = Long.parseLong(Sql.string(connection, "SELECT CONNECTION_ID()"));
+    long limit = silenceLimit().toSeconds();
     return Optional.of(
-        "SELECT 1 FROM information_schema.PROCESSLIST WHERE ID = %s AND COMMAND = 'Sleep' AND TIME >= %d"
-            .formatted(
-                Sql.string(connection, "SELECT CONNECTION_ID()"), silenceLimit().toSeconds()));
+        other ->
+            MySqlSession.list(other).stream()
+                .anyMatch(
+                    session -> session.id() == id && session.idle() && session.seconds() >= limit));
   }
 
   @Override

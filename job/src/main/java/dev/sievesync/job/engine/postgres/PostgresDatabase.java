@@ -151,11 +151,12 @@ public class PostgresDatabase implements Database {
   }
 
   @Override
-  public Optional<String> idleQuery(Connection connection) throws SQLException {
-    return Optional.of(
+  public Optional<IdleCheck> idleCheck(Connection connection) throws SQLException {
+    String query =
         "SELECT 1 FROM pg_stat_activity WHERE pid = %s AND state LIKE 'idle%%' AND state_change < now() - interval '%d s'"
             .formatted(
-                Sql.string(connection, "SELECT pg_backend_pid()"), silenceLimit().toSeconds()));
+                Sql.string(connection, "SELECT pg_backend_pid()"), silenceLimit().toSeconds());
+    return Optional.of(other -> Sql.exists(other, query));
   }
 
   /** Version 13 lacks the setting, and is left with TCP's keep-alive. */

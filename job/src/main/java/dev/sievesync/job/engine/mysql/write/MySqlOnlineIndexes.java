@@ -2,11 +2,11 @@ package dev.sievesync.job.engine.mysql.write;
 
 import dev.sievesync.job.engine.destination.OnlineIndexes;
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlSession;
 import dev.sievesync.udf.row.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** InnoDB's online DDL, which cannot build a full-text or a spatial index. */
@@ -33,18 +33,13 @@ record MySqlOnlineIndexes(Connection connection, MySqlIndexDesigner designer)
 
   @Override
   public void cancel(Set<String> comments) throws SQLException {
-    Map<String, List<Long>> sessions =
-        Sql.grouped(
-            connection,
-            "SELECT CONCAT(SUBSTRING_INDEX(INFO, '*/', 1), '*/'), ID FROM"
-                + " information_schema.PROCESSLIST WHERE INFO LIKE '/*%' AND USER ="
-                + " SUBSTRING_INDEX(USER(), '@', 1)",
-            row -> row.getString(1),
-            row -> row.getLong(2));
-    for (String comment : comments) {
-      for (long session : sessions.getOrDefault(comment, List.of())) {
+    String login = Sql.string(connection, "SELECT USER()");
+    String user = login.substring(0, login.lastIndexOf('@'));
+    for (MySqlSession session : MySqlSession.list(connection)) {
+      if (session.user().equals(user)
+          && comments.stream().anyMatch(session.statement()::startsWith)) {
         try {
-          Sql.execute(connection, "KILL QUERY " + session);
+          Sql.execute(connection, "KILL QUERY " + session.id());
         } catch (SQLException e) {
           if (e.getErrorCode() != NO_SUCH_SESSION) {
             throw e;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.sievesync.job.engine.jdbc.Sql;
+import dev.sievesync.job.engine.mysql.MySqlSession;
 import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.OnlyOn;
@@ -174,24 +175,30 @@ u like '000%' | leading zeros
 
   @Test
   void sharesOneSessionAndReplacesItWhenItIsDropped() throws Exception {
-    String sessions = "SELECT id FROM information_schema.PROCESSLIST WHERE user = '" + NAME + "'";
     try (Connection admin = MySqlFilterBenches.admin(Servers.mySql());
         RowFilter.Evaluator first = bench.open(bench.compile("y = 22"));
         RowFilter.Evaluator second = bench.open(bench.compile("e = 2"));
         RowFilter.Evaluator third = bench.open(bench.compile("s & 1"))) {
-      List<String> before = Sql.strings(admin, sessions);
+      List<Long> before = sessions(admin);
       List<Integer> answer = bench.evaluated(first);
       assertThat(bench.evaluated(second)).isEqualTo(bench.selected("e = 2"));
-      List<String> opened = new ArrayList<>(Sql.strings(admin, sessions));
+      List<Long> opened = new ArrayList<>(sessions(admin));
       opened.removeAll(before);
       assertThat(opened).hasSize(1);
 
       Sql.execute(admin, "KILL " + opened.get(0));
-      await().until(() -> !Sql.strings(admin, sessions).contains(opened.get(0)));
+      await().until(() -> !sessions(admin).contains(opened.get(0)));
       assertThat(bench.evaluated(first)).isEqualTo(answer);
-      assertThat(Sql.strings(admin, sessions)).as("answered from memory").isSubsetOf(before);
+      assertThat(sessions(admin)).as("answered from memory").isSubsetOf(before);
       assertThat(bench.evaluated(third)).isEqualTo(bench.selected("s & 1"));
     }
+  }
+
+  private static List<Long> sessions(Connection admin) throws SQLException {
+    return MySqlSession.list(admin).stream()
+        .filter(session -> session.user().equals(NAME))
+        .map(MySqlSession::id)
+        .toList();
   }
 
   @Test
