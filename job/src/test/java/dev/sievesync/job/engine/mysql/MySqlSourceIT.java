@@ -3,6 +3,7 @@ package dev.sievesync.job.engine.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sievesync.job.engine.mysql.binlog.Binlog;
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.MySqlTestEngine;
 import dev.sievesync.job.testing.Outcome;
 import dev.sievesync.job.testing.Patience;
@@ -72,22 +73,35 @@ class MySqlSourceIT extends Stories {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "ALTER TABLE t NOWAIT ADD COLUMN w int AFTER id; ALTER TABLE t DROP COLUMN w; ALTER TABLE t"
-            + " DROP COLUMN n, ADD COLUMN n int DEFAULT 9",
         "CREATE TABLE _t_gho LIKE t; INSERT INTO _t_gho VALUES (5, 5); RENAME TABLE t TO _t_del,"
             + " _t_gho TO t",
         "SET binlog_format = STATEMENT; UPDATE t SET n = 7; SET binlog_format = ROW",
         "SET binlog_row_image = MINIMAL; UPDATE t SET n = 7; SET binlog_row_image = FULL"
       })
   void whatTheBinlogDoesNotSpellOutIsCopiedAgain(String statements) throws Exception {
+    assertCaughtUp("copied again", statements.split("; "));
+  }
+
+  /** The job does not read MariaDB's NOWAIT. Without it, each statement is followed. */
+  @Test
+  @AlsoOnNewest
+  void aColumnThatIsDroppedAndAddedAgainLosesItsValues() throws Exception {
+    assertCaughtUp(
+        ServerVersion.MARIADB.isUnderTest() ? "copied again" : "follows DDL in place",
+        "ALTER TABLE t %s ADD COLUMN w int AFTER id".formatted(onMariaDb("NOWAIT")),
+        "ALTER TABLE t DROP COLUMN w",
+        "ALTER TABLE t DROP COLUMN n, ADD COLUMN n int DEFAULT 9");
+  }
+
+  private void assertCaughtUp(String how, String... statements) throws Exception {
     source.execute(
         "CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1), (2, 2)");
     scenario.job("TableIncludes: [{TableName: t}]");
     scenario.sync();
-    source.execute(statements.replace("NOWAIT", onMariaDb("NOWAIT")).split("; "));
+    source.execute(statements);
     source.execute("INSERT INTO t VALUES (3, 3)");
 
-    scenario.run().succeeded("copied again");
+    scenario.run().succeeded(how);
     scenario.assertSame("SELECT * FROM t");
   }
 

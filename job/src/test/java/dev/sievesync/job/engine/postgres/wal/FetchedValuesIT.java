@@ -7,8 +7,10 @@ import dev.sievesync.job.engine.source.LogEvent;
 import dev.sievesync.job.engine.source.LogPosition;
 import dev.sievesync.job.relational.plan.Flow;
 import dev.sievesync.job.relational.survey.Planner;
+import dev.sievesync.job.testing.AlsoOnNewest;
 import dev.sievesync.job.testing.Patience;
 import dev.sievesync.job.testing.PostgresTestEngine;
+import dev.sievesync.job.testing.ServerVersion;
 import dev.sievesync.job.testing.Stories;
 import dev.sievesync.udf.filter.RowFilter;
 import dev.sievesync.udf.objects.Route;
@@ -27,6 +29,7 @@ class FetchedValuesIT extends Stories {
 
   /** What the filters let through of each change, before any later change can make up for it. */
   @Test
+  @AlsoOnNewest
   void noValueOfAVersionThatFailsTheFilterIsPassedOn() throws Exception {
     for (String table : TABLES) {
       source.execute(
@@ -79,18 +82,24 @@ class FetchedValuesIT extends Stories {
       }
     }
 
-    assertThat(passed)
-        .containsExactly(
-            "by_flag 1 untouched",
-            "by_flag 2 untouched",
-            "by_flag 3 untouched",
-            "by_flag 4 untouched",
-            "by_key 3 open",
-            "by_key 3 open",
-            "by_body 5 open",
-            "by_body 5 open",
-            "by_length 5 open",
-            "by_length 5 open");
+    List<String> expected =
+        new ArrayList<>(
+            List.of(
+                "by_flag 1 untouched",
+                "by_flag 2 untouched",
+                "by_flag 3 untouched",
+                "by_flag 4 untouched",
+                "by_key 3 open",
+                "by_key 3 open",
+                "by_body 5 open",
+                "by_body 5 open",
+                "by_length 5 open"));
+    // From version 18 the log has the generated column, so the first update fails the filter
+    // itself.
+    if (!ServerVersion.POSTGRES_18_OR_LATER.isUnderTest()) {
+      expected.add("by_length 5 open");
+    }
+    assertThat(passed).containsExactlyElementsOf(expected);
     scenario.sync();
     scenario.assertSame(
         "SELECT id, n, level, body FROM by_flag WHERE level > 0", "SELECT * FROM by_flag");
