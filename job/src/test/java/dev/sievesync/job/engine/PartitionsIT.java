@@ -173,8 +173,9 @@ class PartitionsIT {
 
   /** A row that is held at the destination keeps the job inside the reload. */
   private static void killInsideReload(Scenario scenario) throws Exception {
+    // The bar is where the statement's column begins.
     Pattern deletes =
-        Pattern.compile("DELETE FROM `" + scenario.destination.namespace + "`.*`id` >= ");
+        Pattern.compile("\\|DELETE FROM `" + scenario.destination.namespace + "`.*`id` >= ");
     try (Connection holder = scenario.destination.connect();
         JobProcess job = JobProcess.run(scenario)) {
       job.awaitFollowing();
